@@ -1,0 +1,43 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from "commander";
+import { LogError } from "../readers/errors.js";
+import { note, OutputClosed, OutputError } from "./output.js";
+import { defineShow } from "./show/command.js";
+
+/** Filled in by the build. */
+declare const PACKAGE_VERSION: string;
+
+const EXIT_FAILURE = 1;
+const EXIT_USAGE = 2;
+
+const program = new Command("toolreel")
+  .description("The flight recorder for coding agents: every tool call of Claude Code, Codex and Gemini CLI.")
+  .version(PACKAGE_VERSION)
+  .showHelpAfterError("Add --help for usage and examples.")
+  .configureOutput({ outputError: (message) => note(message.replace(/^error: /, "").trimEnd()) })
+  .exitOverride()
+  .addHelpText(
+    "after",
+    `
+Examples:
+  toolreel show                  the newest session of this project
+  toolreel show latest --follow  watch the newest session of any project
+  toolreel show --help           all that show can do`,
+  );
+defineShow(program);
+
+try {
+  if (process.argv.length === 2) program.outputHelp();
+  else await program.parseAsync();
+} catch (error) {
+  process.exitCode = exitCodeFor(error);
+}
+
+function exitCodeFor(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT_USAGE;
+  if (error instanceof OutputClosed) return 0;
+  if (error instanceof LogError || error instanceof OutputError) note(error.message);
+  else if (process.env.TOOLREEL_DEBUG) throw error;
+  else note(`${error}\nThis is a fault in toolreel. Set TOOLREEL_DEBUG=1 to see where.`);
+  return EXIT_FAILURE;
+}

@@ -1,0 +1,15 @@
+import { formatBytes } from "../text/format.js";
+import { showStatus } from "./output.js";
+
+const QUIET_MS = 1000;
+const INTERVAL_MS = 100;
+
+/** Returns a function to call as a read goes on. It shows nothing for work that takes under a second. */
+export function readingProgress(): (bytesRead: number) => void {
+  let due = Date.now() + QUIET_MS;
+  return (bytesRead) => {
+    if (Date.now() < due) return;
+    due = Date.now() + INTERVAL_MS;
+    showStatus(`Reading… ${formatBytes(bytesRead)}`);
+  };
+}

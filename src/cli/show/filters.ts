@@ -1,0 +1,21 @@
+import { type Block, isFailure } from "../../transcript/blocks.js";
+import type { ShowOptions } from "./command.js";
+
+type Test = (block: Block) => boolean;
+
+export function inTurns({ turns }: ShowOptions): Test {
+  return ({ turn }) => !turns || turns.some(({ first, last }) => turn >= first && turn <= last);
+}
+
+/** The test for `--tool` and `--errors`, if either is given. */
+export function selection({ tool, errors }: ShowOptions): Test | undefined {
+  if (!tool && !errors) return undefined;
+  const names = new Set(tool?.flatMap((list) => list.toLowerCase().split(",")));
+  return (block) =>
+    (!tool || (block.kind === "tool_call" && names.has(block.name.toLowerCase()))) && (!errors || hasFailed(block));
+}
+
+function hasFailed(block: Block): boolean {
+  if (block.kind === "tool_call" || block.kind === "tool_result") return isFailure(block.status);
+  return block.kind === "api_error" || (block.kind === "notice" && block.level === "error");
+}

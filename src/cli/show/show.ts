@@ -1,0 +1,92 @@
+import type { ReadReport } from "../../readers/parser.js";
+import { emptyReport, readLog } from "../../readers/read-log.js";
+import { formatBytes, formatCount, plural } from "../../text/format.js";
+import { oneLine } from "../../text/sanitize.js";
+import { Assembler } from "../../transcript/assembler.js";
+import type { Block } from "../../transcript/blocks.js";
+import type { SessionInfo } from "../../transcript/events.js";
+import { UsageLedger } from "../../transcript/usage.js";
+import { clearStatus, note, Output } from "../output.js";
+import { readingProgress } from "../progress.js";
+import { sessionSource } from "../session-source.js";
+import type { ShowOptions } from "./command.js";
+import { inTurns } from "./filters.js";
+import { Follower } from "./follower.js";
+import { jsonWriter, textWriter } from "./writers.js";
+
+export async function show(session: string | undefined, options: ShowOptions): Promise<void> {
+  const source = await sessionSource(session, options.root);
+  const isStream = typeof source !== "string";
+  const name = isStream ? "standard input" : source;
+  const output = new Output();
+  const report = emptyReport();
+  const writer = options.json ? jsonWriter(output, options) : await textWriter(output, options, () => report.bytes);
+  const ledger = options.verbose ? new UsageLedger() : undefined;
+
+  const isWanted = inTurns(options);
+  let turns = 0;
+  const assembler = new Assembler({
+    added(block: Block) {
+      if (block.turn > turns && block.kind !== "context") turns = block.turn;
+      if (isWanted(block)) writer.added(block);
+    },
+    updated: (call) => isWanted(call) && writer.updated(call),
+    used: (usage) => ledger?.add(usage),
+  });
+
+  const follower = options.follow ? new Follower(writer, output) : undefined;
+  const showProgress = readingProgress();
+  const warnings: string[] = [];
+  try {
+    await readLog(source, {
+      name,
+      report,
+      emit: assembler.push,
+      // Warnings come last, where they are seen, unless there is no last.
+      warn: follower ? note : (message) => warnings.push(message),
+      follow: options.follow,
+      signal: follower?.signal,
+      onChunk() {
+        if (isStream) output.flush();
+        else if (!follower) showProgress(report.bytes);
+      },
+      onPause() {
+        assembler.flush();
+        follower?.caughtUp();
+      },
+    });
+    // A call in a log that is still being written has not gone unanswered.
+    if (follower?.signal.aborted) assembler.flush();
+    else assembler.end();
+    follower?.rethrow();
+    writer.flush();
+  } finally {
+    follower?.close();
+    if (isStream) process.stdin.destroy();
+    output.flush();
+    clearStatus();
+  }
+
+  warnings.forEach(note);
+  if (!output.hasWritten && !follower) note(whyNothing(name, turns, options));
+  if (ledger) describeRead(report, assembler.session, ledger).forEach(note);
+}
+
+function whyNothing(name: string, turns: number, options: ShowOptions): string {
+  const isFiltered = options.turns || options.tool || options.errors;
+  return turns > 0 && isFiltered
+    ? `nothing matches in the session's ${plural(turns, "turn")}`
+    : `${name} has no messages`;
+}
+
+function describeRead(report: ReadReport, session: SessionInfo, ledger: UsageLedger): string[] {
+  const tokens = ledger.totals();
+  const unknown = [...report.unknownTypes].map(([type, count]) => `${oneLine(type)} ${count}x`);
+  const format = `${report.format ?? "empty"}${session.version ? ` (${oneLine(session.version)})` : ""}`;
+  return [
+    `${format}: ${plural(report.records, "record")}, ${formatBytes(report.bytes)}`,
+    `tokens: ${formatCount(tokens.inputTokens)} input, ${formatCount(tokens.outputTokens)} output, ` +
+      `${formatCount(tokens.cacheWriteTokens)} cache write, ${formatCount(tokens.cacheReadTokens)} cache read`,
+    `unknown record types: ${unknown.join(", ") || "none"}`,
+  ];
+}

@@ -1,0 +1,66 @@
+import { type Line, linesToText } from "../../render/line.js";
+import { abbreviateToolInput } from "../../render/presenters/table.js";
+import { TranscriptPrinter } from "../../render/printer.js";
+import { jsonLine } from "../../text/json.js";
+import type { Block, ToolCallBlock } from "../../transcript/blocks.js";
+import type { Output } from "../output.js";
+import type { ShowOptions } from "./command.js";
+import { selection } from "./filters.js";
+
+/** Output waits behind an open call while this much more of the log is read. */
+const MAX_WAIT_BYTES = 16 * 2 ** 20;
+
+export interface BlockWriter {
+  added(block: Block): void;
+  updated(call: ToolCallBlock): void;
+  /** The block that output is waiting for, if any. */
+  readonly blocker?: Block;
+  /** Writes all that is waiting. */
+  flush(): void;
+}
+
+export async function textWriter(output: Output, options: ShowOptions, bytesRead: () => number): Promise<BlockWriter> {
+  const { color } = output;
+  let fit = (lines: Line[]) => lines;
+  if (output.isTerminal) {
+    const { fitLines } = await import("../../render/fit.js");
+    fit = (lines) => fitLines(lines, process.stdout.columns || Number.POSITIVE_INFINITY);
+  }
+  return new TranscriptPrinter((lines) => output.write(linesToText(fit(lines), color)), {
+    tools: options.tools,
+    thinking: options.thinking,
+    select: selection(options),
+    waitLimit: { position: bytesRead, distance: MAX_WAIT_BYTES },
+  });
+}
+
+/** Writes each block once, as it reaches its final state. */
+export function jsonWriter(output: Output, options: ShowOptions): BlockWriter {
+  const select = selection(options);
+  const running = new Set<Block>();
+  const write = (block: Block) => {
+    if (select && !select(block)) return;
+    const { kind, id, index, turn } = block;
+    const call = block.kind === "tool_call" && {
+      name: block.name,
+      label: abbreviateToolInput(block.name, block.input),
+    };
+    output.write(jsonLine(Object.assign({ kind, id, index, turn }, call, block)));
+  };
+  const writeIfFinal = (block: Block) => {
+    if (block.kind === "tool_call" && block.status === "running") {
+      running.add(block);
+    } else {
+      running.delete(block);
+      write(block);
+    }
+  };
+  return {
+    added: writeIfFinal,
+    updated: writeIfFinal,
+    flush() {
+      running.forEach(write);
+      running.clear();
+    },
+  };
+}

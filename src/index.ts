@@ -1,0 +1,13 @@
+export { LogError } from "./readers/errors.js";
+export type { LogSource } from "./readers/read-log.js";
+export { readTranscript, type Transcript } from "./readers/read-transcript.js";
+export { collapseToolRuns } from "./render/collapse.js";
+export { type Line, linesToText, type Span, type Style } from "./render/line.js";
+export type { IndexedBlock, RenderOptions, ToolLevel, ToolSummaryBlock } from "./render/options.js";
+export type { InputView, ToolPresenter } from "./render/presenters/presenter.js";
+export { abbreviateToolInput, registerPresenter } from "./render/presenters/table.js";
+export { renderTranscript } from "./render/printer.js";
+export { renderBlocks } from "./render/render-blocks.js";
+export type { Block, CallStatus, FileChange, Image, ToolCallBlock } from "./transcript/blocks.js";
+export type { SessionInfo } from "./transcript/events.js";
+export type { ResponseUsage } from "./transcript/usage.js";

@@ -1,0 +1,84 @@
+import { statSync } from "node:fs";
+import { basename } from "node:path";
+import { LogError } from "../readers/errors.js";
+import { oneLine } from "../text/sanitize.js";
+import { truncate } from "../text/truncate.js";
+import { defaultRoots, findLogFiles, type LogFile } from "./log-files.js";
+import { peekSession } from "./peek.js";
+import { distanceFromProject } from "./project.js";
+
+const UUID_IN_NAME = /[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/i;
+const MAX_LISTED = 20;
+
+/**
+ * The log that an id, an id's prefix or `latest` stands for; given nothing, the newest of the project in `cwd`.
+ * `roots` replaces the agents' own folders.
+ */
+export async function resolveSession(query: string | undefined, cwd: string, roots?: string[]): Promise<string> {
+  for (const root of roots ?? []) {
+    if (!statSync(root, { throwIfNoEntry: false })) throw new LogError(`--root ${root}: there is no such folder`);
+  }
+  const folders = roots ?? defaultRoots();
+  const files = findLogFiles(folders);
+  const path = await (query === undefined
+    ? newestOfProject(files, cwd)
+    : query === "latest"
+      ? newest(files)
+      : byId(files, query));
+  if (path) return path;
+
+  const places = `Looked in:\n${folders.map((folder) => `  ${folder}\n`).join("")}`;
+  const hint = "Give a log's path, or the folder that holds your logs with --root DIR.";
+  if (query !== undefined && query !== "latest") throw new LogError(`no file or session "${query}". ${places}${hint}`);
+  if (query === undefined && (await newest(files))) {
+    throw new LogError(`no session of the project in ${cwd}. For the newest of any project, ask for \`latest\`.`);
+  }
+  throw new LogError(`no sessions found. ${places}${hint}`);
+}
+
+async function newest(files: LogFile[]): Promise<string | undefined> {
+  for (const { path } of files) {
+    if ((await peekSession(path))?.hasMessages) return path;
+  }
+  return undefined;
+}
+
+async function newestOfProject(files: LogFile[], cwd: string): Promise<string | undefined> {
+  const distanceOf = distanceFromProject(cwd);
+  let nearest: string | undefined;
+  let least = Number.POSITIVE_INFINITY;
+  for (const { path } of files) {
+    // The name of a project's folder cannot be decoded, so the log itself is asked.
+    const session = await peekSession(path);
+    const distance = session?.hasMessages ? distanceOf(session) : Number.POSITIVE_INFINITY;
+    if (distance === 0) return path;
+    if (distance < least) [nearest, least] = [path, distance];
+  }
+  return nearest;
+}
+
+async function byId(files: LogFile[], query: string): Promise<string | undefined> {
+  const wanted = query.toLowerCase();
+  const matches: (LogFile & { id: string })[] = [];
+  for (const file of files) {
+    const name = basename(file.path).replace(/\..*/, "");
+    const idInName = UUID_IN_NAME.exec(name)?.[0];
+    const session = idInName ? undefined : await peekSession(file.path);
+    const ids = idInName || session ? [idInName ?? session?.id, name] : [];
+    const id = ids.find((candidate) => candidate?.toLowerCase().startsWith(wanted));
+    if (id) matches.push({ ...file, id });
+  }
+  const exact = matches.filter(({ id }) => id.length === wanted.length);
+  const candidates = exact.length > 0 ? exact : matches;
+  if (candidates.length <= 1) return candidates[0]?.path;
+
+  const listed: string[] = [];
+  for (const { id, path, modified } of candidates.slice(0, MAX_LISTED)) {
+    const opening = truncate(oneLine((await peekSession(path))?.opening ?? ""), 50);
+    listed.push(`  ${id}  ${new Date(modified).toISOString().slice(0, 10)}  ${opening}\n    ${path}\n`);
+  }
+  if (candidates.length > MAX_LISTED) listed.push(`  and ${candidates.length - MAX_LISTED} more\n`);
+  throw new LogError(
+    `"${query}" matches ${candidates.length} sessions:\n${listed.join("")}Give more of the id, or the path.`,
+  );
+}

@@ -1,0 +1,58 @@
+import { closeSync, fstatSync, openSync, readSync } from "node:fs";
+
+const CHUNK_BYTES = 256 * 1024;
+const LANDMARK_BYTES = 256;
+
+/**
+ * A position in a regular file that may grow or be replaced. It reads synchronously, which costs the least CPU, and
+ * holds no descriptor between reads, so that a session can follow any number of subagents.
+ */
+export class FileCursor {
+  private offset = 0;
+  private inode: number | undefined;
+  /** The first and the latest bytes read. If they change, the file was rewritten. */
+  private landmarks: Buffer = Buffer.alloc(0);
+
+  constructor(
+    private readonly path: string,
+    private readonly chunkBytes = CHUNK_BYTES,
+  ) {}
+
+  /** Everything up to the present end. Each chunk is valid only until the next. */
+  *readOn(): Generator<Buffer> {
+    const fd = openSync(this.path, "r");
+    try {
+      const { ino, size } = fstatSync(fd);
+      this.inode = ino;
+      if (size <= this.offset) return;
+      const buffer = Buffer.allocUnsafe(Math.min(this.chunkBytes, size - this.offset));
+      for (;;) {
+        const length = readSync(fd, buffer, 0, buffer.length, this.offset);
+        if (length === 0) break;
+        this.offset += length;
+        yield buffer.subarray(0, length);
+      }
+      this.landmarks = this.readLandmarks(fd);
+    } finally {
+      closeSync(fd);
+    }
+  }
+
+  /** Whether what was read so far is no longer the start of the file at this path. */
+  wasReplaced(): boolean {
+    const fd = openSync(this.path, "r");
+    try {
+      return this.offset > 0 && (fstatSync(fd).ino !== this.inode || !this.readLandmarks(fd).equals(this.landmarks));
+    } finally {
+      closeSync(fd);
+    }
+  }
+
+  private readLandmarks(fd: number): Buffer {
+    const length = Math.min(LANDMARK_BYTES, this.offset);
+    const bytes = Buffer.alloc(2 * length);
+    const head = readSync(fd, bytes, 0, length, 0);
+    const tail = readSync(fd, bytes, head, length, this.offset - length);
+    return bytes.subarray(0, head + tail);
+  }
+}

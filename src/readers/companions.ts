@@ -1,0 +1,135 @@
+import { readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import type { Fields } from "../transcript/values.js";
+import { MAX_RECORD_BYTES } from "./bytes/damage.js";
+import { FileCursor } from "./bytes/file-cursor.js";
+import { type OnRecord, RecordSplitter } from "./bytes/splitter.js";
+import { causeOf, isSystemError } from "./errors.js";
+
+/** A path from the log's folder, as its names. */
+export type CompanionPath = readonly string[];
+
+/**
+ * The files beside a log: subagents' logs and saved outputs. Their names come from the log, which anyone may have
+ * written, so only plain names of regular files count, and no link leads anywhere else.
+ */
+export class Companions {
+  /** The log's file name without its extensions. */
+  readonly logName: string;
+  /** The folders in which a change can matter to this session. */
+  readonly watched = new Set<string>();
+  private readonly folder: string;
+  private readonly opened: { name: string; splitter: RecordSplitter }[] = [];
+  private readonly failed = new Set<string>();
+
+  constructor(
+    logPath: string,
+    private readonly warn: (message: string) => void,
+    private readonly onBytes: (count: number) => void,
+  ) {
+    const realPath = realpathSync(logPath);
+    this.folder = dirname(realPath);
+    this.logName = basename(realPath).replace(/(\.\w*jsonl?)?(\.gz|\.zst)?$/, "");
+    this.watched.add(this.folder);
+  }
+
+  /** The files in a folder, sorted, down to `depth` folders below it. */
+  list(folder: CompanionPath, depth = 0): CompanionPath[] {
+    const path = this.locate(folder);
+    if (!path) return [];
+    this.watched.add(path);
+    const entries = this.attempt(path, () => readdirSync(path, { withFileTypes: true })) ?? [];
+    return entries
+      .sort((a, b) => (a.name < b.name ? -1 : 1))
+      .flatMap((entry) => {
+        if (entry.isFile()) return [[...folder, entry.name]];
+        return entry.isDirectory() && depth > 0 ? this.list([...folder, entry.name], depth - 1) : [];
+      });
+  }
+
+  has(file: CompanionPath): boolean {
+    return this.locateFile(file) !== undefined;
+  }
+
+  /** The whole text of a file no larger than a record may be. */
+  readText(file: CompanionPath): string | undefined {
+    const found = this.locateFile(file);
+    if (!found || found.size > MAX_RECORD_BYTES) return undefined;
+    return this.attempt(found.path, () => readFileSync(found.path, "utf8"));
+  }
+
+  firstRecord(file: CompanionPath): Fields | undefined {
+    const path = this.locateFile(file)?.path;
+    if (!path) return undefined;
+    let first: Fields | undefined;
+    const splitter = new RecordSplitter((record) => {
+      first ??= record;
+    });
+    this.attempt(path, () => {
+      for (const chunk of new FileCursor(path, 8192).readOn()) {
+        splitter.push(chunk);
+        if (first) return;
+      }
+      splitter.pause();
+    });
+    return first;
+  }
+
+  /** Returns a function that passes on the records which a file has gained since the last call. */
+  open(file: CompanionPath, onRecord: OnRecord): () => void {
+    const path = this.locateFile(file)?.path;
+    if (!path) return () => {};
+    const cursor = new FileCursor(path);
+    const splitter = new RecordSplitter(onRecord);
+    let reading = false;
+    this.opened.push({ name: path, splitter });
+    this.watched.add(dirname(path));
+    return () => {
+      // A subagent's log can name the subagent itself.
+      if (reading) return;
+      reading = true;
+      this.attempt(path, () => {
+        for (const chunk of cursor.readOn()) {
+          this.onBytes(chunk.length);
+          splitter.push(chunk);
+        }
+      });
+      splitter.pause();
+      reading = false;
+    };
+  }
+
+  reportDamage(atEnd: boolean): void {
+    for (const { name, splitter } of this.opened) {
+      if (atEnd) splitter.end();
+      const summary = splitter.damage.takeSummary();
+      if (summary) this.warn(`${name}: ${summary}`);
+    }
+  }
+
+  private locate(names: CompanionPath): string | undefined {
+    if (names.some((name) => /^\.{0,2}$|[/\\\0]/.test(name) || name.length > 200)) return undefined;
+    const path = join(this.folder, ...names);
+    const isDirect = () => statSync(path, { throwIfNoEntry: false }) && realpathSync(path) === path;
+    return this.attempt(path, isDirect) ? path : undefined;
+  }
+
+  private locateFile(names: CompanionPath): { path: string; size: number } | undefined {
+    const path = this.locate(names);
+    const stats = path === undefined ? undefined : this.attempt(path, () => statSync(path));
+    return path && stats?.isFile() ? { path, size: stats.size } : undefined;
+  }
+
+  /** One unreadable companion never stops the session. It is named once. */
+  private attempt<T>(path: string, action: () => T): T | undefined {
+    try {
+      return action();
+    } catch (error) {
+      if (!isSystemError(error)) throw error;
+      const isAbsent = error.code === "ENOENT" || error.code === "ENOTDIR" || error.code === "ENAMETOOLONG";
+      if (!isAbsent && !this.failed.has(path)) this.warn(`cannot read ${path}: ${causeOf(error)}`);
+      this.failed.add(path);
+      return undefined;
+    }
+  }
+}

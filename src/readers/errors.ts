@@ -1,0 +1,20 @@
+/** A log cannot be read. The message names the cause, for the user. */
+export class LogError extends Error {
+  override readonly name = "LogError";
+}
+
+const CAUSES: Record<string, string> = {
+  ENOENT: "there is no such file",
+  ENOTDIR: "there is no such file",
+  EACCES: "permission denied",
+  EPERM: "permission denied",
+  EISDIR: "it is a folder",
+};
+
+export function isSystemError(error: unknown): error is NodeJS.ErrnoException {
+  return error instanceof Error && "syscall" in error;
+}
+
+export function causeOf(error: NodeJS.ErrnoException): string {
+  return CAUSES[error.code ?? ""] ?? error.message;
+}

@@ -1,0 +1,28 @@
+import type { Emit } from "../transcript/events.js";
+import type { Fields } from "../transcript/values.js";
+import type { Companions } from "./companions.js";
+
+export interface ReaderContext {
+  emit: Emit;
+  /** Counts a record of a type that the reader does not know. */
+  unknown(type: unknown): void;
+  /** Missing where the log is not a file. */
+  companions?: Companions;
+}
+
+/** Turns the records of one log into events. No record, whatever its shape, may make it throw. */
+export interface Reader {
+  read(record: Fields, size: number): void;
+  /** A live log has no more for now: emit what is held back, and look at the companion files. */
+  pause?(): void;
+  end?(): void;
+}
+
+export interface LogFormat {
+  name: string;
+  /** Whether only this format could have written the record. */
+  recognises(record: Fields): boolean;
+  /** Whether a document that starts with this text, up to a `[`, only wraps a list of this format's records. */
+  isEnvelope?(start: string): boolean;
+  createReader(context: ReaderContext): Reader;
+}

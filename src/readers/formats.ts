@@ -1,0 +1,17 @@
+import { claudeLog } from "./claude/log.js";
+import { claudeStream } from "./claude/stream.js";
+import { codexRollout } from "./codex/rollout.js";
+import { codexStream } from "./codex/stream.js";
+import type { LogFormat } from "./format.js";
+import { geminiChat } from "./gemini/chat.js";
+import { geminiStream } from "./gemini/stream.js";
+
+/** The first to recognise a record reads the log. Claude Code's log comes last, as its test is the loosest. */
+export const FORMATS: readonly LogFormat[] = [
+  codexRollout,
+  codexStream,
+  geminiChat,
+  geminiStream,
+  claudeStream,
+  claudeLog,
+];

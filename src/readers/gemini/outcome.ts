@@ -1,0 +1,73 @@
+import { stringify } from "../../text/json.js";
+import type { FileChange, Outcome } from "../../transcript/blocks.js";
+import { asFields, asText, type Fields } from "../../transcript/values.js";
+import { imagesOf, partsOf, textsOf } from "./parts.js";
+
+const FINAL_STATUSES = new Set<unknown>(["success", "error", "cancelled"]);
+const DENIED = /denied by policy|User (denied|did not allow)/;
+const SHELL_TRAILER = /^(Error|Exit Code|Signal|Background PIDs|Process Group PGID): (.*)$/;
+
+/** The outcome in a `toolCalls` entry, or nothing while the call waits or runs. */
+export function outcomeOfCall(call: Fields): Outcome | undefined {
+  if (!FINAL_STATUSES.has(call.status) && !call.result) return undefined;
+  const parts = partsOf(call.result);
+  // After a `$patch`, each call holds the responses of all the calls that ran with it.
+  const responses = parts.map((part) => asFields(part.functionResponse)).filter((response) => response.response);
+  const response = asFields((responses.find(({ id }) => id === call.id) ?? responses[0])?.response);
+  const display = asText(call.resultDisplay);
+
+  const text = responseText(response) ?? (textsOf(call.result).join("\n") || display) ?? "";
+  const outcome = outcomeOf(call.name, text, response.error && call.status !== "cancelled" ? "error" : call.status);
+  if (display && text.startsWith("Output too large.") && display.length > text.length) {
+    outcome.result = display;
+    outcome.output = undefined;
+  }
+  outcome.images = imagesOf(parts);
+  outcome.changes = outcome.status === "ok" ? changesOf(asFields(call.resultDisplay)) : undefined;
+  outcome.endTime = asText(call.timestamp);
+  return outcome;
+}
+
+function responseText(response: Fields): string | undefined {
+  const value = response.error ?? response.output ?? (Object.keys(response).length > 0 ? response : undefined);
+  return value === undefined || typeof value === "string" ? value : stringify(value);
+}
+
+export function outcomeOf(toolName: unknown, result: string, status: unknown): Outcome {
+  const outcome: Outcome = { status: "ok", result };
+  let output = result.replace(/^<untrusted_context>\n(.*)\n<\/untrusted_context>\s*$/s, "$1");
+  if (status === "error" || status === "cancelled") {
+    outcome.status = DENIED.test(result.slice(0, 200)) ? "denied" : status;
+  } else if (toolName === "run_shell_command") {
+    // A command that fails is still a "success": only its text has the exit code.
+    ({ output, exitCode: outcome.exitCode } = readShellReport(output));
+    if (outcome.exitCode) outcome.status = "error";
+  }
+  if (output !== result) outcome.output = output;
+  return outcome;
+}
+
+function readShellReport(report: string): { output: string; exitCode?: number } {
+  const lines = report.split("\n");
+  const trailer = new Map<string, string>();
+  for (;;) {
+    const [, name, value = ""] = SHELL_TRAILER.exec(lines.at(-1) ?? "") ?? [];
+    // Newer versions write `Error` only when there is one, so that such a line may be the command's own.
+    if (!name || trailer.has(name) || (name === "Error" && value !== "(none)")) break;
+    trailer.set(name, value);
+    lines.pop();
+  }
+  const output = lines.join("\n").replace(/^(Command: .*?\nDirectory: [^\n]*\n)?Output: (\(empty\)$)?/s, "");
+  const exitCode = Number.parseInt(trailer.get("Exit Code") ?? "", 10);
+  return { output, exitCode: Number.isNaN(exitCode) ? undefined : exitCode };
+}
+
+function changesOf(display: Fields): FileChange[] | undefined {
+  const path = asText(display.filePath) ?? asText(display.fileName);
+  const patch = asText(display.fileDiff);
+  if (!path || !patch) return undefined;
+  const content = asText(display.newContent);
+  if (content && !display.originalContent && patch.includes("\n@@ -0,0 ")) return [{ path, action: "create", content }];
+  const firstHunk = patch.search(/^@@ /m);
+  return [{ path, action: "update", diff: firstHunk < 0 ? undefined : patch.slice(firstHunk) }];
+}

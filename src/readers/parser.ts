@@ -1,0 +1,118 @@
+import type { Emit } from "../transcript/events.js";
+import type { Fields } from "../transcript/values.js";
+import { describeContent } from "./bytes/describe.js";
+import { RecordSplitter } from "./bytes/splitter.js";
+import { Companions } from "./companions.js";
+import { LogError } from "./errors.js";
+import type { Reader } from "./format.js";
+import { FORMATS } from "./formats.js";
+
+/** Input with this many lines and no record of a known format is refused without reading on. */
+const MAX_UNRECOGNISED_LINES = 10_000;
+const HEAD_BYTES = 512;
+
+export interface ReadReport {
+  /** Missing for an empty log. */
+  format?: string;
+  records: number;
+  /** Uncompressed, subagents' logs included. */
+  bytes: number;
+  unknownTypes: Map<string, number>;
+}
+
+export interface ParserOptions {
+  /** What messages call the log. */
+  name: string;
+  /** The log's file, beside which subagents' logs are looked for. */
+  path?: string;
+  emit: Emit;
+  warn(message: string): void;
+  report: ReadReport;
+}
+
+/** The uncompressed bytes of one log, in any chunks, to events. It tells the format from the content. */
+export class LogParser {
+  readonly companions: Companions | undefined;
+  private readonly splitter = new RecordSplitter(
+    (record, size) => this.read(record, size),
+    (start) => FORMATS.some((format) => format.isEnvelope?.(start)),
+  );
+  private reader: Reader | undefined;
+  private readonly unrecognised: [Fields, number][] = [];
+  private head = Buffer.alloc(0);
+
+  constructor(private readonly options: ParserOptions) {
+    const { path, warn, report } = options;
+    const countBytes = (count: number) => {
+      report.bytes += count;
+    };
+    this.companions = path === undefined ? undefined : new Companions(path, warn, countBytes);
+  }
+
+  push(chunk: Buffer): void {
+    if (this.head.length < HEAD_BYTES) {
+      this.head = Buffer.concat([this.head, chunk.subarray(0, HEAD_BYTES - this.head.length)]);
+    }
+    this.options.report.bytes += chunk.length;
+    this.splitter.push(chunk);
+    if (!this.reader && this.unrecognisedLines() > MAX_UNRECOGNISED_LINES) throw this.notALog();
+  }
+
+  /** The log is live, and has no more for now. */
+  pause(): void {
+    this.splitter.pause();
+    this.reader?.pause?.();
+    if (this.reader) this.reportDamage(false);
+    else if (this.unrecognisedLines() > 0 && !this.mayBecomeLog()) throw this.notALog();
+  }
+
+  end(): void {
+    this.splitter.end();
+    if (!this.reader && this.unrecognisedLines() > 0) throw this.notALog();
+    this.reader?.end?.();
+    this.reportDamage(true);
+  }
+
+  private read(record: Fields, size: number): void {
+    this.options.report.records++;
+    if (this.reader) this.reader.read(record, size);
+    else this.detect(record, size);
+  }
+
+  private detect(record: Fields, size: number): void {
+    this.unrecognised.push([record, size]);
+    const format = FORMATS.find((candidate) => candidate.recognises(record));
+    if (!format) return;
+    const { emit, report } = this.options;
+    const unknown = (type: unknown) => {
+      const name = typeof type === "string" ? type : "(no type)";
+      report.unknownTypes.set(name, (report.unknownTypes.get(name) ?? 0) + 1);
+    };
+    report.format = format.name;
+    this.reader = format.createReader({ emit, unknown, companions: this.companions });
+    for (const held of this.unrecognised.splice(0)) this.reader.read(...held);
+  }
+
+  private unrecognisedLines(): number {
+    return this.unrecognised.length + this.splitter.damage.broken.count;
+  }
+
+  /** A log can start with a damaged record, or with one of a new type. */
+  private mayBecomeLog(): boolean {
+    const [first] = this.unrecognised[0] ?? [];
+    return first ? "type" in first : this.head.includes('"');
+  }
+
+  private notALog(): LogError {
+    const seemsToBe = describeContent(this.head, this.unrecognised[0]?.[0]);
+    return new LogError(
+      `${this.options.name} is not a log of Claude Code, Codex or Gemini CLI: it seems to be ${seemsToBe}`,
+    );
+  }
+
+  private reportDamage(atEnd: boolean): void {
+    const summary = this.splitter.damage.takeSummary();
+    if (summary) this.options.warn(`${this.options.name}: ${summary}`);
+    this.companions?.reportDamage(atEnd);
+  }
+}

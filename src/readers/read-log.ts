@@ -1,0 +1,73 @@
+import { createReadStream, statSync } from "node:fs";
+import type { Emit } from "../transcript/events.js";
+import { type Chunks, decompress } from "./bytes/decompress.js";
+import { FileCursor } from "./bytes/file-cursor.js";
+import { type ByteStream, buffersOf, liveBuffersOf } from "./bytes/streams.js";
+import { causeOf, isSystemError, LogError } from "./errors.js";
+import { LogParser, type ReadReport } from "./parser.js";
+
+/** A file's path, or bytes from anywhere, such as a stream. */
+export type LogSource = string | ByteStream;
+
+export interface ReadOptions {
+  emit: Emit;
+  warn?(message: string): void;
+  /** What messages call the log; by default its path. */
+  name?: string;
+  /** Go on reading as a file grows, until `signal` aborts. */
+  follow?: boolean;
+  signal?: AbortSignal;
+  /** Called after the events of each chunk. */
+  onChunk?(): void;
+  /** Called under `follow` whenever all that has been written is read. */
+  onPause?(): void;
+  /** Filled in as the read goes. */
+  report?: ReadReport;
+  /** Leave out subagents' logs and saved outputs, and read in small steps: for a look at the start of a log. */
+  peek?: boolean;
+}
+
+const PEEK_BYTES = 8192;
+
+export function emptyReport(): ReadReport {
+  return { records: 0, bytes: 0, unknownTypes: new Map() };
+}
+
+/** Reads a log of any known format, emitting its events as it goes. Throws a `LogError` if it cannot. */
+export async function readLog(source: LogSource, options: ReadOptions): Promise<void> {
+  const name = options.name ?? (typeof source === "string" ? source : "the input");
+  const { warn = () => {}, report = emptyReport(), follow, signal, peek } = options;
+
+  const newParser = (emit: Emit, path?: string) => new LogParser({ name, path, emit, warn, report });
+  const feed = async (parser: LogParser, chunks: Chunks) => {
+    for await (const chunk of decompress(chunks, (message) => warn(`${name}: ${message}`))) {
+      parser.push(chunk);
+      if (peek) parser.pause();
+      options.onChunk?.();
+      if (signal?.aborted) return;
+    }
+  };
+
+  try {
+    const isFile = typeof source === "string" && statSync(source).isFile();
+    if (isFile && follow) {
+      const { followFile } = await import("./follow.js");
+      await followFile(source, { ...options, newParser, feed });
+      return;
+    }
+    const parser = newParser(options.emit, isFile && !peek ? source : undefined);
+    if (isFile) {
+      await feed(parser, new FileCursor(source, peek ? PEEK_BYTES : undefined).readOn());
+    } else {
+      const stream = typeof source === "string" ? createReadStream(source) : source;
+      const pause = () => {
+        parser.pause();
+        options.onPause?.();
+      };
+      await feed(parser, follow ? liveBuffersOf(stream, pause, signal) : buffersOf(stream));
+    }
+    if (!signal?.aborted) parser.end();
+  } catch (error) {
+    throw isSystemError(error) ? new LogError(`cannot read ${name}: ${causeOf(error)}`) : error;
+  }
+}

@@ -1,0 +1,47 @@
+import { type Block, isFailure, type ToolCallBlock } from "../transcript/blocks.js";
+import type { IndexedBlock, ToolSummaryBlock } from "./options.js";
+
+/**
+ * The pre-pass before `renderBlocks`. It returns each block with its index in `blocks`, and never mutates or reorders.
+ * Unless `toolsOn`, each run of consecutive calls becomes one summary, at the index of its first call. Blocks that
+ * `isHidden`, and subagents' blocks, neither break a run nor count in it.
+ */
+export function collapseToolRuns(
+  blocks: readonly Block[],
+  toolsOn: boolean,
+  isHidden: (block: Block) => boolean = () => false,
+): IndexedBlock[] {
+  const entries: IndexedBlock[] = [];
+  const runs: { entry: IndexedBlock; calls: ToolCallBlock[] }[] = [];
+  let run: ToolCallBlock[] | undefined;
+  for (const [index, block] of blocks.entries()) {
+    const entry = { index, block };
+    if (toolsOn || block.parentId !== undefined) {
+      entries.push(entry);
+    } else if (block.kind !== "tool_call") {
+      entries.push(entry);
+      if (!isHidden(block)) run = undefined;
+    } else if (run) {
+      run.push(block);
+    } else {
+      run = [block];
+      entries.push(entry);
+      runs.push({ entry, calls: run });
+    }
+  }
+  for (const { entry, calls } of runs) entry.block = summarise(calls, entry.index);
+  return entries;
+}
+
+function summarise(calls: ToolCallBlock[], firstBlockIndex: number): ToolSummaryBlock {
+  const counts = new Map<string, number>();
+  for (const { name } of calls) counts.set(name, (counts.get(name) ?? 0) + 1);
+  return {
+    kind: "tool_summary",
+    toolCounts: Object.fromEntries(counts),
+    total: calls.length,
+    failed: calls.filter((call) => isFailure(call.status)).length,
+    firstBlockIndex,
+    responseId: calls[0]?.responseId,
+  };
+}

@@ -1,0 +1,66 @@
+import { asText } from "../../transcript/values.js";
+import {
+  always,
+  byField,
+  byFileName,
+  checklistView,
+  commandView,
+  contentView,
+  firstLineOf,
+  firstOf,
+  firstQuestion,
+  questionsView,
+  replacementsView,
+  replacementView,
+  textView,
+} from "./parts.js";
+import type { ToolPresenter } from "./presenter.js";
+
+const shell: ToolPresenter = { label: firstOf("description", "command"), views: [commandView("command")] };
+const backgroundTask = byField("task_id", "bash_id", "shell_id");
+
+export const claudePresenters: Record<string, ToolPresenter> = {
+  Bash: shell,
+  PowerShell: shell,
+  Monitor: shell,
+  BashOutput: backgroundTask,
+  KillBash: backgroundTask,
+  KillShell: backgroundTask,
+  TaskOutput: backgroundTask,
+  TaskStop: backgroundTask,
+
+  Read: byFileName(["file_path"]),
+  Write: byFileName(["file_path"], contentView("content")),
+  Edit: byFileName(["file_path"], replacementView),
+  MultiEdit: byFileName(["file_path"], replacementsView),
+  NotebookRead: byFileName(["notebook_path"]),
+  NotebookEdit: byFileName(["notebook_path"], contentView("new_source")),
+  LS: byFileName(["path"]),
+  Glob: byField("pattern"),
+  Grep: byField("pattern"),
+
+  WebSearch: byField("query"),
+  WebFetch: byField("url"),
+  ToolSearch: byField("query"),
+  Skill: byField("skill", "command"),
+  SlashCommand: byField("command"),
+
+  Task: byField("description"),
+  Agent: byField("description"),
+  SendMessage: byField("summary", "to", "recipient"),
+  Workflow: {
+    label: (input) =>
+      firstOf("name", "scriptPath")(input) ?? /\bname:\s*["'`](.+?)["'`]/.exec(asText(input.script) ?? "")?.[1],
+  },
+
+  TodoWrite: always("todos", checklistView("todos")),
+  TodoRead: always("todos"),
+  TaskList: always("tasks"),
+  TaskCreate: byField("subject"),
+  TaskGet: { label: ({ taskId }) => asText(taskId) && `#${taskId}` },
+  TaskUpdate: { label: ({ taskId, status }) => asText(taskId) && `#${taskId} ${asText(status) ?? ""}` },
+
+  AskUserQuestion: { label: firstQuestion, views: [questionsView] },
+  EnterPlanMode: always("plan"),
+  ExitPlanMode: { label: ({ plan }) => firstLineOf(plan) ?? "plan", views: [textView("plan")] },
+};

@@ -1,0 +1,22 @@
+import type { Fields } from "../../transcript/values.js";
+import type { Line } from "../line.js";
+
+/** How one tool's calls look. */
+export interface ToolPresenter {
+  /**
+   * The text between the brackets, of any length. Anything but a string with some text in it shows as `…`.
+   * The input is as the model wrote it, so check its types. One that is a bare string arrives as `{ input }`.
+   */
+  label(input: Fields): unknown;
+  /** Draws parts of the input at the `full` level. Fields that no view draws are listed by name and value. */
+  views?: InputView[];
+}
+
+export interface InputView {
+  /** The fields that it draws. */
+  fields: string[];
+  /** It shows a change to a file, so the change that the agent recorded takes its place. */
+  isEdit?: boolean;
+  /** Returns nothing if the fields are not as it expects. */
+  render(input: Fields): Line[] | undefined;
+}

@@ -1,0 +1,31 @@
+import { oneLine } from "../../text/sanitize.js";
+import { ELLIPSIS, truncate } from "../../text/truncate.js";
+import { asFields, type Fields } from "../../transcript/values.js";
+import { claudePresenters } from "./claude.js";
+import { codexPresenters } from "./codex.js";
+import { geminiPresenters } from "./gemini.js";
+import { mcpPresenter } from "./mcp.js";
+import type { ToolPresenter } from "./presenter.js";
+
+const LABEL_LENGTH = 60;
+
+const presenters = new Map(Object.entries({ ...claudePresenters, ...codexPresenters, ...geminiPresenters }));
+
+/** Sets how a tool's calls look in every view, in place of any presenter that it had. */
+export function registerPresenter(toolName: string, presenter: ToolPresenter): void {
+  presenters.set(toolName, presenter);
+}
+
+export function presenterOf(toolName: string): ToolPresenter | undefined {
+  return presenters.get(toolName) ?? (toolName.startsWith("mcp_") ? mcpPresenter : undefined);
+}
+
+export function inputFields(input: unknown): Fields {
+  return typeof input === "string" ? { input } : asFields(input);
+}
+
+/** The label of a call: one safe line of at most 60 characters, or `…` where the tool or its input gives none. */
+export function abbreviateToolInput(name: string, input: unknown): string {
+  const label = presenterOf(name)?.label(inputFields(input));
+  return (typeof label === "string" && truncate(oneLine(label), LABEL_LENGTH)) || ELLIPSIS;
+}

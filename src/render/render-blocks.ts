@@ -1,0 +1,47 @@
+import { isHiddenBy } from "./categories.js";
+import { indent, type Line, line } from "./line.js";
+import type { DisplayBlock, IndexedBlock, RenderOptions } from "./options.js";
+import { RENDERERS, type Renderer } from "./renderers.js";
+
+const SUBAGENT_INDENT = 4;
+
+/**
+ * Draws the blocks from `collapseToolRuns`, each through the renderer for its kind. To draw a transcript in pieces,
+ * pass the last entry of the piece before as `previous`.
+ */
+export function renderBlocks(
+  entries: readonly IndexedBlock[],
+  options: RenderOptions = {},
+  previous?: IndexedBlock,
+): Line[] {
+  const lines: Line[] = [];
+  let before = previous;
+  for (const entry of entries) {
+    if (!isShown(entry, options)) continue;
+    const render = RENDERERS[entry.block.kind] as Renderer<DisplayBlock>;
+    const drawn = indent(render(entry.block, options, entry.part), depthOf(entry) * SUBAGENT_INDENT);
+    if (drawn.length === 0) continue;
+    if (before && !belongsWith(before, entry)) lines.push(line(""));
+    for (const each of drawn) lines.push(each);
+    before = entry;
+  }
+  return lines;
+}
+
+/** A subagent's block that the caller has not placed shows only at the `full` level. */
+function isShown(entry: IndexedBlock, options: RenderOptions): boolean {
+  if (entry.depth === undefined && depthOf(entry) > 0 && options.tools !== "full") return false;
+  return !isHiddenBy(options, entry.block);
+}
+
+function depthOf({ depth, block }: IndexedBlock): number {
+  return depth ?? ("parentId" in block && block.parentId !== undefined ? 1 : 0);
+}
+
+/** Whether no blank line comes between the two. */
+function belongsWith(before: IndexedBlock, entry: IndexedBlock): boolean {
+  const { responseId, kind } = entry.block;
+  if (entry.part === "end" || depthOf(entry) > depthOf(before)) return true;
+  if (kind === "command_output") return before.block.kind === "command";
+  return responseId !== undefined && responseId === before.block.responseId;
+}

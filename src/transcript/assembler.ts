@@ -1,0 +1,108 @@
+import type { Block, ToolCallBlock } from "./blocks.js";
+import { EarlyResults } from "./early-results.js";
+import type { BlockDraft, ResultEvent, SessionInfo, TranscriptEvent } from "./events.js";
+import type { ResponseUsage } from "./usage.js";
+
+export interface TranscriptListener {
+  /** Every block, in order. A call arrives as `running`. */
+  added?(block: Block): void;
+  /** A call got progress or reached its final state. It is the object that `added` got, changed in place. */
+  updated?(call: ToolCallBlock): void;
+  used?(usage: ResponseUsage): void;
+}
+
+/** The reducer: numbers blocks and turns, and pairs calls with their results. It keeps no finished block. */
+export class Assembler {
+  readonly session: SessionInfo = {};
+  private readonly openCalls = new Map<string, ToolCallBlock>();
+  /** The turns of the blocks that later ones can point to: prompts, commands and subagents' parents. */
+  private readonly turns = new Map<string, number>();
+  private readonly earlyResults = new EarlyResults(
+    (callId) => this.openCalls.has(callId),
+    (event) => this.apply(event),
+  );
+  private blockCount = 0;
+  private turnCount = 0;
+
+  constructor(private readonly listener: TranscriptListener) {}
+
+  readonly push = (event: TranscriptEvent): void => this.earlyResults.push(event);
+
+  /** The source has paused: stop holding events back for a call that may yet come. */
+  flush(): void {
+    this.earlyResults.flush();
+  }
+
+  end(): void {
+    this.flush();
+    for (const call of this.openCalls.values()) this.abandon(call);
+  }
+
+  private apply(event: TranscriptEvent): void {
+    switch (event.type) {
+      case "block":
+        this.add(event.block);
+        break;
+      case "progress":
+        this.progress(event.callId, event.text);
+        break;
+      case "result":
+        this.answer(event);
+        break;
+      case "usage":
+        this.listener.used?.(event.usage);
+        break;
+      case "session":
+        Object.assign(this.session, Object.fromEntries(Object.entries(event.info).filter(([, value]) => value)));
+        break;
+    }
+  }
+
+  private add(draft: BlockDraft): void {
+    if (draft.kind === "tool_call" && draft.id !== undefined && this.openCalls.has(draft.id)) return;
+
+    const startsTurn = draft.parentId === undefined && (draft.kind === "prompt" || draft.kind === "command");
+    if (startsTurn) this.turnCount++;
+    // Drafts are made for this one use, and completing them in place saves a copy of every block.
+    const block = draft as Block;
+    block.index = this.blockCount++;
+    block.id = draft.id ?? `block-${block.index}`;
+    block.turn = this.turnOf(block.parentId) ?? Math.max(1, this.turnCount);
+
+    if (block.kind === "rewind") block.targetTurn = this.turnOf(block.targetId);
+    if (block.kind === "tool_call") this.openCalls.set(block.id, block);
+    if (startsTurn || block.kind === "subagent" || (block.kind === "tool_call" && block.delegates)) {
+      this.turns.set(block.id, block.turn);
+    }
+    this.listener.added?.(block);
+  }
+
+  private turnOf(id: string | undefined): number | undefined {
+    return id === undefined ? undefined : this.turns.get(id);
+  }
+
+  private progress(callId: string, text: string): void {
+    const call = this.openCalls.get(callId);
+    if (!call || call.progress === text) return;
+    call.progress = text;
+    this.listener.updated?.(call);
+  }
+
+  private answer({ callId, parentId, outcome }: ResultEvent): void {
+    const call = this.openCalls.get(callId);
+    if (!call) {
+      this.add({ kind: "tool_result", callId, parentId, ...outcome });
+      return;
+    }
+    this.openCalls.delete(callId);
+    if (call.progress !== undefined) call.progress = undefined;
+    Object.assign(call, outcome);
+    this.listener.updated?.(call);
+  }
+
+  private abandon(call: ToolCallBlock): void {
+    this.openCalls.delete(call.id);
+    call.status = "unanswered";
+    this.listener.updated?.(call);
+  }
+}

@@ -1,0 +1,187 @@
+/** What every block has. */
+interface BlockBase {
+  /** The log's own id where it has one. A call's id is always the log's. */
+  id: string;
+  /** The position in the transcript, from 0, subagents' blocks included. */
+  index: number;
+  /** From 1. Each prompt or command of the user starts a turn. */
+  turn: number;
+  /** On a subagent's blocks: the id of the call, or of the `subagent` block, that they belong to. */
+  parentId?: string;
+  /** Shared by the blocks of one model response. */
+  responseId?: string;
+  /** As logged: an ISO 8601 time. */
+  time?: string;
+}
+
+export interface Image {
+  mediaType?: string;
+  /** Base64. Missing where the log only refers to the image. */
+  data?: string;
+}
+
+/** The user's own words. */
+export interface PromptBlock extends BlockBase {
+  kind: "prompt";
+  text: string;
+  images?: Image[];
+  /** Typed while the agent was working. */
+  queued?: true;
+}
+
+/** A slash command or a shell escape, as typed: `/model opus`, `!ls`. */
+export interface CommandBlock extends BlockBase {
+  kind: "command";
+  text: string;
+}
+
+/** What the command before it printed. */
+export interface CommandOutputBlock extends BlockBase {
+  kind: "command_output";
+  text: string;
+  failed?: true;
+}
+
+/** The model's reply. */
+export interface TextBlock extends BlockBase {
+  kind: "text";
+  text: string;
+}
+
+/** The model's reasoning. Logs often keep no text of it. */
+export interface ThinkingBlock extends BlockBase {
+  kind: "thinking";
+  text: string;
+}
+
+export type CallStatus = "running" | "ok" | "error" | "denied" | "cancelled" | "unanswered";
+
+/** A file that a call changed, as the agent recorded it. */
+export interface FileChange {
+  path: string;
+  action: "create" | "update" | "delete";
+  /** The hunks of a unified diff, without file headers. */
+  diff?: string;
+  /** The whole text of a file that was created or deleted. */
+  content?: string;
+  movedTo?: string;
+}
+
+/** How a call ended, in terms that are the same for every agent. */
+export interface Outcome {
+  status: Exclude<CallStatus, "running" | "unanswered">;
+  /** The whole text of the result. */
+  result: string;
+  /** The result without the agent's wrapping (tags, exit code, notes to the model), where that differs. */
+  output?: string;
+  /** The agent saved the whole result to a file that is not with the log. */
+  truncated?: true;
+  exitCode?: number;
+  images?: Image[];
+  changes?: FileChange[];
+  /** What the user chose, where the call asked questions. */
+  answers?: { question: string; answer: string }[];
+  endTime?: string;
+}
+
+/** A call with its outcome, once there is one. */
+export interface ToolCallBlock extends BlockBase, Partial<Omit<Outcome, "status">> {
+  kind: "tool_call";
+  name: string;
+  /** As logged: nearly always an object, but a string for tools that take a patch or a script. */
+  input: unknown;
+  status: CallStatus;
+  /** The latest sign of life from a call that has no result. */
+  progress?: string;
+  /** The call can start a subagent, whose blocks may come even after its result. */
+  delegates?: true;
+}
+
+/** A result whose call is not in the log. */
+export interface ToolResultBlock extends BlockBase, Outcome {
+  kind: "tool_result";
+  callId: string;
+}
+
+/** Holds the blocks of a subagent that no call of its own started. */
+export interface SubagentBlock extends BlockBase {
+  kind: "subagent";
+  title: string;
+}
+
+/** What a subagent was told by its parent. */
+export interface BriefBlock extends BlockBase {
+  kind: "brief";
+  text: string;
+}
+
+/** Text that the agent gave the model without showing the user: reminders, instructions, summaries. */
+export interface ContextBlock extends BlockBase {
+  kind: "context";
+  source: string;
+  text: string;
+}
+
+/** A message from the agent itself, such as the end of a background task. */
+export interface NoticeBlock extends BlockBase {
+  kind: "notice";
+  level: "info" | "warning" | "error";
+  text: string;
+  detail?: string;
+  /** The call that it reports on. */
+  callId?: string;
+}
+
+export interface ApiErrorBlock extends BlockBase {
+  kind: "api_error";
+  text: string;
+}
+
+export interface InterruptBlock extends BlockBase {
+  kind: "interrupt";
+}
+
+/** From here on the model saw a summary in place of the history. */
+export interface CompactionBlock extends BlockBase {
+  kind: "compaction";
+  trigger?: string;
+  tokensBefore?: number;
+  /** Only old tool results were dropped. */
+  partial?: true;
+}
+
+/** The user went back. The abandoned blocks stay in the transcript, before this one. */
+export interface RewindBlock extends BlockBase {
+  kind: "rewind";
+  /** The id of the first abandoned prompt or command. */
+  targetId?: string;
+  targetTurn?: number;
+}
+
+export interface TurnEndBlock extends BlockBase {
+  kind: "turn_end";
+  durationMs: number;
+}
+
+/** One thing that was said or done. Blocks hold whole data and no presentation. */
+export type Block =
+  | PromptBlock
+  | CommandBlock
+  | CommandOutputBlock
+  | TextBlock
+  | ThinkingBlock
+  | ToolCallBlock
+  | ToolResultBlock
+  | SubagentBlock
+  | BriefBlock
+  | ContextBlock
+  | NoticeBlock
+  | ApiErrorBlock
+  | InterruptBlock
+  | CompactionBlock
+  | RewindBlock
+  | TurnEndBlock;
+
+export function isFailure(status: CallStatus): boolean {
+  return status === "error" || status === "denied" || status === "cancelled";
+}

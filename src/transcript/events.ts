@@ -1,0 +1,40 @@
+import type { Block, Outcome } from "./blocks.js";
+import type { ResponseUsage } from "./usage.js";
+
+type Draft<B> = B extends Block ? Omit<B, "id" | "index" | "turn"> & { id?: string } : never;
+
+/** A block as a source knows it. The assembler gives it its place, and an id if it has none. */
+export type BlockDraft = Draft<Block>;
+
+export interface SessionInfo {
+  agent?: "claude-code" | "codex" | "gemini";
+  id?: string;
+  title?: string;
+  /** The folder that the agent was started in. */
+  cwd?: string;
+  /** The SHA-256 of that folder, where the log names it in no other way. */
+  cwdHash?: string;
+  /** The agent's version. */
+  version?: string;
+}
+
+/** Every source becomes a stream of these, and every view is a function of that stream. */
+export type TranscriptEvent =
+  | { type: "block"; block: BlockDraft }
+  | { type: "progress"; callId: string; text: string }
+  | ResultEvent
+  | { type: "usage"; usage: ResponseUsage }
+  | { type: "session"; info: SessionInfo };
+
+export interface ResultEvent {
+  type: "result";
+  callId: string;
+  parentId?: string;
+  outcome: Outcome;
+}
+
+export type Emit = (event: TranscriptEvent) => void;
+
+export function blockEvent(block: BlockDraft): TranscriptEvent {
+  return { type: "block", block };
+}
