@@ -1,0 +1,31 @@
+import { spawnSync } from "node:child_process";
+import { closeSync, openSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+export const inProject = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
+
+/** Runs Node with these arguments, its output going to a real file in `scratch`. */
+function runOnce(args, scratch, withUsage) {
+  const out = openSync(join(scratch, "output"), "w");
+  const preload = withUsage ? ["--require", inProject("bench/report-usage.cjs")] : [];
+  const started = performance.now();
+  const { status, output } = spawnSync(process.execPath, [...preload, ...args], {
+    stdio: ["ignore", out, "inherit", "pipe"],
+    env: { HOME: scratch },
+  });
+  const wallMs = performance.now() - started;
+  closeSync(out);
+  if (status !== 0) throw new Error(`node ${args.join(" ")} exited with ${status}`);
+  return { wallMs, ...(withUsage && JSON.parse(output[3])) };
+}
+
+/** The medians of each command. They take turns, so that a change in the machine's load falls on all alike. */
+export function compare(commands, { rounds, scratch, withUsage = true }) {
+  const samples = commands.map(() => []);
+  for (let round = 0; round < rounds; round++) {
+    for (const [position, args] of commands.entries()) samples[position].push(runOnce(args, scratch, withUsage));
+  }
+  const median = (runs, key) => runs.map((run) => run[key]).sort((a, b) => a - b)[runs.length >> 1];
+  return samples.map((runs) => Object.fromEntries(Object.keys(runs[0]).map((key) => [key, median(runs, key)])));
+}
