@@ -16,7 +16,10 @@ if (logs.length === 0) throw new Error(`no logs in ${folder}`);
 const fd = openSync(out, "w");
 if (openCall) {
   const content = [{ type: "tool_use", id: "toolu_never_answered", name: "Bash", input: { command: "sleep 1d" } }];
-  writeSync(fd, `${JSON.stringify({ parentUuid: null, type: "assistant", message: { role: "assistant", content } })}\n`);
+  writeSync(
+    fd,
+    `${JSON.stringify({ parentUuid: null, type: "assistant", message: { role: "assistant", content } })}\n`,
+  );
 }
 
 // Each copy gets fresh ids, or the reader would drop it as a repeat.

@@ -12,7 +12,7 @@ const scratch = mkdtempSync(join(tmpdir(), "toolreel-bench-"));
 const log = join(scratch, "session.jsonl");
 
 const floor = [inProject("bench/floor.js"), log];
-const show = (...args) => [inProject("dist/toolreel.js"), "show", ...args];
+const show = (...args) => [inProject("dist/toolreel.cjs"), "show", ...args];
 const multiply = (...args) => execFileSync(process.execPath, [inProject("bench/multiply.js"), folder, log, ...args]);
 
 function row(work, value, unit, detail, target) {

@@ -8,18 +8,32 @@ process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 const { version } = JSON.parse(readFileSync("package.json", "utf8"));
 
 rmSync("dist", { recursive: true, force: true });
+const common = { bundle: true, packages: "external", platform: "node", target: "node20.19", logLevel: "warning" };
+await build({ ...common, entryPoints: ["src/index.ts"], outdir: "dist", format: "esm" });
+// The command is CommonJS, which starts without Node's ES module loader. Its `import()`s still run only when reached.
 await build({
-  entryPoints: { index: "src/index.ts", toolreel: "src/cli/main.ts" },
-  outdir: "dist",
-  chunkNames: "chunks/[name]-[hash]",
-  bundle: true,
-  splitting: true,
-  packages: "external",
-  format: "esm",
-  platform: "node",
-  target: "node20.19",
-  define: { PACKAGE_VERSION: JSON.stringify(version) },
-  logLevel: "warning",
+  ...common,
+  entryPoints: ["src/cli/main.ts"],
+  outfile: "dist/toolreel.cjs",
+  format: "cjs",
+  supported: { "dynamic-import": false },
+  define: { PACKAGE_VERSION: JSON.stringify(version), "import.meta.url": "__filename" },
 });
-chmodSync("dist/toolreel.js", 0o755);
-execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "--noCheck"], { stdio: "inherit" });
+chmodSync("dist/toolreel.cjs", 0o755);
+
+const run = (...args) => execFileSync(process.execPath, args, { stdio: "inherit" });
+run(
+  "node_modules/assemblyscript/bin/asc.js",
+  ...[
+    "src/readers/skim/skim.as.ts",
+    "-o",
+    "dist/skim.wasm",
+    "-O3",
+    "--noAssert",
+    "--runtime",
+    "stub",
+    "--enable",
+    "simd",
+  ],
+);
+run("node_modules/typescript/bin/tsc", "--noCheck");

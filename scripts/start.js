@@ -8,4 +8,4 @@ if (process.argv.length === 2) {
   console.error("This session is made up. To see your own: npm start -- show latest\n");
   process.argv.push("show", fileURLToPath(new URL("../examples/session.jsonl", import.meta.url)));
 }
-await import("../dist/toolreel.js");
+await import("../dist/toolreel.cjs");

@@ -26,11 +26,12 @@ Examples:
   );
 defineShow(program);
 
-try {
-  if (process.argv.length === 2) program.outputHelp();
-  else await program.parseAsync();
-} catch (error) {
-  process.exitCode = exitCodeFor(error);
+if (process.argv.length === 2) {
+  program.outputHelp();
+} else {
+  program.parseAsync().catch((error) => {
+    process.exitCode = exitCodeFor(error);
+  });
 }
 
 function exitCodeFor(error: unknown): number {

@@ -3,7 +3,7 @@ import { basename, dirname, join } from "node:path";
 import type { Fields } from "../transcript/values.js";
 import { MAX_RECORD_BYTES } from "./bytes/damage.js";
 import { FileCursor } from "./bytes/file-cursor.js";
-import { type OnRecord, RecordSplitter } from "./bytes/splitter.js";
+import { type OnRecord, RecordSplitter, type Skim } from "./bytes/splitter.js";
 import { causeOf, isSystemError } from "./errors.js";
 
 /** A path from the log's folder, as its names. */
@@ -76,11 +76,12 @@ export class Companions {
   }
 
   /** Returns a function that passes on the records which a file has gained since the last call. */
-  open(file: CompanionPath, onRecord: OnRecord): () => void {
+  open(file: CompanionPath, onRecord: OnRecord, skim?: Skim): () => void {
     const path = this.locateFile(file)?.path;
     if (!path) return () => {};
     const cursor = new FileCursor(path);
     const splitter = new RecordSplitter(onRecord);
+    splitter.skim = skim;
     let reading = false;
     this.opened.push({ name: path, splitter });
     this.watched.add(dirname(path));

@@ -1,17 +1,22 @@
 import type { Emit } from "../transcript/events.js";
 import type { Fields } from "../transcript/values.js";
+import type { Skim } from "./bytes/splitter.js";
 import type { Companions } from "./companions.js";
 
 export interface ReaderContext {
   emit: Emit;
   /** Counts a record of a type that the reader does not know. */
   unknown(type: unknown): void;
+  /** Only previews will be shown, so times, usage, file changes and context may be left out. */
+  preview?: boolean;
   /** Missing where the log is not a file. */
   companions?: Companions;
 }
 
 /** Turns the records of one log into events. No record, whatever its shape, may make it throw. */
 export interface Reader {
+  /** What it needs of the records to come. */
+  readonly skim?: Skim;
   read(record: Fields, size: number): void;
   /** A live log has no more for now: emit what is held back, and look at the companion files. */
   pause?(): void;

@@ -18,11 +18,13 @@ export interface ReadOptions {
   follow?: boolean;
   signal?: AbortSignal;
   /** Called after the events of each chunk. */
-  onChunk?(): void;
+  onBatch?(): void;
   /** Called under `follow` whenever all that has been written is read. */
   onPause?(): void;
   /** Filled in as the read goes. */
   report?: ReadReport;
+  /** Only previews will be shown: readers may save time by leaving out times, usage, file changes and context. */
+  preview?: boolean;
   /** Leave out subagents' logs and saved outputs, and read in small steps: for a look at the start of a log. */
   peek?: boolean;
 }
@@ -36,14 +38,13 @@ export function emptyReport(): ReadReport {
 /** Reads a log of any known format, emitting its events as it goes. Throws a `LogError` if it cannot. */
 export async function readLog(source: LogSource, options: ReadOptions): Promise<void> {
   const name = options.name ?? (typeof source === "string" ? source : "the input");
-  const { warn = () => {}, report = emptyReport(), follow, signal, peek } = options;
+  const { warn = () => {}, report = emptyReport(), follow, signal, peek, preview, onBatch } = options;
 
-  const newParser = (emit: Emit, path?: string) => new LogParser({ name, path, emit, warn, report });
+  const newParser = (emit: Emit, path?: string) => new LogParser({ name, path, emit, warn, report, preview, onBatch });
   const feed = async (parser: LogParser, chunks: Chunks) => {
     for await (const chunk of decompress(chunks, (message) => warn(`${name}: ${message}`))) {
       parser.push(chunk);
       if (peek) parser.pause();
-      options.onChunk?.();
       if (signal?.aborted) return;
     }
   };

@@ -26,6 +26,7 @@ export interface Element {
  */
 export function peelElements(text: string, names: ReadonlySet<string>): { elements: Element[]; rest: string } {
   const elements: Element[] = [];
+  if (!text.includes("</")) return { elements, rest: text };
   let rest = text;
   for (let name = leadingTag(rest); name && names.has(name); name = leadingTag(rest)) {
     const close = rest.indexOf(`</${name}>`);

@@ -1,13 +1,13 @@
+import { wholeText } from "../text/excerpt.js";
 import { stringify } from "../text/json.js";
-import { allLines } from "../text/lines.js";
 import { oneLine } from "../text/sanitize.js";
 import { truncate } from "../text/truncate.js";
 import type { CallStatus, ToolCallBlock } from "../transcript/blocks.js";
-import { changeLines } from "./diff.js";
-import { indent, type Line, line, type Span, span } from "./line.js";
+import { drawChange } from "./diff.js";
 import type { IndexedBlock, RenderOptions } from "./options.js";
+import { indent, type Paragraph, paragraph, type Span, span } from "./paragraph.js";
 import { abbreviateToolInput, inputFields, presenterOf } from "./presenters/table.js";
-import { resultLines } from "./result.js";
+import { drawResult } from "./result.js";
 
 const BULLETS: Record<CallStatus, Span> = {
   running: span("● ", "dim"),
@@ -25,20 +25,23 @@ export function toolName(name: string): string {
   return truncate(oneLine(name), MAX_NAME_LENGTH);
 }
 
-export function titleLine(status: CallStatus, name: string, label: string): Line {
+export function drawTitle(status: CallStatus, name: string, label: string): Paragraph {
   return { indent: 0, marker: BULLETS[status], spans: [span(name, "strong"), span(`(${label})`)], overflow: "cut" };
 }
 
-export function callLines(call: ToolCallBlock, options: RenderOptions, part?: IndexedBlock["part"]): Line[] {
-  if (part === "end") return resultLines(call, options);
-  const title = [titleLine(call.status, toolName(call.name), abbreviateToolInput(call.name, call.input))];
-  if (part === "title") return title;
-  const start = options.tools === "full" ? title.concat(indent(inputLines(call), 4)) : title;
-  return part === "start" ? start : start.concat(resultLines(call, options));
+export function drawCall(call: ToolCallBlock, options: RenderOptions, part?: IndexedBlock["part"]): Paragraph[] {
+  let drawn: Paragraph[] = [];
+  if (part !== "end") {
+    drawn.push(drawTitle(call.status, toolName(call.name), abbreviateToolInput(call.name, call.input)));
+    if (options.tools === "full" && part !== "title") drawn = drawn.concat(indent(drawInput(call), 4));
+  }
+  const result = part === undefined || part === "end" ? drawResult(call, options) : undefined;
+  if (result) drawn.push(result);
+  return drawn;
 }
 
 /** The whole input: short fields first, then what the tool's presenter draws, then the recorded changes. */
-function inputLines(call: ToolCallBlock): Line[] {
+function drawInput(call: ToolCallBlock): Paragraph[] {
   const input = Array.isArray(call.input) ? { input: call.input } : inputFields(call.input);
   const changes = call.changes ?? [];
   const hasText = changes.some((change) => change.diff ?? change.content);
@@ -54,18 +57,17 @@ function inputLines(call: ToolCallBlock): Line[] {
   // What the label or a change's heading already says in full is not said again.
   const said = new Set<unknown>([abbreviateToolInput(call.name, call.input), ...changes.map(({ path }) => path)]);
   const others = Object.entries(input).filter(([name, value]) => !drawn.has(name) && !said.has(value));
-  return [...others.flatMap(([name, value]) => fieldLines(name, value)), ...views, ...changes.flatMap(changeLines)];
+  return [...others.flatMap(([name, value]) => drawField(name, value)), ...views, ...changes.flatMap(drawChange)];
 }
 
 const MAX_INLINE_JSON = 80;
 const MAX_INDENTED_JSON = 100_000;
 
-function fieldLines(name: string, value: unknown): Line[] {
+function drawField(name: string, value: unknown): Paragraph[] {
   let text = typeof value === "string" ? value : stringify(value);
   if (text !== value && text.length > MAX_INLINE_JSON && text.length < MAX_INDENTED_JSON) text = stringify(value, 2);
-  const texts = allLines(text);
   const key = span(`${oneLine(name)}:`, "dim");
-  if (texts.length === 1) return [{ indent: 0, spans: [key, span(` ${texts[0]}`)] }];
-  const body = texts.map((each) => line(each));
-  return [{ indent: 0, spans: [key] }, ...indent(body, 2)];
+  const shown = wholeText(text);
+  if (shown.includes("\n")) return [{ indent: 0, spans: [key] }, paragraph(shown, "plain", 2)];
+  return [{ indent: 0, spans: [key, span(shown && ` ${shown}`)] }];
 }

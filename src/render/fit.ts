@@ -1,39 +1,39 @@
 import stringWidth from "string-width";
+import { sanitize } from "../text/sanitize.js";
 import { ELLIPSIS, graphemes } from "../text/truncate.js";
-import type { Line, Span } from "./line.js";
+import type { Paragraph, Span } from "./paragraph.js";
 
 /** With less room than this, wrapping would do more harm than running on. */
 const MIN_COLUMNS = 16;
 const TAB = "    ";
 
-/** Wraps or cuts each line, as it asks, to a screen's width. */
-export function fitLines(lines: readonly Line[], columns: number): Line[] {
-  return lines.flatMap((line) => {
-    const hanging = line.indent + (line.marker?.text.length ?? 0);
-    const room = columns - hanging;
-    if (!line.overflow || room < MIN_COLUMNS) return line;
-    const spans = line.spans.map(({ text, style }) => ({ text: text.replaceAll("\t", TAB), style }));
-    const [first] = spans;
-    if (!first || stringWidth(spans.map((each) => each.text).join("")) <= room) return { ...line, spans };
-    if (line.overflow === "cut" || spans.length > 1) return { ...line, spans: cut(spans, room) };
-
-    // A list item's own indentation and bullet carry over to the rows that it wraps into.
-    const inset = Math.min(/^ *([-*+] |\d+\. )?/.exec(first.text)?.[0].length ?? 0, room - MIN_COLUMNS);
-    return wrap(first.text.slice(inset), room - inset).map((text, row) =>
-      row === 0
-        ? { ...line, spans: [{ ...first, text: first.text.slice(0, inset) + text }] }
-        : { indent: hanging + inset, spans: [{ ...first, text }] },
-    );
+/** Wraps or cuts the lines of each paragraph, as it asks, to a screen's width. */
+export function fitParagraphs(paragraphs: readonly Paragraph[], columns: number): Paragraph[] {
+  return paragraphs.map((paragraph) => {
+    const room = columns - paragraph.indent - (paragraph.marker?.text.length ?? 0);
+    if (!paragraph.overflow || room < MIN_COLUMNS) return paragraph;
+    const spans = paragraph.spans.map(({ text, style }) => ({ text: sanitize(text).replaceAll("\t", TAB), style }));
+    const [only] = spans;
+    // Several spans make one line, such as a call's title.
+    if (!only || spans.length > 1) return { ...paragraph, spans: cut(spans, room) };
+    const fit = (text: string) =>
+      paragraph.overflow === "cut" ? cut([{ ...only, text }], room)[0]?.text : wrap(text, room);
+    return { ...paragraph, spans: [{ ...only, text: only.text.split("\n").map(fit).join("\n") }] };
   });
 }
 
+function widthOf(text: string): number {
+  return /^[ -~]*$/.test(text) ? text.length : stringWidth(text);
+}
+
 function cut(spans: Span[], room: number): Span[] {
+  if (widthOf(spans.map(({ text }) => text).join("")) <= room) return spans;
   const kept: Span[] = [];
   let left = room - 1;
   for (const { text, style } of spans) {
     let head = "";
     for (const cluster of graphemes(text)) {
-      left -= stringWidth(cluster);
+      left -= widthOf(cluster);
       if (left < 0) return [...kept, { text: head + ELLIPSIS, style }];
       head += cluster;
     }
@@ -43,7 +43,10 @@ function cut(spans: Span[], room: number): Span[] {
 }
 
 /** Breaks at spaces, and between the characters of a word that is longer than a row, as Chinese sentences are. */
-function wrap(text: string, room: number): string[] {
+function wrap(line: string, columns: number): string {
+  // A list item's own indentation and bullet carry over to the rows that it wraps into.
+  const inset = Math.min(/^ *([-*+] |\d+\. )?/.exec(line)?.[0].length ?? 0, columns - MIN_COLUMNS);
+  const room = columns - inset;
   const rows: string[] = [];
   let row = "";
   let used = 0;
@@ -56,10 +59,10 @@ function wrap(text: string, room: number): string[] {
     row += piece;
     used += width + trailing;
   };
-  for (const [piece, word = ""] of text.matchAll(/([^ ]{1,1000}|(?= )) */g)) {
-    const width = stringWidth(word);
+  for (const [piece, word = ""] of line.slice(inset).matchAll(/([^ ]{1,1000}|(?= )) */g)) {
+    const width = widthOf(word);
     if (width <= room) place(piece, width, piece.length - word.length);
-    else for (const cluster of graphemes(piece)) place(cluster, stringWidth(cluster));
+    else for (const cluster of graphemes(piece)) place(cluster, widthOf(cluster));
   }
-  return [...rows, row.trimEnd()];
+  return line.slice(0, inset) + [...rows, row.trimEnd()].join(`\n${" ".repeat(inset)}`);
 }

@@ -2,16 +2,18 @@ import type { TranscriptListener } from "../transcript/assembler.js";
 import { type Block, isFailure, type ToolCallBlock } from "../transcript/blocks.js";
 import { isHiddenBy } from "./categories.js";
 import { collapseToolRuns } from "./collapse.js";
-import { type Line, linesToText } from "./line.js";
 import type { IndexedBlock, RenderOptions } from "./options.js";
-import { type BlockTree, ReleaseQueue, type WaitLimit } from "./release-queue.js";
+import { type Paragraph, paragraphsToText } from "./paragraph.js";
+import { type BlockTree, ReleaseQueue } from "./release-queue.js";
 import { renderBlocks } from "./render-blocks.js";
 
 export interface PrinterOptions extends RenderOptions {
   /** Picks calls out of the transcript, from subagents too, and hides all else. */
   select?(block: Block): boolean;
-  waitLimit?: WaitLimit;
 }
+
+/** Output waits behind an open call while this much more of the source is read. */
+const MAX_WAIT_BYTES = 16 * 2 ** 20;
 
 /** Subagents that nest deeper are drawn at this depth. */
 const MAX_DEPTH = 8;
@@ -21,7 +23,8 @@ const MAX_DEPTH = 8;
  * drawn, a result or a subagent's work, goes under a repeat of that call's `●` line.
  */
 export class TranscriptPrinter implements TranscriptListener {
-  private readonly queue: ReleaseQueue;
+  private readonly queue = new ReleaseQueue();
+  private position = 0;
   private readonly showsSubagents: boolean;
   /** The blocks that something may yet have to be drawn under, by id. */
   private readonly parents = new Map<string, Block>();
@@ -31,13 +34,13 @@ export class TranscriptPrinter implements TranscriptListener {
   private readonly showingProgress = new WeakSet<Block>();
   /** At the `summary` level, the run of calls that is still growing. */
   private run: Block[] = [];
+  private entries: IndexedBlock[] = [];
   private previous: IndexedBlock | undefined;
 
   constructor(
-    private readonly write: (lines: Line[]) => void,
+    private readonly write: (paragraphs: Paragraph[]) => void,
     private readonly options: PrinterOptions = {},
   ) {
-    this.queue = new ReleaseQueue((tree) => this.print(tree, false), options.waitLimit);
     this.showsSubagents = options.tools === "full" || (options.select !== undefined && options.tools !== "summary");
   }
 
@@ -54,16 +57,18 @@ export class TranscriptPrinter implements TranscriptListener {
     if (this.concerns(call)) this.queue.update(call);
   }
 
-  /** Draws blocks that are all known, so that each subagent's stand together under their call. */
-  printAll(blocks: readonly Block[]): void {
-    this.queue.addAll(blocks.filter((block) => this.concerns(block)));
-    this.flush();
+  /** Draws what is ready, now that this many bytes of the source are read. */
+  advance(position: number): void {
+    this.position = position;
+    for (const tree of this.queue.release(position, MAX_WAIT_BYTES)) this.print(tree, false);
+    this.render();
   }
 
   /** Draws all that is waiting, open calls too. */
   flush(): void {
-    this.queue.releaseAll();
+    for (const tree of this.queue.release(this.position, -1)) this.print(tree, false);
     this.endRun();
+    this.render();
   }
 
   private concerns(block: Block): boolean {
@@ -89,11 +94,18 @@ export class TranscriptPrinter implements TranscriptListener {
       // Its run was counted without knowing of this failure.
       if (!isFailure(call.status)) return;
       this.endRun();
-      this.emit({ index: call.index, block: call }, {});
+      this.render();
+      this.entries.push({ index: call.index, block: call });
+      this.render({});
     } else if (hasResult(call)) {
       if (this.showingProgress.has(call)) this.path = this.ancestorsOf(call);
       this.drawEnd(call);
-    } else if (call.status === "running" && !this.showingProgress.has(call) && this.path.at(-1) === call) {
+    } else if (
+      call.status === "running" &&
+      call.progress &&
+      !this.showingProgress.has(call) &&
+      this.path.at(-1) === call
+    ) {
       this.drawEnd(call);
     }
   }
@@ -110,22 +122,23 @@ export class TranscriptPrinter implements TranscriptListener {
   }
 
   private endRun(): void {
-    for (const summary of collapseToolRuns(this.run.splice(0), false)) this.emit(summary);
+    for (const summary of collapseToolRuns(this.run.splice(0), false)) this.entries.push(summary);
   }
 
   private draw(block: Block, part?: "start"): void {
     const ancestors = this.ancestorsOf(block);
-    this.moveUnder(ancestors);
+    if (ancestors.length > 0) this.moveUnder(ancestors);
     const depth = Math.max(ancestors.length, block.parentId === undefined ? 0 : 1);
-    this.emit({ index: block.index, block, depth, part });
-    this.path = [...ancestors, block];
+    this.entries.push({ index: block.index, block, depth, part });
+    ancestors.push(block);
+    this.path = ancestors;
     if (!part) this.noteProgress(block);
   }
 
   private drawEnd(call: ToolCallBlock): void {
     const ancestors = this.ancestorsOf(call);
     this.moveUnder([...ancestors, call]);
-    this.emit({ index: call.index, block: call, depth: ancestors.length, part: "end" });
+    this.entries.push({ index: call.index, block: call, depth: ancestors.length, part: "end" });
     this.noteProgress(call);
   }
 
@@ -138,7 +151,7 @@ export class TranscriptPrinter implements TranscriptListener {
     let isUnder = true;
     for (const [depth, block] of path.entries()) {
       isUnder &&= this.path[depth] === block;
-      if (!isUnder) this.emit({ index: block.index, block, depth, part: "title" });
+      if (!isUnder) this.entries.push({ index: block.index, block, depth, part: "title" });
     }
     this.path = path;
   }
@@ -154,11 +167,12 @@ export class TranscriptPrinter implements TranscriptListener {
     return ancestors;
   }
 
-  private emit(entry: IndexedBlock, options: RenderOptions = this.options): void {
-    const lines = renderBlocks([entry], options, this.previous);
-    if (lines.length === 0) return;
-    this.previous = entry;
-    this.write(lines);
+  private render(options: RenderOptions = this.options): void {
+    const { entries, previous } = this;
+    if (entries.length === 0) return;
+    this.entries = [];
+    this.previous = entries.at(-1);
+    this.write(renderBlocks(entries, options, previous));
   }
 }
 
@@ -173,9 +187,10 @@ function mayBeParent(block: Block): boolean {
 /** A whole transcript as the text that `toolreel show` prints. */
 export function renderTranscript(blocks: readonly Block[], options: RenderOptions & { color?: boolean } = {}): string {
   let text = "";
-  const printer = new TranscriptPrinter((lines) => {
-    text += linesToText(lines, options.color);
+  const printer = new TranscriptPrinter((paragraphs) => {
+    text += paragraphsToText(paragraphs, options.color);
   }, options);
-  printer.printAll(blocks);
+  for (const block of blocks) printer.added(block);
+  printer.flush();
   return text;
 }

@@ -1,6 +1,6 @@
 import { isHiddenBy } from "./categories.js";
-import { indent, type Line, line } from "./line.js";
 import type { DisplayBlock, IndexedBlock, RenderOptions } from "./options.js";
+import { indent, type Paragraph, paragraph } from "./paragraph.js";
 import { RENDERERS, type Renderer } from "./renderers.js";
 
 const SUBAGENT_INDENT = 4;
@@ -13,19 +13,21 @@ export function renderBlocks(
   entries: readonly IndexedBlock[],
   options: RenderOptions = {},
   previous?: IndexedBlock,
-): Line[] {
-  const lines: Line[] = [];
+): Paragraph[] {
+  const paragraphs: Paragraph[] = [];
   let before = previous;
-  for (const entry of entries) {
-    if (!isShown(entry, options)) continue;
+  entries.forEach((entry) => {
+    if (!isShown(entry, options)) return;
     const render = RENDERERS[entry.block.kind] as Renderer<DisplayBlock>;
-    const drawn = indent(render(entry.block, options, entry.part), depthOf(entry) * SUBAGENT_INDENT);
-    if (drawn.length === 0) continue;
-    if (before && !belongsWith(before, entry)) lines.push(line(""));
-    for (const each of drawn) lines.push(each);
+    const drawn = render(entry.block, options, entry.part);
+    if (drawn.length === 0) return;
+    const depth = depthOf(entry);
+    if (depth > 0) indent(drawn, depth * SUBAGENT_INDENT);
+    if (before && !belongsWith(before, entry)) paragraphs.push(paragraph(""));
+    for (let at = 0; at < drawn.length; at++) paragraphs.push(drawn[at] as Paragraph);
     before = entry;
-  }
-  return lines;
+  });
+  return paragraphs;
 }
 
 /** A subagent's block that the caller has not placed shows only at the `full` level. */

@@ -1,36 +1,33 @@
-import { formatBytes } from "../text/format.js";
-import { allLines, previewLines } from "../text/lines.js";
+import { preview, wholeText } from "../text/excerpt.js";
 import { oneLine } from "../text/sanitize.js";
 import { type Image, isFailure, type ToolCallBlock, type ToolResultBlock } from "../transcript/blocks.js";
-import { indent, type Line, marked, span } from "./line.js";
 import type { RenderOptions } from "./options.js";
+import { marked, type Paragraph, span } from "./paragraph.js";
 
 const SUCCESS = span("└ ", "dim");
 const FAILURE = span("✗ ", "error");
 
 /** Text that hangs under the line before it: all of it at the `full` level, and else its start. */
-export function outputLines(text: string, failed: boolean, { tools }: RenderOptions): Line[] {
+export function drawOutput(text: string, failed: boolean, { tools }: RenderOptions): Paragraph {
   const isFull = tools === "full";
-  const texts = isFull ? allLines(text) : previewLines(text);
-  if (texts.length === 0) texts.push("(no output)");
-  return indent(marked(failed ? FAILURE : SUCCESS, texts, failed ? "error" : "dim", isFull ? undefined : "cut"), 2);
+  const shown = (isFull ? wholeText(text) : preview(text)) || "(no output)";
+  return marked(failed ? FAILURE : SUCCESS, shown, failed ? "error" : "dim", isFull ? undefined : "cut", 2);
 }
 
-export function imagePlaceholder({ mediaType, data }: Image): string {
-  const facts = [mediaType && oneLine(mediaType).replace("image/", ""), data && formatBytes(data.length * 0.75)];
-  return facts.some(Boolean) ? `[Image: ${facts.filter(Boolean).join(", ")}]` : "[Image]";
+export function imagePlaceholder({ mediaType }: Image): string {
+  return mediaType ? `[Image: ${oneLine(mediaType).replace("image/", "")}]` : "[Image]";
 }
 
 /** A call's result, or its progress while it has none. */
-export function resultLines(call: ToolCallBlock | ToolResultBlock, options: RenderOptions): Line[] {
+export function drawResult(call: ToolCallBlock | ToolResultBlock, options: RenderOptions): Paragraph | undefined {
   if (call.kind === "tool_call" && (call.status === "running" || call.status === "unanswered")) {
-    return call.progress ? outputLines(call.progress, false, options) : [];
+    return call.progress ? drawOutput(call.progress, false, options) : undefined;
   }
   if (call.answers?.length) {
     const answers = call.answers.map(({ question, answer }) => `${oneLine(question)} → ${oneLine(answer)}`);
-    return indent(marked(SUCCESS, answers, "plain", "wrap"), 2);
+    return marked(SUCCESS, answers.join("\n"), "plain", "wrap", 2);
   }
-  return outputLines(resultText(call, options), isFailure(call.status), options);
+  return drawOutput(resultText(call, options), isFailure(call.status), options);
 }
 
 function resultText(call: ToolCallBlock | ToolResultBlock, options: RenderOptions): string {

@@ -9,7 +9,7 @@ export function isFields(value: unknown): value is Fields {
 }
 
 export function asFields(value: unknown): Fields {
-  return isFields(value) ? value : NO_FIELDS;
+  return typeof value === "object" && value !== null && !Array.isArray(value) ? (value as Fields) : NO_FIELDS;
 }
 
 export function asList(value: unknown): readonly unknown[] {

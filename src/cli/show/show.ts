@@ -6,6 +6,7 @@ import { Assembler } from "../../transcript/assembler.js";
 import type { Block } from "../../transcript/blocks.js";
 import type { SessionInfo } from "../../transcript/events.js";
 import { UsageLedger } from "../../transcript/usage.js";
+import { deferOptimiser } from "../optimiser.js";
 import { clearStatus, note, Output } from "../output.js";
 import { readingProgress } from "../progress.js";
 import { sessionSource } from "../session-source.js";
@@ -20,7 +21,7 @@ export async function show(session: string | undefined, options: ShowOptions): P
   const name = isStream ? "standard input" : source;
   const output = new Output();
   const report = emptyReport();
-  const writer = options.json ? jsonWriter(output, options) : await textWriter(output, options, () => report.bytes);
+  const writer = options.json ? jsonWriter(output, options) : await textWriter(output, options);
   const ledger = options.verbose ? new UsageLedger() : undefined;
 
   const isWanted = inTurns(options);
@@ -36,6 +37,7 @@ export async function show(session: string | undefined, options: ShowOptions): P
 
   const follower = options.follow ? new Follower(writer, output) : undefined;
   const showProgress = readingProgress();
+  const paceOptimiser = deferOptimiser();
   const warnings: string[] = [];
   try {
     await readLog(source, {
@@ -45,13 +47,17 @@ export async function show(session: string | undefined, options: ShowOptions): P
       // Warnings come last, where they are seen, unless there is no last.
       warn: follower ? note : (message) => warnings.push(message),
       follow: options.follow,
+      preview: !options.json && !options.verbose && !options.follow && !options.thinking && options.tools !== "full",
       signal: follower?.signal,
-      onChunk() {
+      onBatch() {
+        paceOptimiser(report.bytes);
+        writer.advance?.(report.bytes);
         if (isStream) output.flush();
         else if (!follower) showProgress(report.bytes);
       },
       onPause() {
         assembler.flush();
+        writer.advance?.(report.bytes);
         follower?.caughtUp();
       },
     });

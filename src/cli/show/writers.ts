@@ -1,4 +1,4 @@
-import { type Line, linesToText } from "../../render/line.js";
+import { type Paragraph, paragraphsToText } from "../../render/paragraph.js";
 import { abbreviateToolInput } from "../../render/presenters/table.js";
 import { TranscriptPrinter } from "../../render/printer.js";
 import { jsonLine } from "../../text/json.js";
@@ -7,30 +7,28 @@ import type { Output } from "../output.js";
 import type { ShowOptions } from "./command.js";
 import { selection } from "./filters.js";
 
-/** Output waits behind an open call while this much more of the log is read. */
-const MAX_WAIT_BYTES = 16 * 2 ** 20;
-
 export interface BlockWriter {
   added(block: Block): void;
   updated(call: ToolCallBlock): void;
   /** The block that output is waiting for, if any. */
   readonly blocker?: Block;
+  /** Writes what is ready, now that this many bytes are read. */
+  advance?(bytesRead: number): void;
   /** Writes all that is waiting. */
   flush(): void;
 }
 
-export async function textWriter(output: Output, options: ShowOptions, bytesRead: () => number): Promise<BlockWriter> {
+export async function textWriter(output: Output, options: ShowOptions): Promise<BlockWriter> {
   const { color } = output;
-  let fit = (lines: Line[]) => lines;
+  let fit = (paragraphs: Paragraph[]) => paragraphs;
   if (output.isTerminal) {
-    const { fitLines } = await import("../../render/fit.js");
-    fit = (lines) => fitLines(lines, process.stdout.columns || Number.POSITIVE_INFINITY);
+    const { fitParagraphs } = await import("../../render/fit.js");
+    fit = (paragraphs) => fitParagraphs(paragraphs, process.stdout.columns || Number.POSITIVE_INFINITY);
   }
-  return new TranscriptPrinter((lines) => output.write(linesToText(fit(lines), color)), {
+  return new TranscriptPrinter((paragraphs) => output.write(paragraphsToText(fit(paragraphs), color)), {
     tools: options.tools,
     thinking: options.thinking,
     select: selection(options),
-    waitLimit: { position: bytesRead, distance: MAX_WAIT_BYTES },
   });
 }
 

@@ -1,6 +1,8 @@
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 
-const CHUNK_BYTES = 256 * 1024;
+const CHUNK_BYTES = 512 * 1024;
+/** A large buffer starts 16 bytes into a page, where AMD processors copy five times slower. This moves it clear. */
+const PAGE_OFFSET = 2032;
 const LANDMARK_BYTES = 256;
 
 /**
@@ -25,7 +27,9 @@ export class FileCursor {
       const { ino, size } = fstatSync(fd);
       this.inode = ino;
       if (size <= this.offset) return;
-      const buffer = Buffer.allocUnsafe(Math.min(this.chunkBytes, size - this.offset));
+      const buffer = Buffer.allocUnsafe(PAGE_OFFSET + Math.min(this.chunkBytes, size - this.offset)).subarray(
+        PAGE_OFFSET,
+      );
       for (;;) {
         const length = readSync(fd, buffer, 0, buffer.length, this.offset);
         if (length === 0) break;

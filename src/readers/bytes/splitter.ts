@@ -1,4 +1,5 @@
 import { type Fields, isFields, parseJson } from "../../transcript/values.js";
+import { type FieldPlan, skimmer } from "../skim/skimmer.js";
 import {
   BACKSLASH,
   CLOSE_BRACE,
@@ -18,14 +19,26 @@ import { RecordScanner } from "./scanner.js";
 /** A longer line may be a whole log in one array, so it is scanned as it comes rather than gathered. */
 const MAX_GATHERED_BYTES = 16 * 2 ** 20;
 
+/** In a shorter log, loading the skimmer costs more than it saves. */
+const MIN_SKIM_BYTES = 64 * 1024;
+
 export type OnRecord = (record: Fields, size: number) => void;
+
+/** The parts of records that will be used. It only saves time: any record may still come whole. */
+export interface Skim {
+  fields: FieldPlan;
+  /** Asked of each skimmed record, just before it is passed on. */
+  needsWhole(skimmed: Fields): boolean;
+}
 
 /** Bytes in any chunks to JSON objects. One object a line is the fast path; the scanner takes all else. */
 export class RecordSplitter {
   readonly damage = new Damage();
+  skim: Skim | undefined;
   private readonly transcoder = new Utf8Transcoder();
   private readonly scanner: RecordScanner;
   private line = 1;
+  private bytesSeen = 0;
   private unfinished: Buffer[] = [];
   private lineSize = 0;
 
@@ -39,12 +52,15 @@ export class RecordSplitter {
   /** The caller may reuse the chunk's memory afterwards. */
   push(chunk: Buffer): void {
     const bytes = this.transcoder.push(chunk);
+    this.bytesSeen += bytes.length;
+    const wholeEnd = bytes.lastIndexOf(NEWLINE) + 1;
     let start = 0;
-    for (let end = bytes.indexOf(NEWLINE); end >= 0; end = bytes.indexOf(NEWLINE, start)) {
-      this.endLine(bytes.subarray(start, end));
-      start = end + 1;
+    if (wholeEnd > 0 && this.lineSize > 0) {
+      start = bytes.indexOf(NEWLINE) + 1;
+      this.endGathered(bytes.subarray(0, start));
     }
-    if (start < bytes.length) this.gather(Buffer.from(bytes.subarray(start)));
+    this.readLines(bytes.subarray(start, wholeEnd));
+    if (wholeEnd < bytes.length) this.gather(Buffer.from(bytes.subarray(wholeEnd)));
   }
 
   /** Takes a last line that lacks only its newline. Half a line waits for the rest. */
@@ -54,8 +70,23 @@ export class RecordSplitter {
   }
 
   end(): void {
-    this.endLine(this.transcoder.end());
+    this.endGathered(Buffer.concat([this.transcoder.end(), Buffer.of(NEWLINE)]));
     this.scanner.abandon();
+  }
+
+  /** Returns how many bytes it took. */
+  private skimLines(lines: Buffer, { fields, needsWhole }: Skim): number {
+    const { records = [], ends = [] } = skimmer()?.skim(lines, fields) ?? {};
+    let start = 0;
+    for (let count = 0; count < records.length; count++) {
+      const record = records[count] as Fields;
+      const end = ends[count] as number;
+      if (needsWhole(record)) this.accept(lines.subarray(start, end));
+      else this.onRecord(record, end - start);
+      start = end;
+    }
+    this.line += records.length;
+    return start;
   }
 
   private gather(piece: Buffer): void {
@@ -65,16 +96,32 @@ export class RecordSplitter {
     for (const part of this.unfinished.splice(0)) this.scanner.feed(part, this.line);
   }
 
-  private endLine(lastPiece: Buffer): void {
-    if (this.lineSize === 0 && lastPiece.length <= MAX_GATHERED_BYTES) {
-      this.readLine(lastPiece);
+  private endGathered(lastPiece: Buffer): void {
+    this.gather(lastPiece);
+    if (this.lineSize <= MAX_GATHERED_BYTES) {
+      this.readLines(Buffer.concat(this.unfinished.splice(0)));
     } else {
-      this.gather(lastPiece);
-      if (this.lineSize > MAX_GATHERED_BYTES) this.scanner.endLine();
-      else this.readLine(Buffer.concat(this.unfinished.splice(0)));
-      this.lineSize = 0;
+      this.scanner.endLine();
+      this.line++;
     }
-    this.line++;
+    this.lineSize = 0;
+  }
+
+  private readLines(lines: Buffer): void {
+    let maySkim = this.bytesSeen >= MIN_SKIM_BYTES;
+    for (let start = 0; start < lines.length; ) {
+      if (maySkim && this.skim && !this.scanner.busy) {
+        // Only once, so that a run of odd lines does not have the rest copied again for each.
+        maySkim = false;
+        start += this.skimLines(lines.subarray(start), this.skim);
+      } else {
+        const end = lines.indexOf(NEWLINE, start);
+        if (end - start > MAX_GATHERED_BYTES) this.scan(lines.subarray(start, end));
+        else this.readLine(lines.subarray(start, end));
+        start = end + 1;
+        this.line++;
+      }
+    }
   }
 
   private readLine(line: Buffer): void {

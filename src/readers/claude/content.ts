@@ -6,6 +6,7 @@ import { asFields, asList, asText, type Fields, isFields } from "../../transcrip
 export function contentBlocks(content: unknown): Fields[] {
   if (typeof content === "string") return [{ type: "text", text: content }];
   if (isFields(content)) return [content];
+  if (Array.isArray(content) && content.every(isFields)) return content;
   return asList(content).map((part) => (typeof part === "string" ? { type: "text", text: part } : asFields(part)));
 }
 

@@ -1,13 +1,15 @@
 import { blockEvent } from "../../transcript/events.js";
 import { asFields, asText, type Fields, isFields } from "../../transcript/values.js";
+import type { Skim } from "../bytes/splitter.js";
 import type { LogFormat, Reader, ReaderContext } from "../format.js";
 import { readAssistant } from "./assistant.js";
 import { contentBlocks } from "./content.js";
 import { resultDetails } from "./outcome.js";
+import { PREVIEW } from "./preview.js";
 import { PromptQueue } from "./queue.js";
 import { Rewinds } from "./rewinds.js";
 import { Subagents } from "./subagents.js";
-import { progressText, readAttachment, readSystem } from "./system.js";
+import { isReadAttachment, progressText, readAttachment, readSystem } from "./system.js";
 import { RecordEvents, type Thread } from "./thread.js";
 import { usageOf } from "./usage.js";
 import { readSaid, readUser } from "./user.js";
@@ -51,6 +53,7 @@ export const claudeLog: LogFormat = {
 
 /** Reads in file order. Walking `parentUuid` back from the last leaf would lose results and all rewound history. */
 class ClaudeLogReader implements Reader {
+  skim: Skim | undefined;
   private readonly main: Thread = { isSubagent: false };
   private readonly seen = new Set<string>();
   private readonly queue = new PromptQueue();
@@ -88,6 +91,7 @@ class ClaudeLogReader implements Reader {
 
   private start(record: Fields): void {
     this.hasStarted = true;
+    if (this.context.preview) this.skim = PREVIEW;
     const id = asText(record.sessionId);
     this.subagents.sessionId = id;
     if (record.isSidechain === true && record.agentId && this.isOwnLogOf(record.agentId)) {
@@ -108,8 +112,11 @@ class ClaudeLogReader implements Reader {
       case "assistant":
       case "user":
       case "system":
-      case "attachment":
         if (this.isNew(asText(record.uuid))) this.readMessage(new RecordEvents(record, thread));
+        break;
+      case "attachment":
+        if (isReadAttachment(record) && this.isNew(asText(record.uuid)))
+          this.readMessage(new RecordEvents(record, thread));
         break;
       case "progress":
         this.readProgress(record);
@@ -142,7 +149,7 @@ class ClaudeLogReader implements Reader {
     const { record } = events;
     const isMain = events.thread === this.main;
     if (record.type === "assistant") {
-      if (isMain) this.readQueued(this.queue.takeUnlogged());
+      if (isMain && this.queue.hasUnlogged) this.readQueued(this.queue.takeUnlogged());
       readAssistant(events);
     } else if (record.type === "user") {
       readUser(events, this.loadSavedOutput);
@@ -157,13 +164,13 @@ class ClaudeLogReader implements Reader {
 
     const rewind = isMain && record.type !== "attachment" ? this.rewinds.check(record, events.list) : undefined;
     if (rewind) this.context.emit(blockEvent(rewind));
-    for (const event of events.list) {
+    events.list.forEach((event) => {
       if (event.type === "result") this.subagents.answering(event.callId, resultDetails(record));
       else if (event.type === "block" && event.block.kind === "tool_call" && event.block.delegates) {
         this.subagents.called(event.block);
       }
       this.context.emit(event);
-    }
+    });
   }
 
   private readProgress(record: Fields): void {

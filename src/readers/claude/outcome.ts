@@ -35,8 +35,6 @@ export function outcomeOf(block: Fields, record: Fields, loadSavedOutput?: LoadS
     } else if (outcome.status === "cancelled" && !/^(Sibling|Cancelled)/.test(output)) {
       output = "";
     }
-  } else if (REFUSED_BY_USER.test(output) && Object.keys(details).length === 0) {
-    outcome.status = "denied";
   } else {
     if (details.interrupted === true) outcome.status = "cancelled";
     if (details.structuredPatch) outcome.changes = changesOf(details);

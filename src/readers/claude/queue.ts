@@ -50,6 +50,10 @@ export class PromptQueue {
     }
   }
 
+  get hasUnlogged(): boolean {
+    return this.removed.length > 0;
+  }
+
   /** The `enqueue` records of what reached the model unlogged. */
   takeUnlogged(): Fields[] {
     return this.removed.splice(0).map((entry) => entry.record);

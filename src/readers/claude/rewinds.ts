@@ -15,6 +15,8 @@ export class Rewinds {
     const parent = asText(record.parentUuid);
     if (parent) this.hasParents = true;
 
+    if (record.type === "assistant" || events[0]?.type === "result") return undefined;
+
     let typed: BlockDraft | undefined;
     for (const event of events) {
       if (event.type !== "block") continue;

@@ -3,6 +3,7 @@ import { asFields, asText, type Fields } from "../../transcript/values.js";
 import type { CompanionPath } from "../companions.js";
 import type { ReaderContext } from "../format.js";
 import { flattenContent } from "./content.js";
+import { PREVIEW } from "./preview.js";
 import { type SubagentFile, SubagentFiles } from "./subagent-files.js";
 import { subagentThread, type Thread } from "./thread.js";
 
@@ -104,7 +105,8 @@ export class Subagents {
   }
 
   private attach(agentId: string, path: CompanionPath, thread: Thread): void {
-    const readOn = this.context.companions?.open(path, (record) => this.read(record, thread));
+    const { companions, preview } = this.context;
+    const readOn = companions?.open(path, (record) => this.read(record, thread), preview ? PREVIEW : undefined);
     if (!readOn) return;
     this.attached.set(agentId, readOn);
     readOn();

@@ -63,7 +63,20 @@ function describeApiError(record: Fields): string {
   return `API Error: ${cause}${attempt && attempts ? ` (retry ${attempt} of ${attempts})` : ""}`;
 }
 
-/** Attachments are context for the model. These are the few that the user typed or was shown. */
+const READ_ATTACHMENTS = new Set<unknown>([
+  "queued_command",
+  "hook_blocking_error",
+  "hook_non_blocking_error",
+  "hook_error_during_execution",
+  "hook_system_message",
+  "hook_additional_context",
+]);
+
+/** Attachments are context for the model, but for the few that hold what the user typed or a hook said. */
+export function isReadAttachment(record: Fields): boolean {
+  return READ_ATTACHMENTS.has(asFields(record.attachment).type);
+}
+
 export function readAttachment(events: RecordEvents): void {
   const attachment = asFields(events.record.attachment);
   switch (attachment.type) {

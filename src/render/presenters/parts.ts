@@ -1,8 +1,8 @@
 // The pieces that presenters are built from.
-import { allLines } from "../../text/lines.js";
+import { wholeText } from "../../text/excerpt.js";
 import { asFieldsList, asList, asText, type Fields } from "../../transcript/values.js";
-import { patchLines, replacementLines } from "../diff.js";
-import { line, marked, span } from "../line.js";
+import { drawPatch, drawReplacement } from "../diff.js";
+import { marked, paragraph, span } from "../paragraph.js";
 import type { InputView, ToolPresenter } from "./presenter.js";
 
 /** The first of these fields that has some text. */
@@ -48,7 +48,7 @@ export function commandView(field: string, commandOf: (value: unknown) => string
     fields: [field],
     render(input) {
       const command = commandOf(input[field]);
-      return command ? marked(span("$ ", "dim"), allLines(command), "plain") : undefined;
+      return command ? [marked(span("$ ", "dim"), wholeText(command), "plain")] : undefined;
     },
   };
 }
@@ -56,7 +56,7 @@ export function commandView(field: string, commandOf: (value: unknown) => string
 export function textView(field: string): InputView {
   return {
     fields: [field],
-    render: (input) => (asText(input[field]) ? allLines(String(input[field])).map((text) => line(text)) : undefined),
+    render: (input) => (asText(input[field]) ? [paragraph(wholeText(String(input[field])))] : undefined),
   };
 }
 
@@ -66,7 +66,7 @@ export function patchView(field: string, patchOf: (value: unknown) => string | u
     isEdit: true,
     render(input) {
       const patch = patchOf(input[field]);
-      return patch ? patchLines(patch) : undefined;
+      return patch ? drawPatch(patch) : undefined;
     },
   };
 }
@@ -75,7 +75,7 @@ export const replacementView: InputView = {
   fields: ["old_string", "new_string"],
   isEdit: true,
   render: ({ old_string: before, new_string: after }) =>
-    typeof before === "string" && typeof after === "string" ? replacementLines(before, after) : undefined,
+    typeof before === "string" && typeof after === "string" ? drawReplacement(before, after) : undefined,
 };
 
 export const replacementsView: InputView = {
@@ -84,7 +84,7 @@ export const replacementsView: InputView = {
   render(input) {
     const edits = asFieldsList(input.edits).map(replacementView.render);
     const isDrawable = edits.length > 0 && edits.length === asList(input.edits).length && edits.every(Boolean);
-    return isDrawable ? edits.flatMap((lines) => [line("@@", "hunk"), ...(lines ?? [])]) : undefined;
+    return isDrawable ? edits.flatMap((lines) => [paragraph("@@", "hunk"), ...(lines ?? [])]) : undefined;
   },
 };
 
@@ -92,7 +92,7 @@ export function contentView(field: string): InputView {
   return {
     fields: [field],
     isEdit: true,
-    render: (input) => (asText(input[field]) ? replacementLines("", String(input[field])) : undefined),
+    render: (input) => (asText(input[field]) ? drawReplacement("", String(input[field])) : undefined),
   };
 }
 
@@ -112,7 +112,7 @@ export function checklistView(field: string): InputView {
       return items.flatMap((item) => {
         const status = item.completed === true ? "completed" : item.status;
         const style = status === "completed" ? "dim" : "plain";
-        return marked(span(CHECKBOXES.get(status) ?? "☐ ", style), allLines(textOf(item) ?? ""), style, "wrap");
+        return marked(span(CHECKBOXES.get(status) ?? "☐ ", style), wholeText(textOf(item) ?? ""), style, "wrap");
       });
     },
   };
@@ -124,10 +124,10 @@ export const questionsView: InputView = {
     const questions = asFieldsList(input.questions);
     if (questions.length === 0 || !questions.every((each) => asText(each.question))) return undefined;
     return questions.flatMap(({ question, options }) => [
-      ...marked(span("? ", "dim"), allLines(String(question)), "plain", "wrap"),
+      marked(span("? ", "dim"), wholeText(String(question)), "plain", "wrap"),
       ...asFieldsList(options).flatMap(({ label, description }) => {
         const text = [asText(label), asText(description)].filter(Boolean).join(": ");
-        return marked(span("  ○ ", "dim"), allLines(text), "plain", "wrap");
+        return marked(span("  ○ ", "dim"), wholeText(text), "plain", "wrap");
       }),
     ]);
   },

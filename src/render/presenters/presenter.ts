@@ -1,5 +1,5 @@
 import type { Fields } from "../../transcript/values.js";
-import type { Line } from "../line.js";
+import type { Paragraph } from "../paragraph.js";
 
 /** How one tool's calls look. */
 export interface ToolPresenter {
@@ -18,5 +18,5 @@ export interface InputView {
   /** It shows a change to a file, so the change that the agent recorded takes its place. */
   isEdit?: boolean;
   /** Returns nothing if the fields are not as it expects. */
-  render(input: Fields): Line[] | undefined;
+  render(input: Fields): Paragraph[] | undefined;
 }
