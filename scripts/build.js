@@ -5,35 +5,44 @@ import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
-const { version } = JSON.parse(readFileSync("package.json", "utf8"));
+const { version, dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
+
+/** What every run of the command needs goes into its bundle, with its licence. */
+const INLINED = ["commander", "diff"];
+const licences = INLINED.map((name) => `/*! ${name}\n${readFileSync(`node_modules/${name}/LICENSE`, "utf8")}*/`);
+
+/** Commander loads `child_process`, and `net` with it, only for subcommands that are programs. We have none. */
+const withoutChildProcess = {
+  name: "without-child-process",
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^node:child_process$/ }, ({ importer, path }) =>
+      /node_modules.commander/.test(importer) ? { path, namespace: "unused" } : undefined,
+    );
+    onLoad({ filter: /./, namespace: "unused" }, () => ({ contents: "" }));
+  },
+};
+
+const common = { bundle: true, platform: "node", target: "node20.19", logLevel: "warning" };
+const run = (...args) => execFileSync(process.execPath, args, { stdio: "inherit" });
 
 rmSync("dist", { recursive: true, force: true });
-const common = { bundle: true, packages: "external", platform: "node", target: "node20.19", logLevel: "warning" };
-await build({ ...common, entryPoints: ["src/index.ts"], outdir: "dist", format: "esm" });
+await build({ ...common, entryPoints: ["src/index.ts"], outdir: "dist", format: "esm", packages: "external" });
+
 // The command is CommonJS, which starts without Node's ES module loader. Its `import()`s still run only when reached.
 await build({
   ...common,
   entryPoints: ["src/cli/main.ts"],
   outfile: "dist/toolreel.cjs",
   format: "cjs",
-  supported: { "dynamic-import": false },
+  external: Object.keys(dependencies).filter((name) => !INLINED.includes(name)),
+  plugins: [withoutChildProcess],
+  footer: { js: licences.join("\n") },
   define: { PACKAGE_VERSION: JSON.stringify(version), "import.meta.url": "__filename" },
 });
 chmodSync("dist/toolreel.cjs", 0o755);
 
-const run = (...args) => execFileSync(process.execPath, args, { stdio: "inherit" });
-run(
-  "node_modules/assemblyscript/bin/asc.js",
-  ...[
-    "src/readers/skim/skim.as.ts",
-    "-o",
-    "dist/skim.wasm",
-    "-O3",
-    "--noAssert",
-    "--runtime",
-    "stub",
-    "--enable",
-    "simd",
-  ],
-);
+const wasmFlags = ["-O3", "--noAssert", "--runtime", "stub", "--enable", "simd"];
+run("node_modules/assemblyscript/bin/asc.js", "src/readers/skim/skim.as.ts", "-o", "dist/skim.wasm", ...wasmFlags);
+
+// Last, because scripts/setup.js takes the types as the sign of a finished build.
 run("node_modules/typescript/bin/tsc", "--noCheck");

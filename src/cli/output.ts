@@ -1,5 +1,4 @@
-import { writeSync } from "node:fs";
-import { isatty } from "node:tty";
+import { fstatSync, writeSync } from "node:fs";
 import { sanitize } from "../text/sanitize.js";
 
 /** Whoever read our output has had enough, as `head` does. */
@@ -10,6 +9,11 @@ export class OutputError extends Error {}
 const STDOUT = 1;
 const STDERR = 2;
 const BUFFER_CHARACTERS = 64 * 1024;
+
+/** Asks `node:tty` only about devices, because loading it costs a few milliseconds of every piped run. */
+export function isatty(fd: number): boolean {
+  return fstatSync(fd).isCharacterDevice() && process.getBuiltinModule("node:tty").isatty(fd);
+}
 
 /** Writes all of it before returning, so that a slow reader slows us down rather than filling our memory. */
 function writeAll(fd: number, text: string): void {

@@ -1,8 +1,7 @@
 import { statSync } from "node:fs";
-import { isatty } from "node:tty";
 import { LogError } from "../readers/errors.js";
 import type { LogSource } from "../readers/read-log.js";
-import { note } from "./output.js";
+import { isatty, note } from "./output.js";
 
 /** The log that a command's `SESSION` argument stands for. */
 export async function sessionSource(session: string | undefined, roots?: string[]): Promise<LogSource> {

@@ -35,9 +35,8 @@ export interface ParserOptions {
 /** The uncompressed bytes of one log, in any chunks, to events. It tells the format from the content. */
 export class LogParser {
   readonly companions: Companions | undefined;
-  private readonly splitter = new RecordSplitter(
-    (record, size) => this.read(record, size),
-    (start) => FORMATS.some((format) => format.isEnvelope?.(start)),
+  private readonly splitter = new RecordSplitter(this.read.bind(this), (start) =>
+    FORMATS.some((format) => format.isEnvelope?.(start)),
   );
   private reader: Reader | undefined;
   private readonly unrecognised: [Fields, number][] = [];
@@ -106,7 +105,7 @@ export class LogParser {
   private deliver(): void {
     const { events } = this;
     this.events = [];
-    for (const event of events) this.options.emit(event);
+    events.forEach(this.options.emit);
     this.options.onBatch?.();
   }
 

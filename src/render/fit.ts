@@ -1,4 +1,3 @@
-import stringWidth from "string-width";
 import { sanitize } from "../text/sanitize.js";
 import { ELLIPSIS, graphemes } from "../text/truncate.js";
 import type { Paragraph, Span } from "./paragraph.js";
@@ -7,26 +6,25 @@ import type { Paragraph, Span } from "./paragraph.js";
 const MIN_COLUMNS = 16;
 const TAB = "    ";
 
+/** The columns that a text takes. Passed in, because its tables are slow to load and only a terminal needs them. */
+export type WidthOf = (text: string) => number;
+
 /** Wraps or cuts the lines of each paragraph, as it asks, to a screen's width. */
-export function fitParagraphs(paragraphs: readonly Paragraph[], columns: number): Paragraph[] {
+export function fitParagraphs(paragraphs: readonly Paragraph[], columns: number, widthOf: WidthOf): Paragraph[] {
   return paragraphs.map((paragraph) => {
     const room = columns - paragraph.indent - (paragraph.marker?.text.length ?? 0);
     if (!paragraph.overflow || room < MIN_COLUMNS) return paragraph;
     const spans = paragraph.spans.map(({ text, style }) => ({ text: sanitize(text).replaceAll("\t", TAB), style }));
     const [only] = spans;
     // Several spans make one line, such as a call's title.
-    if (!only || spans.length > 1) return { ...paragraph, spans: cut(spans, room) };
+    if (!only || spans.length > 1) return { ...paragraph, spans: cut(spans, room, widthOf) };
     const fit = (text: string) =>
-      paragraph.overflow === "cut" ? cut([{ ...only, text }], room)[0]?.text : wrap(text, room);
+      paragraph.overflow === "cut" ? cut([{ ...only, text }], room, widthOf)[0]?.text : wrap(text, room, widthOf);
     return { ...paragraph, spans: [{ ...only, text: only.text.split("\n").map(fit).join("\n") }] };
   });
 }
 
-function widthOf(text: string): number {
-  return /^[ -~]*$/.test(text) ? text.length : stringWidth(text);
-}
-
-function cut(spans: Span[], room: number): Span[] {
+function cut(spans: Span[], room: number, widthOf: WidthOf): Span[] {
   if (widthOf(spans.map(({ text }) => text).join("")) <= room) return spans;
   const kept: Span[] = [];
   let left = room - 1;
@@ -43,7 +41,7 @@ function cut(spans: Span[], room: number): Span[] {
 }
 
 /** Breaks at spaces, and between the characters of a word that is longer than a row, as Chinese sentences are. */
-function wrap(line: string, columns: number): string {
+function wrap(line: string, columns: number, widthOf: WidthOf): string {
   // A list item's own indentation and bullet carry over to the rows that it wraps into.
   const inset = Math.min(/^ *([-*+] |\d+\. )?/.exec(line)?.[0].length ?? 0, columns - MIN_COLUMNS);
   const room = columns - inset;

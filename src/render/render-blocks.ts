@@ -17,23 +17,19 @@ export function renderBlocks(
   const paragraphs: Paragraph[] = [];
   let before = previous;
   entries.forEach((entry) => {
-    if (!isShown(entry, options)) return;
+    const depth = depthOf(entry);
+    // A subagent's block that the caller has not placed shows only at the `full` level.
+    if (depth > 0 && entry.depth === undefined && options.tools !== "full") return;
+    if (isHiddenBy(options, entry.block)) return;
     const render = RENDERERS[entry.block.kind] as Renderer<DisplayBlock>;
     const drawn = render(entry.block, options, entry.part);
     if (drawn.length === 0) return;
-    const depth = depthOf(entry);
     if (depth > 0) indent(drawn, depth * SUBAGENT_INDENT);
-    if (before && !belongsWith(before, entry)) paragraphs.push(paragraph(""));
+    if (before && !belongsWith(before, entry, depth)) paragraphs.push(paragraph(""));
     for (let at = 0; at < drawn.length; at++) paragraphs.push(drawn[at] as Paragraph);
     before = entry;
   });
   return paragraphs;
-}
-
-/** A subagent's block that the caller has not placed shows only at the `full` level. */
-function isShown(entry: IndexedBlock, options: RenderOptions): boolean {
-  if (entry.depth === undefined && depthOf(entry) > 0 && options.tools !== "full") return false;
-  return !isHiddenBy(options, entry.block);
 }
 
 function depthOf({ depth, block }: IndexedBlock): number {
@@ -41,9 +37,9 @@ function depthOf({ depth, block }: IndexedBlock): number {
 }
 
 /** Whether no blank line comes between the two. */
-function belongsWith(before: IndexedBlock, entry: IndexedBlock): boolean {
+function belongsWith(before: IndexedBlock, entry: IndexedBlock, depth: number): boolean {
   const { responseId, kind } = entry.block;
-  if (entry.part === "end" || depthOf(entry) > depthOf(before)) return true;
+  if (entry.part === "end" || (depth > 0 && depth > depthOf(before))) return true;
   if (kind === "command_output") return before.block.kind === "command";
   return responseId !== undefined && responseId === before.block.responseId;
 }

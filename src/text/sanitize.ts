@@ -18,6 +18,7 @@ export function sanitize(text: string): string {
 
 /** Safe text on a single line. */
 export function oneLine(text: string): string {
+  if (!/[^ -~]/.test(text)) return text.trim();
   const safe = sanitize(text).trim();
   return /[\n\t\u2028\u2029]/.test(safe) ? safe.replace(/\s+/g, " ") : safe;
 }

@@ -1,6 +1,6 @@
 import type { Block, ToolCallBlock } from "./blocks.js";
 import { EarlyResults } from "./early-results.js";
-import type { BlockDraft, ResultEvent, SessionInfo, TranscriptEvent } from "./events.js";
+import type { BlockDraft, Emit, ResultEvent, SessionInfo, TranscriptEvent } from "./events.js";
 import type { ResponseUsage } from "./usage.js";
 
 export interface TranscriptListener {
@@ -17,16 +17,13 @@ export class Assembler {
   private readonly openCalls = new Map<string, ToolCallBlock>();
   /** The turns of the blocks that later ones can point to: prompts, commands and subagents' parents. */
   private readonly turns = new Map<string, number>();
-  private readonly earlyResults = new EarlyResults(
-    (callId) => this.openCalls.has(callId),
-    (event) => this.apply(event),
-  );
+  private readonly earlyResults = new EarlyResults((callId) => this.openCalls.has(callId), this.apply.bind(this));
   private blockCount = 0;
   private turnCount = 0;
 
   constructor(private readonly listener: TranscriptListener) {}
 
-  readonly push = (event: TranscriptEvent): void => this.earlyResults.push(event);
+  readonly push: Emit = this.earlyResults.push.bind(this.earlyResults);
 
   /** The source has paused: stop holding events back for a call that may yet come. */
   flush(): void {
@@ -67,18 +64,14 @@ export class Assembler {
     const block = draft as Block;
     block.index = this.blockCount++;
     block.id = draft.id ?? `block-${block.index}`;
-    block.turn = this.turnOf(block.parentId) ?? Math.max(1, this.turnCount);
+    block.turn = (block.parentId && this.turns.get(block.parentId)) || this.turnCount || 1;
 
-    if (block.kind === "rewind") block.targetTurn = this.turnOf(block.targetId);
+    if (block.kind === "rewind") block.targetTurn = this.turns.get(block.targetId ?? "");
     if (block.kind === "tool_call") this.openCalls.set(block.id, block);
     if (startsTurn || block.kind === "subagent" || (block.kind === "tool_call" && block.delegates)) {
       this.turns.set(block.id, block.turn);
     }
     this.listener.added?.(block);
-  }
-
-  private turnOf(id: string | undefined): number | undefined {
-    return id === undefined ? undefined : this.turns.get(id);
   }
 
   private progress(callId: string, text: string): void {

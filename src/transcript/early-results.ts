@@ -20,7 +20,7 @@ export class EarlyResults {
   ) {}
 
   push(event: TranscriptEvent): void {
-    if (this.held.length === 0 && !this.lacksCall(event)) {
+    if (this.held.length === 0 && (event.type !== "result" || this.isOpen(event.callId))) {
       this.emit(event);
       return;
     }

@@ -3,8 +3,8 @@ import type { ShowOptions } from "./command.js";
 
 type Test = (block: Block) => boolean;
 
-export function inTurns({ turns }: ShowOptions): Test {
-  return ({ turn }) => !turns || turns.some(({ first, last }) => turn >= first && turn <= last);
+export function inTurns({ turns }: ShowOptions): Test | undefined {
+  return turns && (({ turn }) => turns.some(({ first, last }) => turn >= first && turn <= last));
 }
 
 /** The test for `--tool` and `--errors`, if either is given. */

@@ -6,7 +6,7 @@ import { Assembler } from "../../transcript/assembler.js";
 import type { Block } from "../../transcript/blocks.js";
 import type { SessionInfo } from "../../transcript/events.js";
 import { UsageLedger } from "../../transcript/usage.js";
-import { deferOptimiser } from "../optimiser.js";
+import { engineTuner } from "../engine.js";
 import { clearStatus, note, Output } from "../output.js";
 import { readingProgress } from "../progress.js";
 import { sessionSource } from "../session-source.js";
@@ -29,15 +29,15 @@ export async function show(session: string | undefined, options: ShowOptions): P
   const assembler = new Assembler({
     added(block: Block) {
       if (block.turn > turns && block.kind !== "context") turns = block.turn;
-      if (isWanted(block)) writer.added(block);
+      if (isWanted?.(block) ?? true) writer.added(block);
     },
-    updated: (call) => isWanted(call) && writer.updated(call),
+    updated: (call) => (isWanted?.(call) ?? true) && writer.updated(call),
     used: (usage) => ledger?.add(usage),
   });
 
   const follower = options.follow ? new Follower(writer, output) : undefined;
   const showProgress = readingProgress();
-  const paceOptimiser = deferOptimiser();
+  const tuneEngine = engineTuner();
   const warnings: string[] = [];
   try {
     await readLog(source, {
@@ -50,7 +50,7 @@ export async function show(session: string | undefined, options: ShowOptions): P
       preview: !options.json && !options.verbose && !options.follow && !options.thinking && options.tools !== "full",
       signal: follower?.signal,
       onBatch() {
-        paceOptimiser(report.bytes);
+        tuneEngine(report.bytes);
         writer.advance?.(report.bytes);
         if (isStream) output.flush();
         else if (!follower) showProgress(report.bytes);

@@ -1,3 +1,4 @@
+import { fitParagraphs } from "../../render/fit.js";
 import { type Paragraph, paragraphsToText } from "../../render/paragraph.js";
 import { abbreviateToolInput } from "../../render/presenters/table.js";
 import { TranscriptPrinter } from "../../render/printer.js";
@@ -22,8 +23,8 @@ export async function textWriter(output: Output, options: ShowOptions): Promise<
   const { color } = output;
   let fit = (paragraphs: Paragraph[]) => paragraphs;
   if (output.isTerminal) {
-    const { fitParagraphs } = await import("../../render/fit.js");
-    fit = (paragraphs) => fitParagraphs(paragraphs, process.stdout.columns || Number.POSITIVE_INFINITY);
+    const { default: stringWidth } = await import("string-width");
+    fit = (paragraphs) => fitParagraphs(paragraphs, process.stdout.columns || Number.POSITIVE_INFINITY, stringWidth);
   }
   return new TranscriptPrinter((paragraphs) => output.write(paragraphsToText(fit(paragraphs), color)), {
     tools: options.tools,

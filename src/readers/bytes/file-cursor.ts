@@ -1,6 +1,6 @@
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 
-const CHUNK_BYTES = 512 * 1024;
+const CHUNK_BYTES = 2 ** 20;
 /** A large buffer starts 16 bytes into a page, where AMD processors copy five times slower. This moves it clear. */
 const PAGE_OFFSET = 2032;
 const LANDMARK_BYTES = 256;

@@ -1,4 +1,4 @@
-import { asFields, asText, type Fields, isFields } from "../../transcript/values.js";
+import { asFields, asText, type Fields } from "../../transcript/values.js";
 import { contentBlocks, flattenContent, textOf } from "./content.js";
 import type { RecordEvents } from "./thread.js";
 import { usageOf } from "./usage.js";
@@ -10,21 +10,20 @@ export function readAssistant(events: RecordEvents): void {
   const { record } = events;
   const message = asFields(record.message);
   const isSynthetic = message.model === "<synthetic>";
-  const messageId = asText(message.id);
-  const responseId = asText(record.requestId) ?? asText(record.request_id) ?? messageId;
+  const responseId = asText(record.requestId) ?? asText(record.request_id) ?? asText(message.id);
   events.thread.awaitsBrief = false;
 
   if (record.isApiErrorMessage || record.is_api_error_message || (isSynthetic && record.error)) {
     events.addBlock({ kind: "api_error", text: flattenContent(message.content).text });
     return;
   }
-  for (const block of contentBlocks(message.content)) {
-    if (isSynthetic && block.text === "No response requested.") events.addContext("synthetic", block.text);
+  contentBlocks(message.content).forEach((block) => {
+    if (block.text === "No response requested.") events.addContext("synthetic", block.text);
     else readContentBlock(events, block, responseId);
-  }
+  });
 
-  const usageId = messageId ?? responseId ?? asText(record.uuid);
-  if (!isSynthetic && usageId && isFields(message.usage)) {
+  const usageId = message.usage && !isSynthetic ? (asText(message.id) ?? responseId ?? asText(record.uuid)) : undefined;
+  if (usageId) {
     const usage = usageOf(usageId, message);
     usage.responseId = responseId;
     usage.parentId = events.thread.parentId;

@@ -29,8 +29,11 @@ export function textOf(block: Fields): string {
 
 export function flattenContent(content: unknown): { text: string; images?: Image[] } {
   if (typeof content === "string") return { text: content };
-  const blocks = contentBlocks(content);
-  const images = blocks.filter((block) => block.type === "image").map(imageOf);
-  const texts = blocks.filter((block) => block.type !== "image").map(textOf);
-  return { text: texts.join("\n"), images: images.length > 0 ? images : undefined };
+  let text: string | undefined;
+  let images: Image[] | undefined;
+  contentBlocks(content).forEach((block) => {
+    if (block.type === "image") images = [...(images ?? []), imageOf(block)];
+    else text = text === undefined ? textOf(block) : `${text}\n${textOf(block)}`;
+  });
+  return { text: text ?? "", images };
 }

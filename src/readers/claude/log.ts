@@ -112,11 +112,10 @@ class ClaudeLogReader implements Reader {
       case "assistant":
       case "user":
       case "system":
-        if (this.isNew(asText(record.uuid))) this.readMessage(new RecordEvents(record, thread));
+        this.readMessage(new RecordEvents(record, thread));
         break;
       case "attachment":
-        if (isReadAttachment(record) && this.isNew(asText(record.uuid)))
-          this.readMessage(new RecordEvents(record, thread));
+        if (isReadAttachment(record)) this.readMessage(new RecordEvents(record, thread));
         break;
       case "progress":
         this.readProgress(record);
@@ -146,6 +145,7 @@ class ClaudeLogReader implements Reader {
   }
 
   private readMessage(events: RecordEvents): void {
+    if (!this.isNew(events.uuid)) return;
     const { record } = events;
     const isMain = events.thread === this.main;
     if (record.type === "assistant") {

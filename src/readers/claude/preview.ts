@@ -11,36 +11,50 @@ export const PREVIEW: Skim = {
     uuid: true,
     parentUuid: true,
     requestId: true,
-    isSidechain: true,
+    isSidechain: "ifSet",
     agentId: true,
     isApiErrorMessage: true,
+    error: true,
     isCompactSummary: true,
     isMeta: true,
     isSynthetic: true,
     origin: true,
     message: {
       id: true,
-      model: true,
       content: {
         "*": true,
         signature: false,
         thinking: false,
         caller: false,
+        is_error: "ifSet",
         source: { media_type: true },
-        input: { "*": true, content: "head", old_string: "head", new_string: "head", edits: "head" },
+        input: { "*": true, content: "head", old_string: "head", new_string: "head", edits: "head", todos: false },
         content: "head",
       },
     },
-    toolUseResult: { status: true, agentId: true, runId: true, interrupted: true, answers: true },
+    toolUseResult: { status: true, agentId: true, runId: true, interrupted: "ifSet", answers: true },
     parentToolUseID: true,
-    data: { "*": true, command: false, hookEvent: false, normalizedMessages: false, prompt: false },
+    data: {
+      type: true,
+      hookName: true,
+      output: true,
+      query: true,
+      resultCount: true,
+      taskDescription: true,
+      agentId: true,
+      message: true,
+    },
     attachment: { type: true },
   },
 
   needsWhole(record: Fields): boolean {
     switch (record.type) {
       case "assistant":
-        return asFields(record.message).model === "<synthetic>";
+        return record.error !== undefined;
+      case "progress": {
+        const { type, output } = asFields(record.data);
+        return type === "bash_progress" && output === undefined;
+      }
       case "user":
         return (
           !record.parentUuid ||

@@ -37,6 +37,7 @@ export class Subagents {
   answering(callId: string, details: Fields): void {
     const agentId = asText(details.agentId);
     const runId = asText(details.runId);
+    if (!agentId && !runId && this.unlinkedCalls.size === 0) return;
     if (runId) this.workflowCalls.set(runId, callId);
     // An interrupted subagent's result names no agent.
     const isLinked = agentId !== undefined && this.attachById(agentId, callId);

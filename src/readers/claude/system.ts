@@ -109,7 +109,7 @@ export function progressText(data: Fields): string | undefined {
   switch (data.type) {
     case "bash_progress":
     case "powershell_progress": {
-      const output = (asText(data.output) ?? asText(data.fullOutput) ?? "").trimEnd();
+      const output = (asText(data.output ?? data.fullOutput) ?? "").trimEnd();
       return output.slice(output.lastIndexOf("\n") + 1) || undefined;
     }
     case "hook_progress":

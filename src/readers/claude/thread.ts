@@ -18,7 +18,7 @@ export function subagentThread(callId: string): Thread {
 export class RecordEvents {
   readonly list: TranscriptEvent[] = [];
   readonly time: string | undefined;
-  private readonly uuid: string | undefined;
+  readonly uuid: string | undefined;
   private blockCount = 0;
 
   constructor(

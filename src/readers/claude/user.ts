@@ -26,7 +26,7 @@ export function readUser(events: RecordEvents, loadSavedOutput?: LoadSavedOutput
   const { record } = events;
   const blocks = contentBlocks(asFields(record.message).content);
   const said: Fields[] = [];
-  for (const block of blocks) {
+  blocks.forEach((block) => {
     if (block.type === "tool_result") {
       const outcome = outcomeOf(block, record, loadSavedOutput);
       const callId = asText(block.tool_use_id) ?? "";
@@ -34,7 +34,7 @@ export function readUser(events: RecordEvents, loadSavedOutput?: LoadSavedOutput
     } else {
       said.push(block);
     }
-  }
+  });
   if (said.length > 0) readSaid(events, said, { machineSource: machineSourceOf(record) });
 }
 

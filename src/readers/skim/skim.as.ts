@@ -1,11 +1,13 @@
 // AssemblyScript, built into dist/skim.wasm. It checks lines of JSON as strictly as JSON.parse, sixteen bytes at a
 // time and allocating nothing, and copies out only the fields that a plan names. skimmer.ts lays out the memory.
 
-/** A plan is one of these three, or the address of a table: a count, the plan for other fields, and the entries. */
+/** A plan is one of these four, or the address of a table: a count, the plan for other fields, and the entries. */
 const DROP: usize = 0;
 const KEEP: usize = 1;
 /** Keeps only the start of each string: this many lines with something on them, and no less than this many bytes. */
 const HEAD: usize = 2;
+/** Keeps a flag only where it is not `false`. */
+const IF_SET: usize = 3;
 const HEAD_LINES = 7;
 const HEAD_BYTES: usize = 256;
 const TABLE_HEADER: usize = 8;
@@ -48,6 +50,7 @@ const SLASH: u32 = 0x2f;
 
 let at: usize = 0;
 let out: usize = 0;
+/** A name with an escape such as `\u0061` in it could be a planned name in disguise. */
 let sawEscape = false;
 
 /**
@@ -120,9 +123,10 @@ function readMembers(isObject: bool, plan: usize, depth: i32): bool {
       const name = at;
       if (isObject) {
         sawEscape = false;
-        if (first !== QUOTE || !readString() || (sawEscape && plan > HEAD)) return false;
-        if (plan > HEAD) memberPlan = planFor(plan, name + 1, at - name - 2);
+        if (first !== QUOTE || !readString() || (sawEscape && plan > IF_SET)) return false;
+        if (plan > IF_SET) memberPlan = planFor(plan, name + 1, at - name - 2);
         if (!take(COLON)) return false;
+        if (memberPlan === IF_SET) memberPlan = load<u32>(at) === FALS ? DROP : KEEP;
       }
       if (memberPlan !== DROP) {
         if (out > firstMember) write(COMMA);
@@ -166,6 +170,11 @@ function readString(): bool {
   }
 }
 
+/** A bit for each of the sixteen bytes that equals `byte`. */
+function placesOf(byte: u32, bytes: v128): i32 {
+  return i8x16.bitmask(i8x16.eq(bytes, i8x16.splat(<i8>byte)));
+}
+
 function endOfHead(start: usize, end: usize): usize {
   let lines = 0;
   let hasText = false;
@@ -173,6 +182,7 @@ function endOfHead(start: usize, end: usize): usize {
     const byte: i32 = load<i8>(position);
     if (byte !== <i32>BACKSLASH) {
       if (byte > <i32>SPACE) hasText = true;
+      if (hasText) position += ctz(placesOf(BACKSLASH, v128.load(position, 1)) | (1 << 16));
     } else if (load<u8>(++position) === LETTER_U) {
       position += 4;
     } else if (load<u8>(position) === LETTER_N && hasText) {

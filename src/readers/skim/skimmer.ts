@@ -5,8 +5,8 @@ import type { Fields } from "../../transcript/values.js";
 
 /** Which fields of an object to keep. `*` stands for all others, which are otherwise dropped. */
 export interface FieldPlan {
-  /** `head` cuts each string in the field after its first seven lines of text. */
-  readonly [name: string]: boolean | "head" | FieldPlan;
+  /** `head` cuts each string in the field after seven lines of text, and `ifSet` drops a `false`. */
+  readonly [name: string]: boolean | keyof typeof ACTIONS | FieldPlan;
 }
 
 export interface SkimmedLines {
@@ -27,12 +27,12 @@ interface SkimExports {
   outputEnd(): number;
 }
 
-const HEAD = 2;
-const MAX_SKIM_BYTES = 4 * 2 ** 20;
+const ACTIONS = { head: 2, ifSet: 3 };
+const MAX_SKIM_BYTES = 2 * 2 ** 20;
 
 // The layout of the module's memory. Escaping can triple the input, and the shortest line has three bytes.
 const PAGE = 2 ** 16;
-const PLANS = 8;
+const PLANS = 16;
 const INPUT = PAGE;
 const OUTPUT = INPUT + MAX_SKIM_BYTES + PAGE;
 const LINE_ENDS = OUTPUT + 3 * MAX_SKIM_BYTES + PAGE;
@@ -67,7 +67,7 @@ class Skimmer {
   }
 
   private addressOf(plan: FieldPlan[string]): number {
-    if (plan === "head") return HEAD;
+    if (typeof plan === "string") return ACTIONS[plan];
     if (typeof plan === "boolean") return Number(plan);
     const address = this.addresses.get(plan) ?? this.store(plan);
     this.addresses.set(plan, address);

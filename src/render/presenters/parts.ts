@@ -8,11 +8,8 @@ import type { InputView, ToolPresenter } from "./presenter.js";
 /** The first of these fields that has some text. */
 export function firstOf(...names: string[]): (input: Fields) => string | undefined {
   return (input) => {
-    for (const name of names) {
-      const value = input[name];
-      if (typeof value === "string" && /\S/.test(value)) return value;
-    }
-    return undefined;
+    const name = names.find((each) => asText(input[each])?.trim());
+    return name && asText(input[name]);
   };
 }
 
@@ -32,7 +29,9 @@ export function always(label: string, ...views: InputView[]): ToolPresenter {
 
 /** A log may come from any system, so both kinds of slash separate. */
 export function baseName(path: string | undefined): string | undefined {
-  return path?.split(/[/\\]/).findLast(Boolean) ?? path;
+  if (!path) return undefined;
+  const name = path.slice(Math.max(path.lastIndexOf("/"), path.lastIndexOf("\\")) + 1);
+  return name || (path.split(/[/\\]/).findLast(Boolean) ?? path);
 }
 
 export function firstLineOf(text: unknown): string | undefined {
