@@ -1,5 +1,6 @@
 import type { Emit, TranscriptEvent } from "../transcript/events.js";
 import type { Fields } from "../transcript/values.js";
+import { MAX_RECORD_BYTES } from "./bytes/damage.js";
 import { describeContent } from "./bytes/describe.js";
 import { RecordSplitter } from "./bytes/splitter.js";
 import { Companions } from "./companions.js";
@@ -9,6 +10,8 @@ import { FORMATS } from "./formats.js";
 
 /** Input with this many lines and no record of a known format is refused without reading on. */
 const MAX_UNRECOGNISED_LINES = 10_000;
+/** Likewise for this many bytes, unless they start as a record does. */
+const MAX_UNRECOGNISED_BYTES = 16 * 2 ** 20;
 const HEAD_BYTES = 512;
 
 export interface ReadReport {
@@ -59,7 +62,7 @@ export class LogParser {
     this.options.report.bytes += chunk.length;
     this.splitter.push(chunk);
     this.deliver();
-    if (!this.reader && this.unrecognisedLines() > MAX_UNRECOGNISED_LINES) throw this.notALog();
+    if (!this.reader && this.isHopeless()) throw this.notALog();
   }
 
   /** The log is live, and has no more for now. */
@@ -73,7 +76,8 @@ export class LogParser {
 
   end(): void {
     this.splitter.end();
-    if (!this.reader && this.unrecognisedLines() > 0) throw this.notALog();
+    const isAllZeros = this.head.length > 0 && this.head.every((byte) => byte === 0);
+    if (!this.reader && (this.unrecognisedLines() > 0 || isAllZeros)) throw this.notALog();
     this.reader?.end?.();
     this.deliver();
     this.reportDamage(true);
@@ -111,6 +115,12 @@ export class LogParser {
 
   private unrecognisedLines(): number {
     return this.unrecognised.length + this.splitter.damage.broken.count;
+  }
+
+  private isHopeless(): boolean {
+    const { bytes } = this.options.report;
+    const limit = this.mayBecomeLog() ? 2 * MAX_RECORD_BYTES : MAX_UNRECOGNISED_BYTES;
+    return this.unrecognisedLines() > MAX_UNRECOGNISED_LINES || bytes > limit;
   }
 
   /** A log can start with a damaged record, or with one of a new type. */

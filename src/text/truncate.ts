@@ -5,8 +5,12 @@ const ALONE =
   "\\t -\\u02ff\\u0370-\\u0482\\u2010-\\u20cf\\u2100-\\u2bff\\u3000-\\u3029\\u3041-\\u3096\\u30a0-\\u30ff" +
   "\\u4e00-\\u9fff\\uac00-\\ud7a3\\ue000-\\uf8ff\\uff01-\\uff9d";
 const NOT_ALONE = new RegExp(`[^${ALONE}]`);
+const INVISIBLE = "[\\t\\x7f-\\x9f\\xad\\u2028-\\u202e\\u2060-\\u206f]";
 /** Anything but those, emoji that join nothing, and the selector that makes a symbol an emoji. */
-const NEEDS_SEGMENTER = new RegExp(`[^${ALONE}\\ufe0f\\u{1f300}-\\u{1f3fa}\\u{1f400}-\\u{1faff}]|\\t\\ufe0f`, "u");
+const NEEDS_SEGMENTER = new RegExp(
+  `[^${ALONE}\\ufe0f\\u{1f300}-\\u{1f3fa}\\u{1f400}-\\u{1faff}]|${INVISIBLE}\\ufe0f`,
+  "u",
+);
 
 /** Bounds the work on text that piles thousands of accents on one letter. */
 const MAX_CLUSTER_LENGTH = 32;

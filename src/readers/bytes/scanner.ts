@@ -50,9 +50,7 @@ export class RecordScanner {
     for (let at = 0; at < bytes.length && !this.skippingLine; at++) {
       const byte = bytes[at] as number;
       if (this.inString) {
-        if (this.escaped) this.escaped = false;
-        else if (byte === BACKSLASH) this.escaped = true;
-        else if (byte === QUOTE) this.inString = false;
+        at = this.passString(bytes, at);
       } else if (byte <= SPACE) {
         if (this.atLineStart) this.indent++;
       } else {
@@ -85,6 +83,19 @@ export class RecordScanner {
   abandon(): void {
     if (this.record) this.skip(this.record);
     this.record = undefined;
+  }
+
+  /** Moves to the next quote, or the end of these bytes. Strings are most of a log, so this is no loop over bytes. */
+  private passString(bytes: Buffer, from: number): number {
+    const start = this.escaped ? from + 1 : from;
+    const quote = bytes.indexOf(QUOTE, start);
+    const end = quote < 0 ? bytes.length : quote;
+    let backslashes = 0;
+    while (end - backslashes > start && bytes[end - backslashes - 1] === BACKSLASH) backslashes++;
+    const isEscaped = backslashes % 2 === 1;
+    this.escaped = isEscaped && quote < 0;
+    this.inString = isEscaped || quote < 0;
+    return end;
   }
 
   private startLine(byte: number, line: number): void {

@@ -1,0 +1,59 @@
+import { execFileSync, spawnSync } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
+import { dirname, join, relative, sep } from "node:path";
+import { expect, test } from "vitest";
+import { user } from "./support/claude.js";
+import { environment, toolreel } from "./support/cli.js";
+import { inProject, logFile } from "./support/files.js";
+
+/** Besides `text` and `transcript`, which all may import. */
+const MAY_IMPORT = {
+  text: [],
+  transcript: [],
+  readers: [],
+  render: [],
+  library: ["readers"],
+  cli: ["readers", "render", "library"],
+};
+const PURE = ["text", "transcript", "render"];
+
+test("imports point one way, and pure folders use nothing of Node's", () => {
+  const src = inProject("src");
+  const wrong = [];
+  for (const file of readdirSync(src, { recursive: true })) {
+    const [folder] = file.split(sep);
+    if (folder === file || !file.endsWith(".ts") || file.endsWith(".test.ts")) continue;
+    const allowed = [folder, "text", "transcript", ...MAY_IMPORT[folder]];
+    for (const [, target] of readFileSync(join(src, file), "utf8").matchAll(/(?:from |import\()"([^"]+)"/g)) {
+      const isFine = target.startsWith(".")
+        ? allowed.includes(relative(src, join(src, dirname(file), target)).split(sep)[0])
+        : !(PURE.includes(folder) && target.startsWith("node:"));
+      if (!isFine) wrong.push(`${file} imports ${target}`);
+    }
+  }
+  expect(wrong).toEqual([]);
+});
+
+test("the built package exports these names and no others", () => {
+  const script = 'console.log(Object.keys(await import("toolreel")).join(" "))';
+  const names = execFileSync(process.execPath, ["--input-type=module", "-e", script], {
+    cwd: inProject(""),
+    encoding: "utf8",
+  });
+  expect(names.trim()).toBe(
+    "LogError abbreviateToolInput collapseToolRuns paragraphsToText readTranscript registerPresenter renderBlocks renderTranscript",
+  );
+});
+
+test("the start script shows the example and says that it is made up, or passes arguments on", () => {
+  const start = (args, env) =>
+    spawnSync(process.execPath, [inProject("scripts/start.js"), ...args], { encoding: "utf8", env: environment(env) });
+  const example = toolreel(["show", inProject("examples/session.jsonl")]).stdout;
+  expect(start([])).toMatchObject({ status: 0, stdout: example, stderr: expect.stringContaining("made up") });
+  expect(start(["show", "session.jsonl"], { INIT_CWD: dirname(logFile([user("Mine")])) }).stdout).toBe("❯ Mine\n");
+});
+
+test("the README's transcript is the example's real output", () => {
+  const [, shown] = /```text\n(.*?)```/s.exec(readFileSync(inProject("README.md"), "utf8"));
+  expect(toolreel(["show", inProject("examples/session.jsonl")]).stdout).toContain(shown);
+});

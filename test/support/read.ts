@@ -1,0 +1,37 @@
+import { expect } from "vitest";
+import { readTranscript, renderTranscript } from "../../src/index.js";
+import { emptyReport, readLog } from "../../src/readers/read-log.js";
+import { Assembler } from "../../src/transcript/assembler.js";
+import { jsonl } from "./files.js";
+
+/** Long enough a start for the skimmer to take every line that follows. */
+export const SKIM_PADDING = `${" ".repeat(70_000)}\n`;
+
+const sourceOf = (log, padding = "") => (typeof log === "string" ? log : [Buffer.from(padding + jsonl(log))]);
+
+/** The text of a log as `show` reads it by default, which is by skimming. */
+export async function previewText(source) {
+  const blocks = [];
+  const assembler = new Assembler({ added: (block) => blocks.push(block) });
+  await readLog(source, { emit: assembler.push, preview: true });
+  assembler.end();
+  return renderTranscript(blocks);
+}
+
+/** Reads a path or a list of records. On the way it checks that skimming them would show the same. */
+export async function read(log) {
+  const transcript = await readTranscript(sourceOf(log));
+  expect(await previewText(sourceOf(log, SKIM_PADDING))).toBe(renderTranscript(transcript.blocks));
+  const ofKind = (kind) => transcript.blocks.filter((block) => block.kind === kind);
+  return { ...transcript, ofKind, calls: ofKind("tool_call"), prompts: ofKind("prompt").map(({ text }) => text) };
+}
+
+export const textOf = async (log, options) => renderTranscript((await read(log)).blocks, options);
+
+export async function unknownTypesIn(log) {
+  const report = emptyReport();
+  await readLog(sourceOf(log), { emit() {}, report });
+  return Object.fromEntries(report.unknownTypes);
+}
+
+export const lines = (...texts) => texts.map((text) => `${text}\n`).join("");

@@ -1,0 +1,103 @@
+// One short session in each format: text outside ASCII, a call that works, and one that fails.
+import * as claude from "./claude.js";
+import * as codex from "./codex.js";
+import * as gemini from "./gemini.js";
+
+export const REPLY = "Voilà: 修好了 👩‍💻";
+
+const claudeTurn = [
+  claude.assistant([
+    claude.thinking("hm"),
+    claude.toolUse("a", "Bash", { command: "ls" }),
+    claude.toolUse("b", "Read"),
+  ]),
+  claude.failure("b", "no such file"),
+  claude.result("a", 'one\n"two" {'),
+  claude.assistant(REPLY, { message: { usage: { input_tokens: 1, output_tokens: 2 } } }),
+];
+
+const codexTurn = [
+  codex.message("user", "Fix it"),
+  codex.call("a"),
+  codex.call("b"),
+  codex.output("b", "Exit code: 1\nWall time: 0 seconds\nOutput:\nno such file"),
+  codex.output("a", JSON.stringify({ output: 'one\n"two" {', metadata: { exit_code: 0 } })),
+  codex.message("assistant", REPLY),
+];
+
+const geminiMessages = [
+  gemini.user("1", "Fix it"),
+  gemini.reply("2", "", {
+    toolCalls: [gemini.call("a", { output: 'Output: one\n"two" {' }), gemini.call("b", { error: "no such file" })],
+  }),
+  gemini.reply("3", REPLY, { tokens: { input: 1, output: 2 } }),
+];
+
+const command = (id, output, code) => ({
+  id,
+  type: "command_execution",
+  command: id,
+  aggregated_output: output,
+  exit_code: code,
+});
+
+export const SAMPLES = {
+  "Claude Code log": [
+    claude.user("Fix it"),
+    claude.progress("a", { type: "hook_progress", hookName: "Start" }),
+    claude.queue("enqueue", "later"),
+    ...claudeTurn,
+    claude.attachment({ type: "queued_command", prompt: "later" }),
+    claude.call("c", "Agent", { prompt: "Look" }),
+    ...claude.sidechain([claude.user("Look"), claude.assistant("Looked")]),
+    claude.result("c", "Looked", { toolUseResult: { agentId: "x", structuredPatch: [{}], filePath: "f" } }),
+    claude.system("turn_duration", { durationMs: 1000 }),
+  ],
+  "Claude Code stream-json": [
+    { type: "system", subtype: "init", session_id: "s" },
+    ...claudeTurn.map(({ type, message, uuid }) => ({
+      type,
+      message,
+      uuid,
+      session_id: "s",
+      parent_tool_use_id: null,
+    })),
+    { type: "result", subtype: "success", session_id: "s", duration_ms: 5, modelUsage: { m: { inputTokens: 1 } } },
+  ],
+  "Codex rollout": [
+    codex.meta(),
+    codex.event("task_started", { turn_id: "t" }),
+    ...codexTurn,
+    codex.tokenCount(codex.tokens(3, 1, 2), codex.tokens(3, 1, 2)),
+    codex.event("item_completed", { item: { type: "FileChange", changes: { f: { type: "add", content: "x" } } } }),
+    codex.event("task_complete", { duration_ms: 5 }),
+  ],
+  "old Codex rollout": [
+    { id: "thread", timestamp: "2025-01-01T00:00:00Z", instructions: null },
+    { record_type: "state" },
+    ...codexTurn.map(({ payload }) => payload),
+  ],
+  "Codex exec --json": [
+    { type: "thread.started", thread_id: "thread" },
+    { type: "item.started", item: command("a", "", null) },
+    { type: "item.completed", item: command("a", 'one\n"two" {', 0) },
+    { type: "item.completed", item: command("b", "no such file", 1) },
+    { type: "item.completed", item: { id: "c", type: "agent_message", text: REPLY } },
+  ],
+  "Gemini CLI .jsonl": [
+    gemini.header(),
+    ...geminiMessages,
+    { $set: { lastUpdated: "now" } },
+    { $patch: { updates: [{ id: "1" }] } },
+  ],
+  "Gemini CLI .json": [gemini.header({ messages: geminiMessages, summary: "A title" })],
+  "Gemini CLI stream-json": [
+    { type: "init", session_id: "s" },
+    { type: "tool_use", tool_id: "a", tool_name: "glob", parameters: {} },
+    { type: "tool_use", tool_id: "b", tool_name: "glob", parameters: {} },
+    { type: "tool_result", tool_id: "a", status: "success", output: 'one\n"two" {' },
+    { type: "tool_result", tool_id: "b", status: "error", error: { message: "no such file" } },
+    { type: "message", role: "assistant", content: REPLY.slice(0, 3), delta: true },
+    { type: "message", role: "assistant", content: REPLY.slice(3), delta: true },
+  ],
+};
