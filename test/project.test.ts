@@ -13,7 +13,11 @@ const MAY_IMPORT = {
   readers: [],
   render: [],
   library: ["readers"],
-  cli: ["readers", "render", "library"],
+  storage: [],
+  permissions: ["storage"],
+  tools: ["permissions", "render"],
+  mcp: ["tools"],
+  cli: ["readers", "render", "library", "storage", "permissions", "tools", "mcp"],
 };
 const PURE = ["text", "transcript", "render"];
 
