@@ -1,0 +1,57 @@
+export const MODES = ["default", "acceptEdits", "plan", "dontAsk", "bypassPermissions"] as const;
+export type Mode = (typeof MODES)[number];
+
+export type Verdict = "allow" | "ask" | "deny";
+
+/** What a call would do, in the terms that rules speak of. Paths are as the call wrote them. */
+export type Effect =
+  | { type: "read"; path: string }
+  | { type: "write"; path: string }
+  | { type: "shell"; command: string }
+  | { type: "fetch"; url: string }
+  | { type: "agent"; name: string };
+
+export interface PermissionRequest {
+  /** The tool's name, then its aliases. A rule may use any of them. */
+  names: readonly string[];
+  /** A call with none is judged by its tool's name and `readOnly` alone. */
+  effects: readonly Effect[];
+  readOnly: boolean;
+  /** Where relative paths and commands start. A shell's folder can differ from the policy's. */
+  cwd: string;
+  /** The strictest answer of the PreToolUse hooks. */
+  hook?: { decision: Verdict; reason?: string };
+}
+
+/** Why one part of a call got its verdict. */
+export interface Reason {
+  /** The part: one command of a script, a path, a host, or the tool's name. */
+  subject: string;
+  decision: Verdict;
+  /** A short clause, such as "it only reads" or "it is outside the working folders". */
+  why: string;
+  /** The rule that matched, as written. */
+  rule?: string;
+  /** That rule's file, or its flag. */
+  source?: string;
+}
+
+export interface Decision {
+  /** The strictest of the reasons. */
+  decision: Verdict;
+  reasons: Reason[];
+  /** Narrow allow rules that together would let the call pass. Empty where no rule could. */
+  suggestions: string[];
+}
+
+/** Follows every link in an absolute path, also where its last names do not exist yet. */
+export type ResolvePath = (path: string) => string;
+
+/** A command from the `hooks` of a settings file. */
+export interface Hook {
+  event: "PreToolUse" | "PostToolUse";
+  matches(toolName: string): boolean;
+  command: string;
+  timeoutMs?: number;
+  source: string;
+}
