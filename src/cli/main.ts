@@ -1,7 +1,9 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
+import { PolicyError } from "../permissions/errors.js";
 import { LogError } from "../readers/errors.js";
 import { note, OutputClosed, OutputError } from "./output.js";
+import { definePermissions } from "./permissions/command.js";
 import { defineShow } from "./show/command.js";
 
 /** Filled in by the build. */
@@ -25,6 +27,7 @@ Examples:
   toolreel show --help           all that show can do`,
   );
 defineShow(program);
+definePermissions(program);
 
 if (process.argv.length === 2) {
   program.outputHelp();
@@ -37,7 +40,7 @@ if (process.argv.length === 2) {
 function exitCodeFor(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT_USAGE;
   if (error instanceof OutputClosed) return 0;
-  if (error instanceof LogError || error instanceof OutputError) note(error.message);
+  if (error instanceof LogError || error instanceof OutputError || error instanceof PolicyError) note(error.message);
   else if (process.env.TOOLREEL_DEBUG) throw error;
   else note(`${error}\nThis is a fault in toolreel. Set TOOLREEL_DEBUG=1 to see where.`);
   return EXIT_FAILURE;

@@ -40,7 +40,7 @@ export interface Decision {
   /** The strictest of the reasons. */
   decision: Verdict;
   reasons: Reason[];
-  /** Narrow allow rules that together would let the call pass. Empty where no rule could. */
+  /** Narrow allow rules that together would let the call pass. Empty where no narrow rule could. */
   suggestions: string[];
 }
 

@@ -1,0 +1,2 @@
+/** A rule, a settings file or a trust record that cannot be used. The message names it and the cause. */
+export class PolicyError extends Error {}

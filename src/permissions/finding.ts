@@ -1,0 +1,61 @@
+import type { Places } from "./places.js";
+import type { Policy } from "./policy.js";
+import type { Rule, Written } from "./rule.js";
+import type { PermissionRequest, Reason, ResolvePath, Verdict } from "./types.js";
+
+/** All that judging one call needs. */
+export interface Case {
+  request: PermissionRequest;
+  policy: Policy;
+  places: Places;
+  resolvePath: ResolvePath;
+}
+
+/** A reason, and for a question the allow rules that would settle it. */
+export interface Finding extends Reason {
+  remedy?: string[];
+}
+
+export const RESTRICTIONS = ["deny", "ask"] as const;
+
+export function finding(subject: string, decision: Verdict, why: string, rule?: Written): Finding {
+  return rule ? { subject, decision, why, rule: rule.text, source: rule.source } : { subject, decision, why };
+}
+
+const BY_RULE = { allow: "a rule allows it", ask: "a rule asks about it", deny: "a rule denies it" };
+
+export const byRule = (subject: string, verdict: Verdict, rule: Written) =>
+  finding(subject, verdict, BY_RULE[verdict], rule);
+
+export function nameRule(rules: readonly Rule[], names: readonly string[]): Rule | undefined {
+  return rules.find((rule) => rule.type === "name" && names.some((name) => rule.name.test(name)));
+}
+
+/** The first of the strictest. */
+export function strictest(findings: readonly (Finding | undefined)[]): Finding | undefined {
+  const first = (verdict: Verdict) => findings.find((found) => found?.decision === verdict);
+  return first("deny") ?? first("ask") ?? first("allow");
+}
+
+export function refusedByPlan({ policy }: Case, subject: string): Finding | undefined {
+  return policy.mode === "plan" ? finding(subject, "deny", "plan mode only reads") : undefined;
+}
+
+export function protectedWrite({ policy }: Case, subject: string): Finding | undefined {
+  if (policy.mode === "bypassPermissions") return undefined;
+  return finding(subject, "ask", "it writes to a protected path, which no rule can approve");
+}
+
+/** The last steps for a part that nothing restricts and the mode does not pass by itself. */
+export function approveOrAsk(
+  { policy, request }: Case,
+  subject: string,
+  rule: Written | undefined,
+  why: string,
+  remedy?: string[],
+): Finding {
+  if (rule) return byRule(subject, "allow", rule);
+  if (request.hook?.decision === "allow") return finding(subject, "allow", request.hook.reason ?? "a hook allows it");
+  if (policy.mode === "bypassPermissions") return finding(subject, "allow", "bypassPermissions mode does not ask");
+  return { subject, decision: "ask", why, remedy };
+}

@@ -1,0 +1,103 @@
+import { isAbsolute, resolve } from "node:path";
+import { type Case, type Finding, finding, nameRule, RESTRICTIONS } from "./finding.js";
+import { hasWildcard, mayExpandTo, unescapeGlob } from "./glob.js";
+import { type Family, locate, restrictionOn } from "./judge-path.js";
+import { below, joinAsWritten } from "./paths.js";
+import type { Location } from "./places.js";
+import type { PathRule } from "./rule.js";
+import type { Access, Folders } from "./shell/parts.js";
+
+const HARMLESS_DEVICES = new Set(["/dev/null", "/dev/stdin", "/dev/stdout", "/dev/stderr"]);
+/** These lead somewhere else for the command than for us. */
+const PER_PROCESS = /^\/(?:proc\/[^/]+\/(?:task|cwd|root|fd)|dev\/fd)(?:\/|$)/;
+
+/** A path that a script names, and where it leads: undefined where only running the script would tell. */
+export interface Target {
+  access: Access;
+  family: Family;
+  location: Location | undefined;
+}
+
+/** Finds the targets of one script, in its order. */
+export class TargetFinder {
+  /** What earlier commands put in place. It may be or hold links that the disk does not show yet. */
+  private readonly placed: { path: string; isLink: boolean }[] = [];
+
+  constructor(private readonly call: Case) {}
+
+  find(accesses: readonly Access[], folders: Folders): Target[] {
+    const targets: Target[] = [];
+    for (const access of accesses) {
+      const { word, action } = access;
+      if (word.isPipe || (HARMLESS_DEVICES.has(word.value) && action !== "remove" && !access.places)) continue;
+      const family = action === "read" ? "Read" : "Edit";
+      for (const folder of isAbsolute(word.value) ? ["/"] : folders) {
+        const location = folder === undefined || word.isComputed ? undefined : this.locate(access, folder);
+        targets.push({ access, family, location });
+        if (location && this.mayLeadElsewhere(location)) targets.push({ access, family, location: undefined });
+      }
+    }
+    for (const { access, location } of targets) {
+      if (!access.places) continue;
+      for (const path of location?.forms ?? []) this.placed.push({ path, isLink: access.places === "link" });
+    }
+    return targets;
+  }
+
+  private locate({ word }: Access, folder: string): Location | undefined {
+    if (word.glob === undefined) return locate(this.call, joinAsWritten(folder, word.value));
+    const names = word.glob.split("/");
+    const firstWild = names.findIndex(hasWildcard);
+    if (firstWild < 0) return undefined;
+    const globs = names.slice(firstWild).filter((name) => name !== "" && name !== ".");
+    // Older shells expand `.*` to `..` too.
+    if (globs.some((glob) => glob.startsWith(".") && mayExpandTo(glob, ".."))) return undefined;
+    const fixed = unescapeGlob([...names.slice(0, firstWild), "."].join("/"));
+    return locate(this.call, joinAsWritten(folder, fixed), globs);
+  }
+
+  private mayLeadElsewhere({ forms, globs }: Location): boolean {
+    return forms.some((form) => {
+      if (PER_PROCESS.test(form)) return true;
+      return this.placed.some(({ path, isLink }) => {
+        const rest = below(path, resolve(form, ...globs));
+        return isLink ? rest !== undefined : Boolean(rest);
+      });
+    });
+  }
+}
+
+/** What the Read and Edit rules, and the guard on removals, have against a target. */
+export function objectionTo(call: Case, subject: string, { access, family, location }: Target): Finding | undefined {
+  const restricted = restrictionOn(call, subject, family, location ?? { forms: [], globs: [] });
+  if (restricted) return restricted;
+  if (access.action === "remove" && (location ? call.places.isVital(location) : access.depth !== "none")) {
+    const why = location
+      ? "it removes a vital folder or all in it"
+      : "it removes folders that are known only when it runs";
+    return finding(subject, "ask", `${why}, which only a person can approve`);
+  }
+  if (location && location.globs.length === 0 && access.depth === "none") return undefined;
+
+  const reaches = (rule: PathRule) =>
+    !location ||
+    location.forms.some((form) =>
+      rule.patterns.some((pattern) => pattern.mayReach(form, location.globs, access.depth, call.places.resolveBase)),
+    );
+  for (const verdict of RESTRICTIONS) {
+    const rule = call.policy.rules[verdict].find((rule) => {
+      if (rule.type !== "Read" && rule.type !== "Edit") return false;
+      return (rule.type === family || (rule.type === "Read" && verdict === "deny")) && reaches(rule);
+    });
+    if (rule) return finding(subject, "ask", `it could reach a path that a rule ${RESTRICTS[verdict]}`, rule);
+  }
+  return undefined;
+}
+
+export const RESTRICTS = { deny: "denies", ask: "asks about" };
+
+/** A deny or ask rule that a shell command of any kind could break. */
+export function anyShellRestriction({ policy }: Case) {
+  const rules = [...policy.rules.deny, ...policy.rules.ask];
+  return rules.find(({ type }) => ["Bash", "Read", "Edit"].includes(type)) ?? nameRule(rules, ["Read", "Edit"]);
+}

@@ -1,0 +1,86 @@
+import { mayExpandTo } from "./glob.js";
+import { isWithin, namesOf } from "./paths.js";
+import { type Policy, workingFolders } from "./policy.js";
+import type { PathRule } from "./rule.js";
+import type { ResolvePath } from "./types.js";
+
+/** What is written here runs later, or changes what may run. */
+const PROTECTED_NAMES = new Set(
+  `.git .claude .vscode .idea .husky .gitconfig .gitmodules .npmrc .mcp.json .claude.json .ripgreprc .envrc
+  .profile .bashrc .bash_profile .bash_login .bash_logout .bash_aliases .zshrc .zshenv .zprofile .zlogin .zlogout
+  .kshrc .cshrc .tcshrc .login`.split(/\s+/),
+);
+const PROTECTED_IN_CONFIG = /[\\/]\.config[\\/](?:fish|git)(?:[\\/]|$)/;
+/** Claude Code keeps ordinary checkouts here. */
+const WORKTREES = /[\\/]\.claude[\\/]worktrees(?=[\\/].)/g;
+
+/** Where a path or a shell's glob leads. */
+export interface Location {
+  /** The path as written and, where that differs, as resolved. For a glob, the folder before its first wildcard. */
+  forms: string[];
+  /** The names from the first wildcard on. */
+  globs: string[];
+}
+
+const known = new WeakMap<Policy, WeakMap<ResolvePath, Places>>();
+
+/** The policy's own folders are resolved once, which also keeps a later change of a link from moving them. */
+export function placesOf(policy: Policy, resolvePath: ResolvePath): Places {
+  const byResolver = known.get(policy) ?? new WeakMap<ResolvePath, Places>();
+  const places = byResolver.get(resolvePath) ?? new Places(policy, resolvePath);
+  known.set(policy, byResolver.set(resolvePath, places));
+  return places;
+}
+
+export class Places {
+  readonly resolveBase: ResolvePath;
+  readonly working: string[];
+  private readonly vital: string[];
+  private readonly own: string[];
+
+  constructor(policy: Policy, resolvePath: ResolvePath) {
+    const resolved = new Map<string, string>();
+    this.resolveBase = (path) => {
+      const target = resolved.get(path) ?? resolvePath(path);
+      resolved.set(path, target);
+      return target;
+    };
+    const withTargets = (paths: readonly string[]) => [...new Set([...paths, ...paths.map(this.resolveBase)])];
+    this.working = withTargets(workingFolders(policy));
+    this.vital = [...this.working, ...withTargets([policy.home])].map((path) => path.toLowerCase());
+    this.own = withTargets(policy.ownFiles).map((path) => path.toLowerCase());
+  }
+
+  isInside(path: string): boolean {
+    return this.working.some((folder) => isWithin(folder, path));
+  }
+
+  covers({ patterns, exceptions }: PathRule, path: string): boolean {
+    const isExcepted = (match: string) => exceptions.some((exception) => exception.covers(match, this.resolveBase));
+    return patterns.some((pattern) => pattern.covers(path, this.resolveBase, exceptions[0] && isExcepted));
+  }
+
+  isProtected({ forms, globs }: Location): boolean {
+    if (globs.some((glob) => [...PROTECTED_NAMES].some((name) => mayExpandTo(glob, name)))) return true;
+    return forms.some((form) => {
+      const path = form.toLowerCase().replace(WORKTREES, "");
+      if (PROTECTED_IN_CONFIG.test(path) || this.own.some((own) => isWithin(own, form.toLowerCase()))) return true;
+      return namesOf(path).some((name) => PROTECTED_NAMES.has(name));
+    });
+  }
+
+  /** The root, a top-level folder, home, a working folder or a parent of those; or, by a glob, all that one holds. */
+  isVital({ forms, globs }: Location): boolean {
+    const isEverything = globs.every((glob) => /^\*+$/.test(glob));
+    return forms.some((form) => {
+      const path = form.toLowerCase();
+      const depth = namesOf(path).length;
+      if (depth + (isEverything ? 0 : globs.length) <= 1) return true;
+      return this.vital.some((folder) => {
+        if (!isWithin(path, folder)) return false;
+        const way = namesOf(folder).slice(depth);
+        return isEverything || globs.every((glob, i) => way[i] !== undefined && mayExpandTo(glob, way[i]));
+      });
+    });
+  }
+}

@@ -1,0 +1,39 @@
+import { setOf } from "./parts.js";
+
+const HARMLESS =
+  setOf(`NODE_ENV LANG LANGUAGE LC_ALL LC_COLLATE LC_CTYPE LC_TIME NO_COLOR FORCE_COLOR TZ TERM COLUMNS CI
+  RUST_BACKTRACE RUST_LOG PYTHONUNBUFFERED PYTHONDONTWRITEBYTECODE GOOS GOARCH CGO_ENABLED`);
+
+/** These change what the rest of a script means, or hold code that the shell runs. */
+const STEERING = /^(?:HOME|PWD|OLDPWD|CDPATH|IFS|GLOBIGNORE|ENV|BASH\w*|SHELLOPTS|PS[0-4]|PROMPT_COMMAND)$/;
+
+/** Whether a program may be given this variable without becoming another command. */
+export const isHarmlessExport = (name: string): boolean => HARMLESS.has(name);
+
+/** Setting a variable changes later programs only if it is exported already. By custom, lower-case ones are not. */
+export const isHarmlessVariable = (name: string): boolean =>
+  HARMLESS.has(name) || (/^[a-z_][a-z\d_]*$/.test(name) && !/_proxy$|^npm_/.test(name));
+
+export const steersShell = (name: string): boolean => STEERING.test(name);
+
+/** Bash evaluates a variable's text in arithmetic, and text such as `a[$(cmd)]` runs a command. */
+export class Numbers {
+  private readonly numeric = new Set(["RANDOM", "SECONDS", "LINENO", "PIPESTATUS", "?", "#", "$", "!"]);
+  private readonly textual = new Set(["_"]);
+  private readonly uses = new Map<string, string>();
+
+  assign(name: string, isNumber: boolean): void {
+    (isNumber ? this.numeric : this.textual).add(name);
+  }
+
+  use(name: string, subject: string): void {
+    this.uses.set(name, subject);
+  }
+
+  /** The expressions that use a variable which may hold text. */
+  doubtful(): string[] {
+    const isNumber = (name: string) =>
+      this.numeric.has(name) && !this.textual.has(name) && !/^BASH|^REPLY$|PWD$|^OPTARG$|^MAPFILE$/.test(name);
+    return [...new Set([...this.uses].filter(([name]) => !isNumber(name)).map(([, subject]) => subject))];
+  }
+}
