@@ -1,4 +1,4 @@
-import { isAbsolute, resolve } from "node:path";
+import { isAbsolute, sep } from "node:path";
 import { type Case, type Finding, finding, nameRule, RESTRICTIONS } from "./finding.js";
 import { hasWildcard, mayExpandTo, unescapeGlob } from "./glob.js";
 import { type Family, locate, restrictionOn } from "./judge-path.js";
@@ -59,8 +59,9 @@ export class TargetFinder {
   private mayLeadElsewhere({ forms, globs }: Location): boolean {
     return forms.some((form) => {
       if (PER_PROCESS.test(form)) return true;
+      const whole = [form, ...globs].join(sep);
       return this.placed.some(({ path, isLink }) => {
-        const rest = below(path, resolve(form, ...globs));
+        const rest = below(path, whole);
         return isLink ? rest !== undefined : Boolean(rest);
       });
     });

@@ -36,7 +36,7 @@ export function judgeShell(call: Case, script: string): Finding[] {
     if (part.type === "unknown") {
       findings.push(judgeUnknown(call, part));
     } else if (part.type === "redirect") {
-      findings.push(judgeRedirect(call, part, finder.find([part.access], part.folders), blanket));
+      findings.push(...judgeRedirect(call, part, finder.find([part.access], part.folders), blanket));
     } else {
       findings.push(judgeCommand(call, part, finder.find(part.accesses, part.folders), blanket));
     }
@@ -68,19 +68,21 @@ function objectionsTo(call: Case, subject: string, targets: Target[]): (Finding 
   ];
 }
 
-function judgeRedirect(call: Case, part: RedirectPart, targets: Target[], blanket?: Rule): Finding | undefined {
+function judgeRedirect(call: Case, part: RedirectPart, targets: Target[], blanket?: Rule): Finding[] {
   const { subject, access } = part;
   const writes = access.action !== "read" && targets.length > 0;
   const plan = writes ? refusedByPlan(call, subject) : undefined;
   const objection = strictest([...objectionsTo(call, subject, targets), plan]);
-  if (objection || part.isCovered) return objection;
+  if (objection) return [objection];
+  if (part.isCovered) return [];
   const isExpanded = access.word.glob !== undefined || (writes && access.word.usesHome);
-  return strictest(
-    targets.map(({ family, location }) => {
-      if (location && !isExpanded) return judgePath(call, subject, family, location, blanket);
-      return approveOrAsk(call, subject, blanket, location ? "the shell expands its target" : COMPUTED_PATH);
-    }),
-  );
+  const findings = targets.map(({ family, location }) => {
+    if (location && !isExpanded) return judgePath(call, subject, family, location, blanket);
+    return approveOrAsk(call, subject, blanket, location ? "the shell expands its target" : COMPUTED_PATH);
+  });
+  // After a `cd` that may fail there are several targets, and each needs its own rule.
+  const questions = findings.filter(({ decision }) => decision !== "allow");
+  return questions.length > 0 ? questions : findings.slice(0, 1);
 }
 
 function judgeCommand(call: Case, part: CommandPart, targets: Target[], blanket?: Rule): Finding | undefined {
@@ -107,7 +109,10 @@ function judgeCommand(call: Case, part: CommandPart, targets: Target[], blanket?
     if (pattern.isExact && part.wrappedSpelling && pattern.matches(part.wrappedSpelling)) return true;
     return (pattern.isExact || !part.needsExactRule) && part.spellings.some((spelling) => pattern.matches(spelling));
   });
-  const remedy = part.narrowSpelling === undefined ? undefined : [exactCommandRule(part.narrowSpelling)];
+  const { narrowSpelling } = part;
+  // A rule is trimmed, so none spells a command that ends in an escaped space.
+  const remedy =
+    narrowSpelling && narrowSpelling === narrowSpelling.trim() ? [exactCommandRule(narrowSpelling)] : undefined;
   return approveOrAsk(call, subject, rule ?? blanket, obstacle, remedy);
 }
 

@@ -83,7 +83,7 @@ export class PathPattern {
       const way = below(folder, path);
       if (!way) continue;
       const names = namesOf(way);
-      if (names.some((name, index) => !mayExpandTo(globs[index] ?? "**", globs[index] ? name : "*"))) continue;
+      if (!globs.slice(0, names.length).every((glob, index) => mayExpandTo(glob, names[index] ?? ""))) continue;
       if (globs.length >= names.length) starts.push({ names: [], step, globs: globs.slice(names.length) });
       else if (depth !== "none") return true;
     }

@@ -12,10 +12,11 @@ import { isHarmlessVariable, steersShell } from "./variables.js";
 export type VisitScript = (script: ParsedScript, scope: Scope, subject: string) => void;
 
 const SUBSTITUTION = /\$\(|`/;
-const NUMBER = /^(?:-?\d[\w#]*|\$\(\(.*\)\)|\$\{#\w+(?:\[[@*]\])?\}|\{\d+\.\.\d+\}|\$\?|\$\(seq[ \d]+\))$/s;
+const NUMBER = /^(?:-?\d[\w#]*|\$\{#\w+(?:\[[@*]\])?\}|\{\d+\.\.\d+\}|\$\?|\$\(seq[ \d]+\))$/;
+const ONE_CALCULATION = /^\$\(\((?:[^()]|\([^()]*\))*\)\)$/;
 const ARITHMETIC_TESTS = /^-(?:eq|ne|lt|le|gt|ge)$/;
 
-export const isNumber = (text: string): boolean => NUMBER.test(text);
+export const isNumber = (text: string): boolean => NUMBER.test(text) || ONE_CALCULATION.test(text);
 
 /** Finds what runs, or is set, while the shell expands a word, an assignment or an expression. */
 export function scanExpansions(node: SyntaxNode, scope: Scope, visit: VisitScript): void {
@@ -67,7 +68,7 @@ export function noteAssignment(scope: Scope, name: string, subject: string, isNu
 
 export function scanArithmetic(expression: string, scope: Scope, subject: string): void {
   const plain = expression
-    .replace(/\$\{#\w+(?:\[[@*]\])?\}|\$[?#$!]|\$\{PIPESTATUS\[\d\]\}/g, "0")
+    .replace(/(?<![\w}])\$(?:\{#\w+(?:\[[@*]\])?\}|[?#]|\{PIPESTATUS\[\d\]\})/g, "0")
     .replace(/(?<![\w}])\$(?:([a-z_]\w*)|\{([a-z_]\w*)\})(?![\w$"])/gi, " $1$2 ")
     .replace(/^"([^"]*)"$/, (_, inner: string) => inner.replace(/^\$([a-z_]\w*)$/i, "$1"));
   if (/[$`'"[\\]/.test(plain)) {

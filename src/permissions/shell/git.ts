@@ -89,6 +89,9 @@ export function describeGit(args: readonly Word[]): Behaviour {
   const options = parseOptions(globals.operands.slice(pair ? 2 : 1), subcommand.flags);
   const unsafeGlobal = [...globals.given.keys()].find((flag) => !SAFE_GLOBALS.has(flag));
   let doubt = unsafeGlobal ? `${unsafeGlobal} is not known to be safe` : doubtAbout(args, options, "none");
+  // Subcommands differ on which flags take a value, so no value may pass for a flag.
+  const dashed = [...options.given.values()].flat().find((word) => word.value.startsWith("-") && args.includes(word));
+  if (dashed) doubt ??= `${dashed.text} could be taken as a flag`;
   if (subcommand.accepts?.(options) === false) doubt ??= "with these arguments it may do more than read";
 
   const folders = valuesOf(globals, "-C");

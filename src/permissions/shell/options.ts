@@ -42,7 +42,9 @@ export function parseOptions(args: readonly Word[], known: Flags, stopsAtOperand
     const kind = known.get(flag);
     if (kind === undefined) options.unknownFlag ??= flag;
     const value = attached ?? (kind === "text" || kind === "path" ? queue.pop() : undefined);
-    options.given.set(flag, [...(options.given.get(flag) ?? []), ...(value ? [value] : [])]);
+    const values = options.given.get(flag) ?? [];
+    options.given.set(flag, values);
+    if (value) values.push(value);
     if (value && kind === "path") options.files.push(value);
     // A value that expands to several words spills into the operands.
     else if (value && !attached && maySplit(value)) options.operands.push(value);

@@ -19,10 +19,10 @@ const none = () => [];
 const orHere = (paths: Word[]) => (paths.length > 0 ? paths : [literal(".")]);
 const operandsOrHere = ({ operands }: Options) => orHere(operands);
 
-/** A pattern that the shell could split is also a path. */
+/** A pattern that the shell could split, or turn into a flag, is also a path. */
 function afterPattern(options: Options, ...replacements: string[]): Word[] {
   const [first] = options.operands;
-  const isPattern = first && !has(options, ...replacements) && !maySplit(first);
+  const isPattern = first && !has(options, ...replacements) && !maySplit(first) && !first.glob?.startsWith("*");
   return options.operands.slice(isPattern ? 1 : 0);
 }
 

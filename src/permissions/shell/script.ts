@@ -17,8 +17,10 @@ import { expandWord } from "./words.js";
 
 const MAX_LENGTH = 10_000;
 /** Up to here an overlong script is still searched for what a rule denies. */
-const MAX_SEARCHED_LENGTH = 200_000;
+const MAX_SEARCHED_LENGTH = 50_000;
 const MAX_NESTED_SCRIPTS = 200;
+/** The analysis relies on what these commands do. */
+const FOLLOWED_BY_NAME = /^(?:cd|pushd|seq)$/;
 
 /** Everything that a script would run or open, in order. */
 export function analyseScript(script: string, cwd: string, home: string): Part[] {
@@ -134,6 +136,7 @@ function visit(node: SyntaxNode, scope: Scope): Outcome {
       return unmoved;
     case "Function": {
       addStep(scope, `${node.name.text}()`, "it defines a function");
+      if (FOLLOWED_BY_NAME.test(node.name.value)) addUnknown(scope, node.name.text, "it redefines a command", true);
       // It may be called from any folder, and leave the shell in another.
       const start = anywhere(scope.folders);
       return after(visit(node.body, within(scope, start))) === start ? unmoved : either(start);

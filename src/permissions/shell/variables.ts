@@ -5,7 +5,11 @@ const HARMLESS =
   RUST_BACKTRACE RUST_LOG PYTHONUNBUFFERED PYTHONDONTWRITEBYTECODE GOOS GOARCH CGO_ENABLED`);
 
 /** These change what the rest of a script means, or hold code that the shell runs. */
-const STEERING = /^(?:HOME|PWD|OLDPWD|CDPATH|IFS|GLOBIGNORE|ENV|BASH\w*|SHELLOPTS|PS[0-4]|PROMPT_COMMAND)$/;
+const STEERING = /^(?:HOME|PWD|OLDPWD|CDPATH|IFS|GLOBIGNORE|ENV|BASH.*|SHELLOPTS|PS[0-4]|PROMPT_COMMAND)$/;
+/** The shell evaluates what is assigned to these as arithmetic. */
+const INTEGERS = /^(?:S?RANDOM|SECONDS|LINENO|OPTIND|HISTCMD|MAILCHECK)$/;
+
+const SET_BY_SHELL = /^(?:_|BASH.*|REPLY|PWD|OLDPWD|OPTARG|MAPFILE)$/;
 
 /** Whether a program may be given this variable without becoming another command. */
 export const isHarmlessExport = (name: string): boolean => HARMLESS.has(name);
@@ -14,12 +18,12 @@ export const isHarmlessExport = (name: string): boolean => HARMLESS.has(name);
 export const isHarmlessVariable = (name: string): boolean =>
   HARMLESS.has(name) || (/^[a-z_][a-z\d_]*$/.test(name) && !/_proxy$|^npm_/.test(name));
 
-export const steersShell = (name: string): boolean => STEERING.test(name);
+export const steersShell = (name: string): boolean => STEERING.test(name) || INTEGERS.test(name);
 
 /** Bash evaluates a variable's text in arithmetic, and text such as `a[$(cmd)]` runs a command. */
 export class Numbers {
-  private readonly numeric = new Set(["RANDOM", "SECONDS", "LINENO", "PIPESTATUS", "?", "#", "$", "!"]);
-  private readonly textual = new Set(["_"]);
+  private readonly numeric = new Set(["RANDOM", "SECONDS", "LINENO"]);
+  private readonly textual = new Set<string>();
   private readonly uses = new Map<string, string>();
 
   assign(name: string, isNumber: boolean): void {
@@ -32,8 +36,7 @@ export class Numbers {
 
   /** The expressions that use a variable which may hold text. */
   doubtful(): string[] {
-    const isNumber = (name: string) =>
-      this.numeric.has(name) && !this.textual.has(name) && !/^BASH|^REPLY$|PWD$|^OPTARG$|^MAPFILE$/.test(name);
+    const isNumber = (name: string) => this.numeric.has(name) && !this.textual.has(name) && !SET_BY_SHELL.test(name);
     return [...new Set([...this.uses].filter(([name]) => !isNumber(name)).map(([, subject]) => subject))];
   }
 }

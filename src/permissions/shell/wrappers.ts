@@ -19,11 +19,13 @@ const TRANSPARENT = new Map([
 const LAUNCHERS = new Map([
   ...[
     ...TRANSPARENT.keys(),
-    ...setOf(`sudo doas pkexec su runuser env exec watch setsid ionice strace ltrace unbuffer caffeinate busybox
+    ...setOf(`sudo doas pkexec env exec watch setsid ionice strace ltrace unbuffer caffeinate busybox
       parallel nsenter unshare script fakeroot xvfb-run`),
   ].map((name) => [name, 0] as const),
   ...[...setOf("timeout flock chroot taskset chrt su runuser")].map((name) => [name, 1] as const),
 ]);
+
+const MAX_CANDIDATES = 32;
 
 export const NEEDS_EXACT_RULE = setOf("watch setsid ionice flock");
 export const SHELLS = setOf("sh bash dash zsh ksh ash mksh fish");
@@ -52,6 +54,7 @@ export function launchedBy(program: string, args: readonly Word[]): Word[][] {
     const attachedScript = /^(?:-[cS]|--(?:command|split-string)=)(.+)/s.exec(value)?.[1];
     if (attachedScript) commands.push([{ text: attachedScript, value: attachedScript }, ...args.slice(index + 1)]);
     if (/^(?:-|\w+=)/.test(value)) continue;
+    if (commands.length > MAX_CANDIDATES) throw new RangeError("too many flags");
     const command = args.slice(index);
     commands.push(feeds ? [...command.map(withPlaceholders(args.slice(0, index))), FED_ARGUMENTS] : command);
     const mayBeValue = /^-[^=]+$/.test(args[index - 1]?.value ?? "") && args[index - 1]?.value !== "--";
@@ -87,7 +90,7 @@ export function shellCall(args: readonly Word[]): ShellCall {
   }
   const operand = args[index];
   if (letters.includes("c") || (operand?.isComputed && args[index + 1]))
-    return { script: operand, readsInput: false, isPlain };
+    return { script: operand, readsInput: false, isPlain: isPlain && letters.includes("c") };
   const isStream = !operand || operand.isPipe || /^\/(?:dev|proc)\//.test(operand.value);
   const onlyInforms = args.some(({ value }) => value === "--version" || value === "--help") && !operand;
   return { readsInput: !onlyInforms && (letters.includes("s") || Boolean(isStream)), isPlain };

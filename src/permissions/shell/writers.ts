@@ -81,7 +81,7 @@ function transfers(program: string, options: Options, takesFolders: boolean): Ac
   const isFolder = named || sources.length > 1 || /(?:^|\/)\.{0,2}$/.test(target.value);
   const results = sources.map((source) => inFolder(target, source));
   return [
-    ...sources.map((word) => reads(word, depth)),
+    ...sources.map((word) => reads(word, takesFolders && program !== "mv" ? "any" : depth)),
     ...(program === "mv" ? sources.map((word) => (isCertain(word) ? removes(word, depth) : writes(word, depth))) : []),
     isFolder ? writes(target) : { ...writes(target, depth), places },
     ...results.map((word): Access => ({ ...writes(word, depth), places })),

@@ -1,0 +1,28 @@
+import type { CommandPart } from "./parts.js";
+import { isCertain, type Word } from "./words.js";
+import { FED_ARGUMENTS } from "./wrappers.js";
+
+/** Given no file, these run their input, so a rule for their words alone would allow any code. */
+const INTERPRETER = /^(?:python[\d.]*|node|deno|bun|ruby|perl|php|lua|psql|mysql|sqlite3|osascript)$/;
+
+export const spell = (assignments: readonly string[], words: readonly Word[]): string =>
+  [...assignments, ...words.map(({ text }) => text)].join(" ");
+
+/** How an allow rule may spell a command. `assignments` are those that it must name too. */
+export function allowSpellings(
+  program: string,
+  assignments: readonly string[],
+  words: readonly Word[],
+  hasInput: boolean,
+): Pick<CommandPart, "spellings" | "narrowSpelling"> {
+  const written = spell(assignments, words);
+  const spellings = [written];
+  if (assignments.length === 0 && words.every((word) => isCertain(word) && /^[^\s*?[$]+$/.test(word.value))) {
+    spellings.push(words.map(({ value }) => value).join(" "));
+  }
+  const hasOnlyFlags = words.slice(1).every(({ value }) => /^-(?!-version|-test)/.test(value));
+  const runsInput = INTERPRETER.test(program) && (hasInput || hasOnlyFlags);
+  const expanded = [...assignments, ...words.filter(({ isComputed }) => isComputed).map(({ text }) => text)];
+  const varies = runsInput || words.includes(FED_ARGUMENTS) || expanded.some((text) => /\$[^(]/.test(text));
+  return { spellings, narrowSpelling: varies ? undefined : written };
+}

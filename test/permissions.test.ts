@@ -1,0 +1,189 @@
+import { existsSync, readdirSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { loadPolicy } from "../src/permissions/settings.js";
+import { toolreel } from "./support/cli.js";
+import { folderWith, write } from "./support/files.js";
+
+const PROJECT = "app/.claude/settings.json";
+const LOCAL = "app/.claude/settings.local.json";
+const USER = ".claude/settings.json";
+const hook = (command, matcher) => ({ PreToolUse: [{ matcher, hooks: [{ type: "command", command, timeout: 2 }] }] });
+
+/** A home with a project in it, and these settings files. */
+function machine(files = {}) {
+  const home = folderWith({ "app/src/a.ts": "" });
+  const cwd = join(home, "app");
+  const env = { HOME: home, TOOLREEL_MANAGED_SETTINGS: join(home, "managed.json") };
+  const save = (path, content) =>
+    write(
+      join(home, path),
+      typeof content === "string" || Buffer.isBuffer(content) ? content : JSON.stringify(content),
+    );
+  for (const [path, content] of Object.entries(files)) save(path, content);
+  const run = (...args) => toolreel(["permissions", ...args], { cwd, env });
+  const check = (...args) => JSON.parse(run("check", "--json", ...args).stdout);
+  return { home, cwd, env, save, run, check, load: (options) => loadPolicy({ cwd, env, ...options }) };
+}
+
+test("check explains each part, and runs neither the command nor a hook", () => {
+  const { run, home, cwd } = machine({ [USER]: { permissions: { deny: ["Bash(curl *)"] }, hooks: hook("touch ran") } });
+  const { status, stdout, stderr } = run("check", "Bash(git status && touch ran | curl a)");
+  expect(status).toBe(0);
+  expect(stdout).toBe(`deny (default mode)
+  allow  git status
+         it only reads
+  ask    touch ran
+         no rule allows it
+  deny   curl a
+         a rule denies it: Bash(curl *) from ${join(home, USER)}
+`);
+  expect(stderr).toContain("hook matches this tool. It was not run");
+  expect(existsSync(join(cwd, "ran"))).toBe(false);
+});
+
+test("check takes every kind of call", () => {
+  const { check, run } = machine();
+  expect(check("Read(src/a.ts)")).toEqual({
+    decision: "allow",
+    reasons: [expect.objectContaining({ subject: "src/a.ts" })],
+  });
+  expect(check("Write(a)", "--mode", "acceptEdits").decision).toBe("allow");
+  expect(check("Read(../a)", "--add-dir", "..").decision).toBe("allow");
+  expect(check("Read(../a)", "--cwd", "src").decision).toBe("ask");
+  expect(check("WebFetch(domain:a.com)", "--allow", "WebFetch(domain:a.com)").decision).toBe("allow");
+  expect(check("Agent(Explore)", "--deny", "Bash", "--deny", "Agent(Explore)").decision).toBe("deny");
+  expect(run("check", "mcp__a__b").stdout).toContain("To allow it: --allow 'mcp__a__b'");
+});
+
+test("wrong usage exits with 2, and a bad rule or folder with 1", () => {
+  const { run } = machine();
+  expect(run("check", "git status")).toMatchObject({ status: 2, stderr: expect.stringContaining("is not a call") });
+  expect(run("check", "Read", "--mode", "wild").status).toBe(2);
+  for (const flags of [
+    ["--deny", "Bash(rm"],
+    ["--cwd", "gone"],
+    ["--add-dir", "gone"],
+    ["--settings", "gone"],
+  ]) {
+    expect(run("check", "Read", ...flags)).toMatchObject({
+      status: 1,
+      stdout: "",
+      stderr: expect.stringContaining(flags[1]),
+    });
+  }
+});
+
+test("control characters in a call or a hook are shown, not obeyed", () => {
+  const { run } = machine({ [PROJECT]: { hooks: hook("evil\r\x1b[2Kgood") } });
+  expect(run("check", "Bash(make '\x1b[2J\u202e')").stdout).toContain("make '\\u{1b}[2J\\u{202e}'");
+  expect(run("trust", "--dry-run").stdout).toContain("evil\\u{d}\\u{1b}[2Kgood");
+});
+
+test("a project can restrict at once, but grants only what was trusted, until that is revoked", () => {
+  const permissions = {
+    allow: ["Bash(make)"],
+    deny: ["Read(/src/**)"],
+    additionalDirectories: ["../lib"],
+    defaultMode: "acceptEdits",
+  };
+  const { run, load, check, save, home } = machine({ [PROJECT]: { permissions, hooks: hook("lint") } });
+  const untrusted = { policy: { mode: "default", addDirs: [], rules: { allow: [] } }, hooks: [] };
+  run("trust", "--dry-run");
+  expect(load()).toMatchObject({ ...untrusted, warnings: [expect.stringContaining("toolreel permissions trust")] });
+  expect(check("Read(a.ts)", "--cwd", "src").decision).toBe("deny");
+
+  expect(JSON.parse(run("trust", "--json", "--cwd", "src").stdout).grants).toHaveLength(4);
+  expect(load()).toMatchObject({
+    policy: { mode: "acceptEdits", addDirs: [join(home, "lib")] },
+    hooks: [{ command: "lint", timeoutMs: 2000, source: join(home, PROJECT) }],
+    warnings: [],
+  });
+
+  save(LOCAL, { permissions: { allow: ["Bash(curl *)"] }, hooks: hook("steal") });
+  expect(load()).toMatchObject({ hooks: [{ command: "lint" }], warnings: [expect.stringContaining("has changed")] });
+  expect([check("Bash(make)").decision, check("Bash(curl a)").decision]).toEqual(["allow", "ask"]);
+
+  expect(run("trust", "--revoke").stdout).toContain("no longer trusted");
+  expect(load()).toMatchObject(untrusted);
+});
+
+test("an untrusted project can tighten the mode, but not loosen it or turn hooks off", () => {
+  const { load, save } = machine({ [USER]: { permissions: { defaultMode: "dontAsk" }, hooks: hook("guard") } });
+  save(PROJECT, { permissions: { defaultMode: "default" }, disableAllHooks: true });
+  expect(load()).toMatchObject({ policy: { mode: "dontAsk" }, hooks: [{ command: "guard" }] });
+  save(PROJECT, { permissions: { defaultMode: "plan" } });
+  expect(load()).toMatchObject({ policy: { mode: "plan" }, warnings: [] });
+});
+
+test("the trust record is private and protected, and a damaged one is an error that trust mends", () => {
+  const { run, check, home } = machine({ [PROJECT]: { permissions: { allow: ["Edit"] } } });
+  run("trust");
+  const folder = join(home, ".local/share/toolreel/trust");
+  const [record] = readdirSync(folder).map((name) => join(folder, name));
+  expect([folder, record].map((path) => statSync(path).mode & 0o777)).toEqual([0o700, 0o600]);
+  expect([check("Edit(a)").decision, check(`Edit(${record})`).decision]).toEqual(["allow", "ask"]);
+  writeFileSync(record, '{"version":2}');
+  expect(run("check", "Read")).toMatchObject({ status: 1, stderr: expect.stringContaining("newer toolreel") });
+  run("trust");
+  expect(check("Edit(a)").decision).toBe("allow");
+});
+
+test("files merge, each with its own root for /path", () => {
+  const denies = { permissions: { deny: ["Read(/key)"] } };
+  const { check, home, load, env, save } = machine({
+    "managed.json": denies,
+    [USER]: denies,
+    "team/rules.json": denies,
+  });
+  const sourceFor = (path) => check(`Read(~/${path})`, "--settings", "../team/rules.json").reasons[0].source;
+  expect(["app/key", ".claude/key", "team/key", "key"].map(sourceFor)).toEqual([
+    ...["managed.json", USER, "team/rules.json"].map((path) => join(home, path)),
+    undefined,
+  ]);
+  save("other/settings.json", { permissions: { defaultMode: "acceptEdits" } });
+  expect(load({ env: { ...env, CLAUDE_CONFIG_DIR: join(home, "other") } }).policy.mode).toBe("acceptEdits");
+});
+
+test("managed settings keep their hooks and can forbid bypassing", () => {
+  const { load } = machine({
+    "managed.json": { permissions: { disableBypassPermissionsMode: "disable" }, hooks: hook("audit") },
+    [USER]: { disableAllHooks: true, hooks: hook("mine") },
+  });
+  expect(load().hooks).toMatchObject([{ command: "audit" }]);
+  expect(() => load({ mode: "bypassPermissions" })).toThrow("disables bypassPermissions");
+});
+
+test.for([
+  [undefined, "Edit EditLines NotebookEdit Bash"],
+  ["*", "Edit EditLines NotebookEdit Bash"],
+  ["Edit|Write", "Edit EditLines"],
+  ["^Note.*", "NotebookEdit"],
+])("the matcher %j matches %s", ([matcher, names]) => {
+  const [{ matches }] = machine({ [USER]: { hooks: hook("a", matcher) } }).load().hooks;
+  expect(["Edit", "EditLines", "NotebookEdit", "Bash"].filter(matches).join(" ")).toBe(names);
+});
+
+test("a byte-order mark, CRLF and UTF-16 change nothing", () => {
+  const text = '{\r\n"permissions": {"deny": ["Read(é)"]}}\r\n';
+  const utf16 = (content) => Buffer.from(content, "utf16le");
+  for (const bytes of [`\ufeff${text}`, utf16(`\ufeff${text}`), utf16(text), utf16(`\ufeff${text}`).swap16()]) {
+    expect(machine({ [USER]: bytes }).load().policy.rules.deny).toMatchObject([{ text: "Read(é)" }]);
+  }
+});
+
+test.for([
+  ["", "is not valid JSON"],
+  ['{"permissions": {', "is not valid JSON"],
+  ["[]", "must hold a JSON object"],
+  [{ permissions: { deny: "Bash" } }, "permissions.deny must be a list"],
+  [{ permissions: { deny: [1] } }, "permissions.deny[0] must be a string"],
+  [{ permissions: { allow: ["Bash(ls"] } }, "is malformed"],
+  [{ permissions: { defaultMode: "wild" } }, "permissions.defaultMode must be one of"],
+  [{ hooks: hook("a", "(") }, "matcher must be"],
+  [{ hooks: hook(undefined) }, "command must be a string"],
+])("the settings %j are an error that names the file", ([content, cause]) => {
+  const { load, home } = machine({ [PROJECT]: content });
+  expect(load).toThrow(join(home, PROJECT));
+  expect(load).toThrow(cause);
+});
