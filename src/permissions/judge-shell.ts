@@ -129,11 +129,12 @@ function obstacleToMode(call: Case, part: CommandPart, targets: Target[]): strin
   }
   const { repository } = part;
   if (repository === undefined) return undefined;
+  const start = resolve(call.request.cwd);
   const isFamiliar = (folder: string | undefined) => {
     if (folder === undefined) return false;
-    if (repository === "." && folder === call.request.cwd) return true;
+    if (repository === "." && folder === start) return true;
     const path = call.resolvePath(joinAsWritten(folder, repository));
-    return call.places.working.includes(path) || path === call.resolvePath(call.request.cwd);
+    return call.places.working.includes(path) || path === call.resolvePath(start);
   };
   return part.folders.every(isFamiliar) ? undefined : "git in another folder may run what that repository configures";
 }

@@ -11,9 +11,10 @@ import { isReadOnlyCommand } from "./shell/read-only.js";
 
 const cwd = "/home/ann/app";
 const policyOf = (options = {}) => createPolicy({ cwd, home: "/home/ann", ...options });
+/** In this made-up project, `out` is a link to `/etc`. */
 const judge = (command: string, policy: Policy) =>
   decide({ names: ["Bash"], effects: [{ type: "shell", command }], readOnly: false, cwd }, policy, (path) =>
-    path.startsWith(`${cwd}/out`) ? `/etc${path.slice(`${cwd}/out`.length)}` : resolve(path),
+    resolve(path.replace(`${cwd}/out`, "/etc")),
   );
 
 /** Commands are separated by ` ¦ ` or a new line; `⏎` is a new line within one. */
