@@ -2,7 +2,7 @@ import { appendFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { assistant, call, progress, result, sidechain, user } from "./support/claude.js";
+import { assistant, call, progress, queue, result, sidechain, user } from "./support/claude.js";
 import { parseLines, start, toolreel } from "./support/cli.js";
 import * as codex from "./support/codex.js";
 import { jsonl, logFile, write } from "./support/files.js";
@@ -115,4 +115,20 @@ test("follows standard input, and stops on Ctrl-C while it is silent", async () 
 
 test("refuses to follow what is no log", () => {
   expect(toolreel(["show", logFile('{"name":"x"}\n'), "--follow"]).status).toBe(1);
+});
+
+test("a result that is written a moment before its call still lands under it", async () => {
+  const path = logFile([user("Go"), result("a")]);
+  const running = start(["show", path, "--follow"]);
+  await running.prints("❯ Go\n");
+  append(path, call("a"));
+  await running.prints("└ done\n");
+  expect(running.stdout).toBe(lines("❯ Go", "", "● Bash(a)", "  └ done"));
+});
+
+test("what a reader still holds back is printed on Ctrl-C", async () => {
+  const running = start(["show", logFile([user("Go"), queue("enqueue", "Also"), queue("remove")]), "--follow"]);
+  await running.prints("❯ Go\n");
+  await running.interrupt();
+  expect(running.stdout).toBe(lines("❯ Go", "", "❯ Also"));
 });

@@ -15,7 +15,7 @@ const MAY_IMPORT = {
   library: ["readers"],
   storage: [],
   permissions: ["storage"],
-  tools: ["permissions", "render"],
+  tools: ["permissions", "render", "storage"],
   mcp: ["tools"],
   cli: ["readers", "render", "library", "storage", "permissions", "tools", "mcp"],
 };

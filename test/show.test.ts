@@ -73,6 +73,12 @@ describe("flags", () => {
     );
   });
 
+  test("at the summary level too, where other blocks still end a run", () => {
+    expect(show("--errors", "--tools", "summary").stdout).toBe(
+      lines("  [used 1 tool: Read 1x] ✗ 1 failed", "", "  [used 1 tool: Bash 1x] ✗ 1 failed"),
+    );
+  });
+
   test("filters combine, also under --json, and say so when nothing is left", () => {
     expect(parseLines(show("--errors", "--tool", "Bash", "--turns", "2", "--json").stdout)).toMatchObject([
       { id: "inner" },

@@ -55,6 +55,10 @@ export function note(message: string): void {
   writeAll(STDERR, `toolreel: ${sanitize(message)}\n`);
 }
 
+export function writeToStderr(text: string): void {
+  writeAll(STDERR, text);
+}
+
 /** Standard output, buffered. */
 export class Output {
   readonly isTerminal = isatty(STDOUT);

@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename } from "node:path";
 import { LogError } from "../readers/errors.js";
 import { oneLine } from "../text/sanitize.js";
@@ -16,7 +16,7 @@ const MAX_LISTED = 20;
  */
 export async function resolveSession(query: string | undefined, cwd: string, roots?: string[]): Promise<string> {
   for (const root of roots ?? []) {
-    if (!statSync(root, { throwIfNoEntry: false })) throw new LogError(`--root ${root}: there is no such folder`);
+    if (!existsSync(root)) throw new LogError(`--root ${root}: there is no such folder`);
   }
   const folders = roots ?? defaultRoots();
   const files = findLogFiles(folders);

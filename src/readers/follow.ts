@@ -49,6 +49,7 @@ export async function followFile(path: string, options: FollowOptions): Promise<
     while (!signal?.aborted) {
       const parser = options.newParser(repeats.startOver(), path);
       await options.feed(parser, growth(parser));
+      if (signal?.aborted) parser.stop();
     }
   } finally {
     changes.close();

@@ -78,9 +78,14 @@ export class LogParser {
     this.splitter.end();
     const isAllZeros = this.head.length > 0 && this.head.every((byte) => byte === 0);
     if (!this.reader && (this.unrecognisedLines() > 0 || isAllZeros)) throw this.notALog();
+    this.stop();
+    this.reportDamage(true);
+  }
+
+  /** Gives up what the reader holds back. A line that is still being written is no damage. */
+  stop(): void {
     this.reader?.end?.();
     this.deliver();
-    this.reportDamage(true);
   }
 
   private read(record: Fields, size: number): void {

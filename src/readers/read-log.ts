@@ -1,13 +1,13 @@
-import { createReadStream, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import type { Emit } from "../transcript/events.js";
 import { type Chunks, decompress } from "./bytes/decompress.js";
 import { FileCursor } from "./bytes/file-cursor.js";
-import { type ByteStream, buffersOf, liveBuffersOf } from "./bytes/streams.js";
+import { type ByteStream, buffersOf, liveBuffersOf, openSpecialFile } from "./bytes/streams.js";
 import { causeOf, isSystemError, LogError } from "./errors.js";
 import { LogParser, type ReadReport } from "./parser.js";
 
 /** A file's path, or bytes from anywhere, such as a stream. */
-export type LogSource = string | ByteStream;
+export type LogSource = string | Uint8Array | ByteStream;
 
 export interface ReadOptions {
   emit: Emit;
@@ -60,14 +60,15 @@ export async function readLog(source: LogSource, options: ReadOptions): Promise<
     if (isFile) {
       await feed(parser, new FileCursor(source, peek ? PEEK_BYTES : undefined).readOn());
     } else {
-      const stream = typeof source === "string" ? createReadStream(source) : source;
+      const stream = typeof source === "string" ? openSpecialFile(source, signal) : source instanceof Uint8Array ? [source] : source;
       const pause = () => {
         parser.pause();
         options.onPause?.();
       };
       await feed(parser, follow ? liveBuffersOf(stream, pause, signal) : buffersOf(stream));
     }
-    if (!signal?.aborted) parser.end();
+    if (signal?.aborted) parser.stop();
+    else parser.end();
   } catch (error) {
     throw isSystemError(error) ? new LogError(`cannot read ${name}: ${causeOf(error)}`) : error;
   }

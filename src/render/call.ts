@@ -1,12 +1,11 @@
 import { wholeText } from "../text/excerpt.js";
 import { stringify } from "../text/json.js";
 import { oneLine } from "../text/sanitize.js";
-import { truncate } from "../text/truncate.js";
 import type { CallStatus, ToolCallBlock } from "../transcript/blocks.js";
 import { drawChange } from "./diff.js";
 import type { IndexedBlock, RenderOptions } from "./options.js";
-import { indent, type Paragraph, paragraph, type Span, span } from "./paragraph.js";
-import { abbreviateToolInput, inputFields, presenterOf } from "./presenters/table.js";
+import { indent, marked, type Paragraph, paragraph, type Span, span } from "./paragraph.js";
+import { abbreviateToolInput, displayNameOf, inputFields, presenterOf } from "./presenters/table.js";
 import { drawResult } from "./result.js";
 
 const BULLETS: Record<CallStatus, Span> = {
@@ -18,13 +17,6 @@ const BULLETS: Record<CallStatus, Span> = {
   cancelled: span("● ", "warning"),
 };
 
-/** The API allows 64 characters. A log may hold anything. */
-const MAX_NAME_LENGTH = 128;
-
-export function toolName(name: string): string {
-  return truncate(oneLine(name), MAX_NAME_LENGTH);
-}
-
 export function drawTitle(status: CallStatus, name: string, label: string): Paragraph {
   return { indent: 0, marker: BULLETS[status], spans: [span(name, "strong"), span(`(${label})`)], overflow: "cut" };
 }
@@ -32,7 +24,7 @@ export function drawTitle(status: CallStatus, name: string, label: string): Para
 export function drawCall(call: ToolCallBlock, options: RenderOptions, part?: IndexedBlock["part"]): Paragraph[] {
   let drawn: Paragraph[] = [];
   if (part !== "end") {
-    drawn.push(drawTitle(call.status, toolName(call.name), abbreviateToolInput(call.name, call.input)));
+    drawn.push(drawTitle(call.status, displayNameOf(call.name), abbreviateToolInput(call.name, call.input)));
     if (options.tools === "full" && part !== "title") drawn = drawn.concat(indent(drawInput(call), 4));
   }
   const result = part === undefined || part === "end" ? drawResult(call, options) : undefined;
@@ -68,6 +60,6 @@ function drawField(name: string, value: unknown): Paragraph[] {
   if (text !== value && text.length > MAX_INLINE_JSON && text.length < MAX_INDENTED_JSON) text = stringify(value, 2);
   const key = span(`${oneLine(name)}:`, "dim");
   const shown = wholeText(text);
-  if (shown.includes("\n")) return [{ indent: 0, spans: [key] }, paragraph(shown, "plain", 2)];
-  return [{ indent: 0, spans: [key, span(shown && ` ${shown}`)] }];
+  if (shown && !shown.includes("\n")) return [marked({ ...key, text: `${key.text} ` }, shown, "plain", "wrap")];
+  return [{ indent: 0, spans: [key] }, ...(shown ? [{ ...paragraph(shown, "plain", 2), overflow: "wrap" as const }] : [])];
 }

@@ -37,6 +37,7 @@ test.for([
   ["blank lines without spaces", "\n\n  a\n\nb", "  a\n\n    b"],
   ["nothing", " \n", "(no output)"],
   ["nothing but escapes", "\x1b[0m", "(no output)"],
+  ["the text after lines of escapes", `${"\x1b[2K\n".repeat(60)}real`, "real"],
   ["a long line cut", "x".repeat(201), `${"x".repeat(199)}…`],
   ["overwritten lines apart", "10%\r100%", "10%\n    100%"],
   ["an image", [image()], "[Image: png]"],
@@ -107,30 +108,30 @@ describe("output that cannot wait", () => {
     expect(session.text).toBe("");
     session.printer.advance(16 * 2 ** 20 + 1);
     session.answer("a");
-    session.printer.flush();
+    session.printer.stopWaiting();
     expect(session.text).toBe(lines("● Bash(a)", "", "● Meanwhile", "", "● Bash(a)", "  └ done"));
   });
 
   test("a result follows its call directly if nothing came between", () => {
     const session = live();
     session.call("a");
-    session.printer.flush();
+    session.printer.stopWaiting();
     session.progress("a", "never seen");
     session.answer("a");
-    session.printer.flush();
+    session.printer.stopWaiting();
     expect(session.text).toBe(lines("● Bash(a)", "  └ done"));
   });
 
-  test("progress shows once, and the result stands apart from it", () => {
+  test("progress shows as it changes, and the result stands apart from it", () => {
     const session = live();
     session.call("a");
-    for (const text of ["10%", "20%"]) {
+    for (const text of ["10%", "10%", "20%"]) {
       session.progress("a", text);
-      session.printer.flush();
+      session.printer.stopWaiting();
     }
     session.answer("a");
-    session.printer.flush();
-    expect(session.text).toBe(lines("● Bash(a)", "  └ 10%", "", "● Bash(a)", "  └ done"));
+    session.printer.stopWaiting();
+    expect(session.text).toBe(lines("● Bash(a)", "  └ 10%", "  └ 20%", "", "● Bash(a)", "  └ done"));
   });
 
   test("a background subagent's work goes under one repeat of its call", () => {
@@ -138,10 +139,10 @@ describe("output that cannot wait", () => {
     session.call("a", { name: "Agent", input: {}, delegates: true });
     session.answer("a");
     for (const [text, parentId] of [["Meanwhile"], ["One", "a"], ["Two", "a"]]) {
-      session.printer.flush();
+      session.printer.stopWaiting();
       session.say(text, parentId);
     }
-    session.printer.flush();
+    session.printer.stopWaiting();
     expect(session.text).toBe(
       lines("● Agent(…)", "  └ done", "", "● Meanwhile", "", "● Agent(…)", "    ● One", "", "    ● Two"),
     );
@@ -151,10 +152,10 @@ describe("output that cannot wait", () => {
     const session = live({ tools: "summary" });
     session.call("a");
     session.call("b");
-    session.printer.flush();
+    session.printer.stopWaiting();
     session.answer("a");
     session.answer("b", "error");
-    session.printer.flush();
+    session.printer.stopWaiting();
     expect(session.text).toBe(lines("  [used 2 tools: Bash 2x]", "", "● Bash(b)", "  ✗ done"));
   });
 });

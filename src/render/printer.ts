@@ -31,7 +31,7 @@ export class TranscriptPrinter implements TranscriptListener {
   /** The blocks that the next line would stand under, outermost first. */
   private path: Block[] = [];
   /** Calls whose latest lines are their progress, which a result replaces rather than follows. */
-  private readonly showingProgress = new WeakSet<Block>();
+  private readonly showingProgress = new WeakMap<Block, string>();
   /** At the `summary` level, the run of calls that is still growing. */
   private run: Block[] = [];
   private entries: IndexedBlock[] = [];
@@ -41,12 +41,12 @@ export class TranscriptPrinter implements TranscriptListener {
     private readonly write: (paragraphs: Paragraph[]) => void,
     private readonly options: PrinterOptions = {},
   ) {
-    this.showsSubagents = options.tools === "full" || (options.select !== undefined && options.tools !== "summary");
+    this.showsSubagents = options.tools === "full" || options.select !== undefined;
   }
 
   /** The block that output is waiting for, if any. */
   get blocker(): Block | undefined {
-    return this.queue.blocker ?? this.run.at(-1);
+    return this.queue.blocker ?? this.run[0];
   }
 
   added(block: Block): void {
@@ -65,7 +65,7 @@ export class TranscriptPrinter implements TranscriptListener {
   }
 
   /** Draws all that is waiting, open calls too. */
-  flush(): void {
+  stopWaiting(): void {
     for (const tree of this.queue.release(this.position, -1)) this.print(tree, false);
     this.endRun();
     this.render();
@@ -78,10 +78,10 @@ export class TranscriptPrinter implements TranscriptListener {
   private print({ block, children, isLate }: BlockTree, inSelected: boolean): void {
     const { options } = this;
     const isSelected = inSelected || (options.select?.(block) ?? true);
-    if (this.showsSubagents && (children || mayBeParent(block))) this.parents.set(block.id, block);
+    if (this.showsSubagents && (children || isLate || mayBeParent(block))) this.parents.set(block.id, titleOf(block));
 
     if (isSelected && isLate && block.kind === "tool_call") this.printLate(block);
-    else if (isSelected && options.tools === "summary") this.printSummarised(block);
+    else if (options.tools === "summary" && !isLate) this.printSummarised(block, isSelected);
     else if (isSelected && !isHiddenBy(options, block)) this.draw(block, children && "start");
 
     if (!children) return;
@@ -100,24 +100,19 @@ export class TranscriptPrinter implements TranscriptListener {
     } else if (hasResult(call)) {
       if (this.showingProgress.has(call)) this.path = this.ancestorsOf(call);
       this.drawEnd(call);
-    } else if (
-      call.status === "running" &&
-      call.progress &&
-      !this.showingProgress.has(call) &&
-      this.path.at(-1) === call
-    ) {
+    } else if (call.progress !== this.showingProgress.get(call) && this.path.at(-1)?.id === call.id) {
       this.drawEnd(call);
     }
   }
 
-  private printSummarised(block: Block): void {
+  private printSummarised(block: Block, isSelected: boolean): void {
     if (block.kind === "tool_call") {
       // A run can be as long as the log, so it keeps no inputs or results.
       const { kind, id, index, turn, responseId, name, status } = block;
-      this.run.push({ kind, id, index, turn, responseId, name, status, input: undefined });
-    } else if (!isHiddenBy(this.options, block)) {
+      if (isSelected) this.run.push({ kind, id, index, turn, responseId, name, status, input: undefined });
+    } else if (!isHiddenBy(this.options, block) && block.parentId === undefined) {
       this.endRun();
-      this.draw(block);
+      if (isSelected) this.draw(block);
     }
   }
 
@@ -143,14 +138,14 @@ export class TranscriptPrinter implements TranscriptListener {
   }
 
   private noteProgress(block: Block): void {
-    if (block.kind === "tool_call" && block.progress) this.showingProgress.add(block);
+    if (block.kind === "tool_call" && block.progress) this.showingProgress.set(block, block.progress);
   }
 
   /** Repeats the titles that the output does not already stand under. */
   private moveUnder(path: Block[]): void {
     let isUnder = true;
     for (const [depth, block] of path.entries()) {
-      isUnder &&= this.path[depth] === block;
+      isUnder &&= this.path[depth]?.id === block.id;
       if (!isUnder) this.entries.push({ index: block.index, block, depth, part: "title" });
     }
     this.path = path;
@@ -180,6 +175,13 @@ function hasResult(call: ToolCallBlock): boolean {
   return call.status !== "running" && call.status !== "unanswered";
 }
 
+/** All that is needed to repeat a block's first line. Results are what would fill the memory. */
+function titleOf(block: Block): Block {
+  if (block.kind !== "tool_call") return block;
+  const { kind, id, index, turn, parentId, responseId, name, input, status } = block;
+  return { kind, id, index, turn, parentId, responseId, name, input, status };
+}
+
 function mayBeParent(block: Block): boolean {
   return block.kind === "subagent" || (block.kind === "tool_call" && (block.delegates || block.status === "running"));
 }
@@ -191,6 +193,6 @@ export function renderTranscript(blocks: readonly Block[], options: RenderOption
     text += paragraphsToText(paragraphs, options.color);
   }, options);
   for (const block of blocks) printer.added(block);
-  printer.flush();
+  printer.stopWaiting();
   return text;
 }

@@ -1,7 +1,9 @@
 import { preview, wholeText } from "../text/excerpt.js";
 import { formatDuration, plural } from "../text/format.js";
 import { oneLine } from "../text/sanitize.js";
-import { drawCall, drawTitle, toolName } from "./call.js";
+import { truncate } from "../text/truncate.js";
+import { displayNameOf } from "./presenters/table.js";
+import { drawCall, drawTitle } from "./call.js";
 import type { DisplayBlock, IndexedBlock, RenderOptions } from "./options.js";
 import { marked, type Paragraph, type Style, span } from "./paragraph.js";
 import { drawOutput, drawResult, imagePlaceholder } from "./result.js";
@@ -36,11 +38,11 @@ export const RENDERERS: { [B in DisplayBlock as B["kind"]]: Renderer<B> } = {
 
   tool_call: drawCall,
   tool_result: (result, options) =>
-    [drawTitle(result.status, "Result", `no call ${toolName(result.callId)} in this log`)].concat(
+    [drawTitle(result.status, "Result", `no call ${truncate(oneLine(result.callId), 64)} in this log`)].concat(
       drawResult(result, options) ?? [],
     ),
   tool_summary: ({ toolCounts, total, failed }) => {
-    const counts = Object.entries(toolCounts).map(([name, count]) => `${toolName(name)} ${count}x`);
+    const counts = Object.entries(toolCounts).map(([name, count]) => `${displayNameOf(name)} ${count}x`);
     const used = span(`[used ${total} ${total === 1 ? "tool" : "tools"}: ${counts.join(", ")}]`, "dim");
     return [{ indent: 2, spans: failed ? [used, span(` ✗ ${failed} failed`, "error")] : [used] }];
   },

@@ -1,7 +1,8 @@
 import { preview, wholeText } from "../text/excerpt.js";
 import { oneLine } from "../text/sanitize.js";
-import { type Image, isFailure, type ToolCallBlock, type ToolResultBlock } from "../transcript/blocks.js";
+import { type Image, isFailure, type Outcome, type ToolCallBlock, type ToolResultBlock } from "../transcript/blocks.js";
 import type { RenderOptions } from "./options.js";
+import { presenterOf } from "./presenters/table.js";
 import { marked, type Paragraph, span } from "./paragraph.js";
 
 const SUCCESS = span("└ ", "dim");
@@ -11,7 +12,7 @@ const FAILURE = span("✗ ", "error");
 export function drawOutput(text: string, failed: boolean, { tools }: RenderOptions): Paragraph {
   const isFull = tools === "full";
   const shown = (isFull ? wholeText(text) : preview(text)) || "(no output)";
-  return marked(failed ? FAILURE : SUCCESS, shown, failed ? "error" : "dim", isFull ? undefined : "cut", 2);
+  return marked(failed ? FAILURE : SUCCESS, shown, failed ? "error" : "dim", isFull ? "wrap" : "cut", 2);
 }
 
 export function imagePlaceholder({ mediaType }: Image): string {
@@ -32,6 +33,9 @@ export function drawResult(call: ToolCallBlock | ToolResultBlock, options: Rende
 
 function resultText(call: ToolCallBlock | ToolResultBlock, options: RenderOptions): string {
   let text = call.output ?? call.result ?? "";
+  if (call.kind === "tool_call" && call.status === "ok" && options.tools !== "full") {
+    text = presenterOf(call.name)?.result?.(call as Outcome) ?? text;
+  }
   if (call.images) text = [...call.images.map(imagePlaceholder), text].join("\n");
   if (call.truncated && options.tools === "full") text += "\n[The rest was saved to a file that is not with this log]";
   if (call.exitCode) text = `Exit code ${call.exitCode}\n${text}`;

@@ -18,12 +18,11 @@ const LONG_LINE = /^[^\n]{201,}/gm;
 /** The first four lines of a text that has a sixth. */
 const FOUR_OF_MANY = /^((?:[^\n]*\n){4})[^\n]*\n/;
 
-/** The start of a text: up to five lines whole, or the first four and an ellipsis. Never scans a large text through. */
+/** The start of a text: up to five lines whole, or the first four and an ellipsis. */
 export function preview(text: string): string {
   const start = shorten(trimBlankLines(text));
-  const safe = sanitize(start);
-  // Making it safe can turn carriage returns into lines, or leave a line blank.
-  const shown = safe === start ? start : shorten(trimBlankLines(safe));
+  // Making it safe can turn carriage returns into lines, or leave lines blank.
+  const shown = sanitize(start) === start ? start : shorten(wholeText(text));
   return shown.length > PREVIEW_LINE_LENGTH ? shown.replace(LONG_LINE, cutLine) : shown;
 }
 

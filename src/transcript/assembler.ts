@@ -1,3 +1,4 @@
+import { stringify } from "../text/json.js";
 import type { Block, ToolCallBlock } from "./blocks.js";
 import { EarlyResults } from "./early-results.js";
 import type { BlockDraft, Emit, ResultEvent, SessionInfo, TranscriptEvent } from "./events.js";
@@ -25,7 +26,12 @@ export class Assembler {
 
   readonly push: Emit = this.earlyResults.push.bind(this.earlyResults);
 
-  /** The source has paused: stop holding events back for a call that may yet come. */
+  /** A result that is waiting for its call, if any. */
+  get blocker(): TranscriptEvent | undefined {
+    return this.earlyResults.blocker;
+  }
+
+  /** Stops holding events back for a call that may yet come. */
   flush(): void {
     this.earlyResults.flush();
   }
@@ -56,7 +62,12 @@ export class Assembler {
   }
 
   private add(draft: BlockDraft): void {
-    if (draft.kind === "tool_call" && draft.id !== undefined && this.openCalls.has(draft.id)) return;
+    const namesake = draft.kind === "tool_call" ? this.openCalls.get(draft.id ?? "") : undefined;
+    if (namesake && draft.kind === "tool_call") {
+      if (stringify([draft.name, draft.input]) === stringify([namesake.name, namesake.input])) return;
+      // Some local models give every call the same id.
+      this.abandon(namesake);
+    }
 
     const startsTurn = draft.parentId === undefined && (draft.kind === "prompt" || draft.kind === "command");
     if (startsTurn) this.turnCount++;

@@ -31,6 +31,11 @@ export class EarlyResults {
     this.release(MAX_HELD_EVENTS);
   }
 
+  /** The result that everything is waiting behind, if any. */
+  get blocker(): TranscriptEvent | undefined {
+    return this.held[0];
+  }
+
   flush(): void {
     this.release(0);
   }

@@ -10,7 +10,7 @@ export function inTurns({ turns }: ShowOptions): Test | undefined {
 /** The test for `--tool` and `--errors`, if either is given. */
 export function selection({ tool, errors }: ShowOptions): Test | undefined {
   if (!tool && !errors) return undefined;
-  const names = new Set(tool?.flatMap((list) => list.toLowerCase().split(",")));
+  const names = new Set(tool?.flatMap((list) => list.toLowerCase().split(/\s*,\s*/)));
   return (block) =>
     (!tool || (block.kind === "tool_call" && names.has(block.name.toLowerCase()))) && (!errors || hasFailed(block));
 }

@@ -1,7 +1,3 @@
-import type { Block } from "../../transcript/blocks.js";
-import type { Output } from "../output.js";
-import type { BlockWriter } from "./writers.js";
-
 /** How long output waits behind an open call in a live log. */
 const MAX_WAIT_MS = 2000;
 const STOP_SIGNALS = ["SIGINT", "SIGTERM"] as const;
@@ -10,20 +6,19 @@ const STOP_SIGNALS = ["SIGINT", "SIGTERM"] as const;
 export class Follower {
   private readonly stopper = new AbortController();
   readonly signal: AbortSignal = this.stopper.signal;
-  private waitingFor: Block | undefined;
+  private waitingFor: unknown;
   private timer: NodeJS.Timeout | undefined;
   private failure: { error: unknown } | undefined;
 
   constructor(
-    private readonly writer: BlockWriter,
-    private readonly output: Output,
+    /** Prints all that is waiting. */
+    private readonly release: () => void,
   ) {
     for (const signal of STOP_SIGNALS) process.once(signal, this.stop);
   }
 
-  caughtUp(): void {
-    this.output.flush();
-    const { blocker } = this.writer;
+  /** All that has been written is read, and output waits behind this, if anything. */
+  caughtUp(blocker: unknown): void {
     if (blocker === this.waitingFor) return;
     this.waitingFor = blocker;
     clearTimeout(this.timer);
@@ -44,8 +39,7 @@ export class Follower {
 
   private readonly stopWaiting = (): void => {
     try {
-      this.writer.flush();
-      this.output.flush();
+      this.release();
     } catch (error) {
       this.failure = { error };
       this.stop();

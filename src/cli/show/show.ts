@@ -25,17 +25,24 @@ export async function show(session: string | undefined, options: ShowOptions): P
   const ledger = options.verbose ? new UsageLedger() : undefined;
 
   const isWanted = inTurns(options);
+  const toolNames = new Set<string>();
   let turns = 0;
   const assembler = new Assembler({
     added(block: Block) {
       if (block.turn > turns && block.kind !== "context") turns = block.turn;
+      if (options.tool && block.kind === "tool_call") toolNames.add(block.name);
       if (isWanted?.(block) ?? true) writer.added(block);
     },
     updated: (call) => (isWanted?.(call) ?? true) && writer.updated(call),
     used: (usage) => ledger?.add(usage),
   });
 
-  const follower = options.follow ? new Follower(writer, output) : undefined;
+  const release = () => {
+    assembler.flush();
+    writer.stopWaiting?.();
+    output.flush();
+  };
+  const follower = options.follow ? new Follower(release) : undefined;
   const showProgress = readingProgress();
   const tuneEngine = engineTuner();
   const warnings: string[] = [];
@@ -56,16 +63,16 @@ export async function show(session: string | undefined, options: ShowOptions): P
         else if (!follower) showProgress(report.bytes);
       },
       onPause() {
-        assembler.flush();
-        writer.advance?.(report.bytes);
-        follower?.caughtUp();
+        output.flush();
+        follower?.caughtUp(writer.blocker ?? assembler.blocker);
       },
     });
     // A call in a log that is still being written has not gone unanswered.
     if (follower?.signal.aborted) assembler.flush();
     else assembler.end();
     follower?.rethrow();
-    writer.flush();
+    writer.stopWaiting?.();
+    writer.end?.();
   } finally {
     follower?.close();
     if (isStream) process.stdin.destroy();
@@ -74,14 +81,15 @@ export async function show(session: string | undefined, options: ShowOptions): P
   }
 
   warnings.forEach(note);
-  if (!output.hasWritten && !follower) note(whyNothing(name, turns, options));
+  if (!output.hasWritten && !follower) note(whyNothing(name, turns, toolNames, options));
   if (ledger) describeRead(report, assembler.session, ledger).forEach(note);
 }
 
-function whyNothing(name: string, turns: number, options: ShowOptions): string {
+function whyNothing(name: string, turns: number, toolNames: Set<string>, options: ShowOptions): string {
+  const tools = toolNames.size > 0 ? `. Its tools are: ${oneLine([...toolNames].join(", "))}` : "";
   const isFiltered = options.turns || options.tool || options.errors;
   return turns > 0 && isFiltered
-    ? `nothing matches in the session's ${plural(turns, "turn")}`
+    ? `nothing matches in the session's ${plural(turns, "turn")}${tools}`
     : `${name} has no messages`;
 }
 

@@ -15,8 +15,9 @@ export interface BlockWriter {
   readonly blocker?: Block;
   /** Writes what is ready, now that this many bytes are read. */
   advance?(bytesRead: number): void;
-  /** Writes all that is waiting. */
-  flush(): void;
+  /** Writes all that is waiting for an open call. */
+  stopWaiting?(): void;
+  end?(): void;
 }
 
 export async function textWriter(output: Output, options: ShowOptions): Promise<BlockWriter> {
@@ -57,7 +58,7 @@ export function jsonWriter(output: Output, options: ShowOptions): BlockWriter {
   return {
     added: writeIfFinal,
     updated: writeIfFinal,
-    flush() {
+    end() {
       running.forEach(write);
       running.clear();
     },

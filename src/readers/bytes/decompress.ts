@@ -20,7 +20,7 @@ const COMPRESSIONS: Compression[] = [
     sliceBytes: 32 * 1024,
     async open(onOutput) {
       const { createGunzip } = await import("node:zlib");
-      const gunzip = createGunzip({ chunkSize: 128 * 1024 }).on("data", onOutput);
+      const gunzip = createGunzip().on("data", onOutput);
       const ended = new Promise<void>((resolve, reject) => gunzip.on("end", resolve).on("error", reject));
       let fail: (error: unknown) => void = () => {};
       ended.catch((error) => fail(error));

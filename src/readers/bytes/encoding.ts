@@ -1,4 +1,5 @@
 import { isUtf8 } from "node:buffer";
+import { fromWindows1252 } from "../../text/windows-1252.js";
 
 const NO_BYTES = Buffer.alloc(0);
 
@@ -34,12 +35,9 @@ function utf16Variant([first, second]: Buffer): string | undefined {
   return undefined;
 }
 
-/** The characters at 0x80 to 0x9f. Some releases of Node decode "windows-1252" as Latin-1, which lacks them. */
-const WINDOWS_1252 = "€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’“”•–—˜™š›œ\x9džŸ";
-
 /** Decodes UTF-8, or Windows-1252 where no part of the bytes is UTF-8 beyond ASCII. */
 export function decodeText(bytes: Buffer): string {
   const text = bytes.toString();
   if (!text.includes("\ufffd") || isUtf8(bytes) || /[\x80-\ufffc]/.test(text)) return text;
-  return bytes.toString("latin1").replace(/[\x80-\x9f]/g, (byte) => WINDOWS_1252.charAt(byte.charCodeAt(0) - 0x80));
+  return fromWindows1252(bytes.toString("latin1"));
 }

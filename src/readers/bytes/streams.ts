@@ -1,7 +1,16 @@
+import { createReadStream, openSync, statSync } from "node:fs";
+
 export type ByteStream = AsyncIterable<Uint8Array | string> | Iterable<Uint8Array>;
 
 /** How long a stream must be silent to count as having no more for now. */
 const SILENCE_MS = 100;
+
+/** A pipe or a device. A read of a pipe as a file could not be cancelled, and would hold up our exit. */
+export function openSpecialFile(path: string, signal: AbortSignal | undefined): ByteStream {
+  if (!signal || !statSync(path).isFIFO()) return createReadStream(path);
+  const { Socket } = process.getBuiltinModule("node:net");
+  return new Socket({ fd: openSync(path, "r"), writable: false, signal });
+}
 
 export async function* buffersOf(stream: ByteStream): AsyncGenerator<Buffer> {
   for await (const chunk of stream) yield Buffer.isBuffer(chunk) ? chunk : Buffer.from(chunk);

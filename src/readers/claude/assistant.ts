@@ -3,7 +3,7 @@ import { contentBlocks, flattenContent, textOf } from "./content.js";
 import type { RecordEvents } from "./thread.js";
 import { usageOf } from "./usage.js";
 
-const DELEGATING_TOOLS = new Set(["Task", "Agent", "Workflow", "Skill"]);
+const DELEGATING_TOOLS = new Set(["Task", "Agent", "Workflow", "Skill", "SendMessage"]);
 
 /** One line of a response: usually a single content block, and the usage so far. */
 export function readAssistant(events: RecordEvents): void {

@@ -30,10 +30,10 @@ export function textOf(block: Fields): string {
 export function flattenContent(content: unknown): { text: string; images?: Image[] } {
   if (typeof content === "string") return { text: content };
   let text: string | undefined;
-  let images: Image[] | undefined;
+  const images: Image[] = [];
   contentBlocks(content).forEach((block) => {
-    if (block.type === "image") images = [...(images ?? []), imageOf(block)];
+    if (block.type === "image") images.push(imageOf(block));
     else text = text === undefined ? textOf(block) : `${text}\n${textOf(block)}`;
   });
-  return { text: text ?? "", images };
+  return { text: text ?? "", images: images.length > 0 ? images : undefined };
 }

@@ -224,6 +224,16 @@ describe("who is speaking", () => {
     );
   });
 
+  test("a queued prompt is not taken for part of a later message", async () => {
+    const log = [user("Go"), queue("enqueue", "no"), queue("remove"), user("<system-reminder>A note</system-reminder>")];
+    expect((await read([...log, assistant("Right")])).prompts).toEqual(["Go", "no"]);
+  });
+
+  test("a prompt that starts by quoting one of the agent's tags is still a prompt", async () => {
+    const quoting = "<bash-input>ls</bash-input> is in my log. Why?";
+    expect((await read([user(quoting)])).prompts).toEqual([quoting]);
+  });
+
   test("a queued prompt that was never sent is kept as context", async () => {
     const { prompts, ofKind } = await read([user("Go"), queue("enqueue", "Too late")]);
     expect([prompts, ofKind("context")]).toMatchObject([["Go"], [{ source: "unsent", text: "Too late" }]]);
@@ -273,6 +283,16 @@ describe("results", () => {
     const log = [call("a"), failure("a", content, fields)];
     expect((await read(log)).calls[0]).toMatchObject({ status, result: content });
     expect(await textOf(log)).toBe(lines("● Bash(a)", `  ${shown}`));
+  });
+
+  test("a background command's report shows its output, without the tags", async () => {
+    const report = "<status>running</status>\n\n<stdout>\nready\n</stdout>";
+    expect((await outcome(result("a", report))).output).toBe("running\nready");
+  });
+
+  test("a second call with an open call's id takes the result", async () => {
+    const { calls } = await read([call("a", "Bash"), call("a", "Read"), result("a")]);
+    expect(calls.map(({ status }) => status)).toEqual(["unanswered", "ok"]);
   });
 
   test("a file that quotes a denial is no denial", async () => {
@@ -330,6 +350,7 @@ describe("results", () => {
   test.for([
     [{ type: "bash_progress", output: "first\nlast\n" }, "last"],
     [{ type: "bash_progress", fullOutput: "first\nlast" }, "last"],
+    [{ type: "powershell_progress", output: "", fullOutput: "10%\r20%" }, "20%"],
     [{ type: "hook_progress", hookName: "PreToolUse:Bash" }, "Hook: PreToolUse:Bash"],
     [{ type: "agent_progress" }, "Agent: working…"],
     [{ type: "query_update", query: "cats" }, "Searching: cats"],

@@ -42,7 +42,7 @@ export const claudeLog: LogFormat = {
   recognises: (record) =>
     typeof record.type === "string" &&
     ("parentUuid" in record ||
-      "sessionId" in record ||
+      ("sessionId" in record && (BOOKKEEPING.has(record.type) || /^(queue-operation|\w+-title)$/.test(record.type))) ||
       (record.type === "summary" && "summary" in record) ||
       record.type === "file-history-snapshot" ||
       (record.type === "progress" && "parentToolUseID" in record) ||
@@ -71,6 +71,11 @@ class ClaudeLogReader implements Reader {
 
   read(record: Fields): void {
     if (!this.hasStarted && isFields(record.message)) this.start(record);
+    // What began as a subagent's own log was a session that opens with a warm-up after all.
+    if (this.ownAgentId && record.isSidechain !== true && record.message) {
+      this.ownAgentId = undefined;
+      this.main.isSubagent = false;
+    }
     if (record.isSidechain !== true || (this.ownAgentId && record.agentId === this.ownAgentId)) {
       this.readInThread(record, this.main);
     } else if (!this.seen.has(asText(record.uuid) ?? "")) {

@@ -40,6 +40,7 @@ export function outcomeOf(block: Fields, record: Fields, loadSavedOutput?: LoadS
     if (details.structuredPatch) outcome.changes = changesOf(details);
     if (details.answers) outcome.answers = answersOf(details);
     if (details.status === "async_launched") output = "Started in the background";
+    if (/^<(retrieval_)?status>/.test(output)) output = backgroundOutput(output);
     if (output.startsWith("[Subagent hand-back]") && details.content) output = flattenContent(details.content).text;
   }
   if (output !== outcome.result) outcome.output = output;
@@ -71,6 +72,12 @@ function restoreWholeResult(outcome: Outcome, details: Fields, load: LoadSavedOu
   const isPartial = !logged || Buffer.byteLength(logged) < (asNumber(details.persistedOutputSize) ?? 0);
   outcome.result = saved ?? logged ?? outcome.result;
   if (saved === undefined && isPartial) outcome.truncated = true;
+}
+
+/** The report on a background command, as its state and then what it printed. */
+function backgroundOutput(report: string): string {
+  const parts = ["status", "stdout", "stderr", "output"].map((name) => tagContent(report, name)?.trim());
+  return parts.some(Boolean) ? parts.filter(Boolean).join("\n") : report;
 }
 
 function changesOf(details: Fields): FileChange[] | undefined {

@@ -2,7 +2,8 @@ import { asFields, asList, asText, type Fields } from "../../transcript/values.j
 import type { Skim } from "../bytes/splitter.js";
 import { isReadAttachment } from "./system.js";
 
-const NEEDS_UNWRAPPING = /^<persisted-output>|<system-reminder>/;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: lines of nothing but escapes do not count in a preview
+const NEEDS_UNWRAPPING = /^(<persisted-output>|<status>|<retrieval_status>|\[Subagent)|<system-reminder>|\x1b/;
 
 /** What a preview needs of the commonest records. Any rare case has its record parsed whole. */
 export const PREVIEW: Skim = {
@@ -28,11 +29,14 @@ export const PREVIEW: Skim = {
         caller: false,
         is_error: "ifSet",
         source: { media_type: true },
-        input: { "*": true, content: "head", old_string: "head", new_string: "head", edits: "head", todos: false },
+        input: { "*": true, content: "head", old_string: "head", new_string: "head", edits: "head" },
         content: "head",
       },
     },
     toolUseResult: { status: true, agentId: true, runId: true, interrupted: "ifSet", answers: true },
+    request_id: true,
+    is_api_error_message: true,
+    tool_use_result: true,
     parentToolUseID: true,
     data: {
       type: true,
@@ -53,7 +57,7 @@ export const PREVIEW: Skim = {
         return record.error !== undefined;
       case "progress": {
         const { type, output } = asFields(record.data);
-        return type === "bash_progress" && output === undefined;
+        return (type === "bash_progress" || type === "powershell_progress") && !output;
       }
       case "user":
         return (

@@ -40,9 +40,10 @@ export class PromptQueue {
   /** This content was logged in a record of its own, so the queue's copy is not needed. */
   delivered(content: unknown): void {
     if (this.waiting.length === 0 && this.removed.length === 0) return;
-    const { text } = flattenContent(content);
+    // As whole lines, since a message can join several entries, and "no" is also part of "note".
+    const lines = `\n${flattenContent(content).text.trim()}\n`;
     for (const entries of [this.removed, this.waiting]) {
-      const position = entries.findIndex((entry) => entry.text !== "" && text.includes(entry.text));
+      const position = entries.findIndex((entry) => lines.includes(`\n${entry.text.trim()}\n`));
       if (position >= 0) {
         entries.splice(position, 1);
         return;

@@ -19,6 +19,7 @@ const FILE_NAME = /^agent-(.+)\.jsonl$/;
 export class SubagentFiles {
   /** A project's folder can hold thousands of these, so each is looked into only once. */
   private readonly foreign = new Set<string>();
+  private readonly described = new Map<string, SubagentFile>();
 
   constructor(private readonly companions: Companions) {}
 
@@ -37,9 +38,9 @@ export class SubagentFiles {
       .flatMap((path) => {
         const agentId = FILE_NAME.exec(path.at(-1) ?? "")?.[1];
         if (!agentId || isKnown(agentId) || this.foreign.has(agentId)) return [];
-        return this.describe(path, agentId, sessionId) ?? [];
+        return this.described.get(agentId) ?? this.describe(path, agentId, sessionId) ?? [];
       })
-      .sort((a, b) => (Date.parse(a.time ?? "") || 0) - (Date.parse(b.time ?? "") || 0));
+      .sort((a, b) => Number((a.time ?? "") > (b.time ?? "")) - Number((a.time ?? "") < (b.time ?? "")));
   }
 
   private describe(path: CompanionPath, agentId: string, sessionId: string | undefined): SubagentFile | undefined {
@@ -51,7 +52,7 @@ export class SubagentFiles {
     }
     const metaText = this.companions.readText([...path.slice(0, -1), `agent-${agentId}.meta.json`]);
     const meta = asFields(metaText && parseJson(metaText));
-    return {
+    const file = {
       agentId,
       path,
       brief: first.type === "user" ? flattenContent(asFields(first.message).content).text : undefined,
@@ -59,5 +60,7 @@ export class SubagentFiles {
       description: asText(meta.description),
       time: asText(first.timestamp),
     };
+    this.described.set(agentId, file);
+    return file;
   }
 }

@@ -5,6 +5,7 @@ import type { ReaderContext } from "../format.js";
 import { flattenContent } from "./content.js";
 import { PREVIEW } from "./preview.js";
 import { type SubagentFile, SubagentFiles } from "./subagent-files.js";
+import { SubagentLog } from "./subagent-log.js";
 import { subagentThread, type Thread } from "./thread.js";
 
 /** Links each subagent, in any of Claude Code's three layouts, to the call that started it. */
@@ -13,8 +14,8 @@ export class Subagents {
   /** The prompts of the calls that have no result and no subagent yet, by call id. */
   private readonly unlinkedCalls = new Map<string, string | undefined>();
   private readonly threadsByCall = new Map<string, Thread>();
-  /** Reads on in a subagent's file, by agent id. */
-  private readonly attached = new Map<string, () => void>();
+  /** By agent id. */
+  private readonly attached = new Map<string, SubagentLog>();
   private readonly workflowCalls = new Map<string, string>();
   /** Inline subagents, by agent id and by the uuid of each of their records. */
   private readonly inlineThreads = new Map<string, Thread>();
@@ -30,7 +31,8 @@ export class Subagents {
   }
 
   called(call: BlockDraft & { kind: "tool_call" }): void {
-    if (call.id) this.unlinkedCalls.set(call.id, asText(asFields(call.input).prompt));
+    const { prompt, message } = asFields(call.input);
+    if (call.id) this.unlinkedCalls.set(call.id, asText(prompt ?? message));
   }
 
   /** Reads the call's subagent, if it has one, so that its work comes before the result. */
@@ -39,6 +41,7 @@ export class Subagents {
     const runId = asText(details.runId);
     if (!agentId && !runId && this.unlinkedCalls.size === 0) return;
     if (runId) this.workflowCalls.set(runId, callId);
+    if (this.unlinkedCalls.has(callId)) this.resumeLogs();
     // An interrupted subagent's result names no agent.
     const isLinked = agentId !== undefined && this.attachById(agentId, callId);
     if (!isLinked && (runId || this.unlinkedCalls.get(callId))) this.linkFiles(agentId ? undefined : callId);
@@ -66,7 +69,9 @@ export class Subagents {
   }
 
   pause(): void {
-    for (const readOn of this.attached.values()) readOn();
+    for (const log of this.attached.values()) log.readOn();
+    this.resumeLogs();
+    if (this.unlinkedCalls.size === 0) for (const log of this.attached.values()) log.releaseAll();
     const strays = this.linkFiles();
     // A new file's call may not be logged yet, so a file must outlast a pause, with no call open, to count as a stray.
     const mayBeClaimed = (file: SubagentFile) => this.unlinkedCalls.size > 0 || !this.strays.has(file.agentId);
@@ -75,8 +80,10 @@ export class Subagents {
   }
 
   end(): void {
-    for (const readOn of this.attached.values()) readOn();
+    for (const log of this.attached.values()) log.readOn();
+    this.resumeLogs();
     for (const file of this.linkFiles()) this.adopt(file);
+    for (const log of this.attached.values()) log.releaseAll();
   }
 
   private threadOf(callId: string): Thread {
@@ -98,19 +105,28 @@ export class Subagents {
   }
 
   private attachById(agentId: string, callId: string): boolean {
-    const readOn = this.attached.get(agentId);
-    const path = readOn ? undefined : this.files?.pathOf(agentId);
+    const log = this.attached.get(agentId);
+    const path = log ? undefined : this.files?.pathOf(agentId);
     if (path) this.attach(agentId, path, this.threadOf(callId));
-    readOn?.();
-    return Boolean(readOn ?? path);
+    log?.readOn();
+    if (log?.nextBrief && this.unlinkedCalls.has(callId)) log.resume(this.threadOf(callId));
+    return Boolean(log ?? path);
   }
 
   private attach(agentId: string, path: CompanionPath, thread: Thread): void {
     const { companions, preview } = this.context;
-    const readOn = companions?.open(path, (record) => this.read(record, thread), preview ? PREVIEW : undefined);
-    if (!readOn) return;
-    this.attached.set(agentId, readOn);
-    readOn();
+    const log = new SubagentLog(thread, this.read);
+    this.attached.set(agentId, log);
+    if (companions) log.readOn = companions.open(path, log.take, preview ? PREVIEW : undefined);
+    log.readOn();
+  }
+
+  /** Hands each later job of a subagent to the open call that gave its brief. */
+  private resumeLogs(): void {
+    for (const log of this.attached.values()) {
+      const callId = this.callWithPrompt(log.nextBrief);
+      if (callId) log.resume(this.threadOf(callId));
+    }
   }
 
   /** Attaches the files whose call is open, or is this call, or started their workflow. Returns the others. */

@@ -109,8 +109,8 @@ export function progressText(data: Fields): string | undefined {
   switch (data.type) {
     case "bash_progress":
     case "powershell_progress": {
-      const output = (asText(data.output ?? data.fullOutput) ?? "").trimEnd();
-      return output.slice(output.lastIndexOf("\n") + 1) || undefined;
+      const output = (asText(data.output) ?? asText(data.fullOutput) ?? "").trimEnd();
+      return output.slice(Math.max(output.lastIndexOf("\n"), output.lastIndexOf("\r")) + 1) || undefined;
     }
     case "hook_progress":
       return `Hook: ${asText(data.hookName) ?? ""}`;

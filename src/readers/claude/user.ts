@@ -84,7 +84,10 @@ export function readSaid(events: RecordEvents, blocks: Fields[], { machineSource
 export function readAgentText(events: RecordEvents, text: string): boolean {
   const tag = leadingTag(text);
   const content = (name: string) => tagContent(text, name)?.trim() ?? "";
-  if (tag !== undefined && !text.includes(`</${tag}>`)) return false;
+  // With words after the last tag, this is the user quoting one. Only a notification has a line of its own there.
+  if (tag && !(tag.endsWith("-notification") ? text.includes(`</${tag}>`) : /<\/[\w-]+>$/.test(text.trimEnd().slice(-40)))) {
+    return false;
+  }
 
   switch (tag) {
     case "command-name":
@@ -123,6 +126,7 @@ export function readAgentText(events: RecordEvents, text: string): boolean {
 
   if (/^\[Request interrupted by user[^\]]*\]\s*$/.test(text)) events.addBlock({ kind: "interrupt" });
   else if (text.startsWith(CAVEAT)) events.addContext("local-command-caveat", text);
+  else if (text === "Tool loaded.") events.addContext("tool", text);
   else if (text.startsWith(COMPACT_SUMMARY)) events.addContext("summary", text);
   else return false;
   return true;

@@ -22,6 +22,7 @@ export class Conversation {
   private readonly openCalls = new Map<string, { isScript: boolean; effects: Effect[] }>();
   private readonly promptIds: string[] = [];
   private promptCount = 0;
+  private unnamedCount = 0;
   private turnHasPrompt = false;
   private inTurn = false;
 
@@ -91,7 +92,7 @@ export class Conversation {
   }
 
   private readCall(type: string, item: Fields): void {
-    const id = asText(item.call_id) ?? asText(item.id) ?? `call-${this.responseCount}-${this.openCalls.size}`;
+    const id = asText(item.call_id) ?? asText(item.id) ?? `call-${++this.unnamedCount}`;
     const namespace = asText(item.namespace)?.startsWith("mcp__") ? `${asText(item.namespace)}__` : "";
     const name = namespace.replace(/_{4}$/, "__") + (asText(item.name) ?? "") || type.replace(/_call$/, "");
     const { arguments: text } = item;

@@ -117,3 +117,10 @@ test("a subagent's chat stands under its call", async () => {
     { text: "Seen", parentId: "a" },
   ]);
 });
+
+test("after a snapshot, a new call or a later message is no copy", async () => {
+  const at = (seconds, message) => ({ ...message, timestamp: `2026-01-01T00:00:0${seconds}Z` });
+  const start = [header(), user("1", "Go on"), at(0, user("s", "<state_snapshot>So far</state_snapshot>"))];
+  expect((await read([...start, calling(call("a"))])).calls).toHaveLength(1);
+  expect((await read([...start, at(5, user("3", "Go on"))])).prompts).toEqual(["Go on", "Go on"]);
+});

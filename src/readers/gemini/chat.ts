@@ -7,6 +7,9 @@ import { textsOf } from "./parts.js";
 /** How much of the log is held back for later records to change. */
 const MAX_HELD_BYTES = 16 * 2 ** 20;
 
+/** Copies are written together with the snapshot, so a message that comes later is new. */
+const MAX_COPYING_MS = 1000;
+
 const SNAPSHOT_REPLY = "Got it. Thanks for the additional context!";
 
 export const geminiChat: LogFormat = {
@@ -31,6 +34,7 @@ class ChatReader implements Reader {
   private readonly contents = new Set<number>();
   /** A compaction logs the messages that it keeps again, under new ids. */
   private inCopies = false;
+  private snapshotTime = 0;
   private readonly copyIds = new Set<string>();
   private sessionId: string | undefined;
   private unnamedCount = 0;
@@ -84,12 +88,16 @@ class ChatReader implements Reader {
     const id = asText(message.id) ?? `message-${++this.unnamedCount}`;
     const text = textsOf(message.content).join("");
     const content = hashOf(`${asText(message.type)} ${text}`);
+    const callIds = asFieldsList(message.toolCalls).map((call) => `call ${asText(call.id)}`);
     if (!this.ids.has(id)) {
-      this.inCopies &&= !text || text === SNAPSHOT_REPLY || this.contents.has(content);
+      const time = Date.parse(asText(message.timestamp) ?? "");
+      const isLater = time - this.snapshotTime > MAX_COPYING_MS;
+      const isKnown = !text || text === SNAPSHOT_REPLY || this.contents.has(content);
+      this.inCopies &&= isKnown && !isLater && callIds.every((callId) => this.ids.has(callId));
       if (this.inCopies) this.copyIds.add(id);
-      if (isSnapshot(message)) this.inCopies = true;
+      if (isSnapshot(message)) [this.inCopies, this.snapshotTime] = [true, time];
     }
-    this.ids.add(id);
+    for (const each of [id, ...callIds]) this.ids.add(each);
     this.contents.add(content);
     if (this.copyIds.has(id)) return;
 

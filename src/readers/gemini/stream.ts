@@ -47,6 +47,8 @@ class GeminiStreamReader implements Reader {
       case "tool_result": {
         const text = asText(asFields(record.error).message) ?? asText(record.output) ?? "";
         const outcome = { ...outcomeOf(undefined, text, record.status), endTime: time };
+        // The stream leaves out the results of the tools that read and write files.
+        if (!text) outcome.output = "(no output in this stream)";
         this.endReply();
         this.context.emit({ type: "result", callId: asText(record.tool_id) ?? "", outcome });
         this.responseCount++;

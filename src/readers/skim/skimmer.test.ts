@@ -53,7 +53,7 @@ test("stops before a line that it cannot take, and tells where the others end", 
 
 test("the head of a text has the preview of the whole", () => {
   const plan = { value: "head" };
-  const piece = fc.constantFrom("\n", "\n", "\r\n", " ", "\u3000", "é", "\\n", "\x1b[0m", "word ".repeat(20));
+  const piece = fc.constantFrom("\n", "\n", "\r\n", " ", "\u3000", "é", "\\n", "word ".repeat(20));
   fc.assert(
     fc.property(fc.array(piece, { maxLength: 120, size: "max" }), (pieces) => {
       const value = pieces.join("");

@@ -1,6 +1,7 @@
-import { asText } from "../../transcript/values.js";
+import { asFieldsList, asText } from "../../transcript/values.js";
 import {
   always,
+  baseName,
   byField,
   byFileName,
   checklistView,
@@ -33,9 +34,11 @@ export const claudePresenters: Record<string, ToolPresenter> = {
   Write: byFileName(["file_path"], contentView("content")),
   Edit: byFileName(["file_path"], replacementView),
   MultiEdit: byFileName(["file_path"], replacementsView),
+  EditLines: byFileName(["file_path"], { fields: ["edits"], isEdit: true, render: () => undefined }),
+  ReadNotebook: byFileName(["notebook_path"]),
   NotebookRead: byFileName(["notebook_path"]),
   NotebookEdit: byFileName(["notebook_path"], contentView("new_source")),
-  LS: byFileName(["path"]),
+  LS: { label: ({ path = "." }) => baseName(asText(path)) },
   Glob: byField("pattern"),
   Grep: byField("pattern"),
 
@@ -45,6 +48,9 @@ export const claudePresenters: Record<string, ToolPresenter> = {
   Skill: byField("skill", "command"),
   SlashCommand: byField("command"),
 
+  Batch: {
+    label: (input) => firstOf("description")(input) ?? asFieldsList(input.invocations).map((call) => asText(call.tool_name)).join(", "),
+  },
   Task: byField("description"),
   Agent: byField("description"),
   SendMessage: byField("summary", "to", "recipient"),

@@ -1,8 +1,13 @@
+import type { Outcome } from "../../transcript/blocks.js";
 import type { Fields } from "../../transcript/values.js";
 import type { Paragraph } from "../paragraph.js";
 
 /** How one tool's calls look. */
 export interface ToolPresenter {
+  /** Shown in place of the tool's own name. */
+  name?: string;
+  /** The text under a call that succeeded, in place of its result, except at the `full` level. */
+  result?(outcome: Outcome): string;
   /**
    * The text between the brackets, of any length. Anything but a string with some text in it shows as `…`.
    * The input is as the model wrote it, so check its types. One that is a bare string arrives as `{ input }`.

@@ -20,6 +20,13 @@ export function presenterOf(toolName: string): ToolPresenter | undefined {
   return presenters.get(toolName) ?? (toolName.startsWith("mcp_") ? mcpPresenter : undefined);
 }
 
+/** The API allows 64 characters. A log may hold anything. */
+const MAX_NAME_LENGTH = 128;
+
+export function displayNameOf(toolName: string): string {
+  return truncate(oneLine(presenters.get(toolName)?.name ?? toolName), MAX_NAME_LENGTH);
+}
+
 export function inputFields(input: unknown): Fields {
   return typeof input === "string" ? { input } : asFields(input);
 }
