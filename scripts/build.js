@@ -26,7 +26,15 @@ const common = { bundle: true, platform: "node", target: "node20.19", logLevel: 
 const run = (...args) => execFileSync(process.execPath, args, { stdio: "inherit" });
 
 rmSync("dist", { recursive: true, force: true });
-await build({ ...common, entryPoints: ["src/index.ts"], outdir: "dist", format: "esm", packages: "external" });
+await build({
+  ...common,
+  entryPoints: { index: "src/index.ts", tools: "src/tools/index.ts" },
+  outdir: "dist",
+  format: "esm",
+  packages: "external",
+  // Shared chunks, so that both entry points use one presenter table.
+  splitting: true,
+});
 
 // The command is CommonJS, which starts without Node's ES module loader. Its `import()`s still run only when reached.
 await build({

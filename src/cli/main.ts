@@ -2,12 +2,17 @@
 import { Command, CommanderError } from "commander";
 import { PolicyError } from "../permissions/errors.js";
 import { LogError } from "../readers/errors.js";
+import { SetupError } from "../tools/errors.js";
 import { note, OutputClosed, OutputError } from "./output.js";
 import { definePermissions } from "./permissions/command.js";
 import { defineShow } from "./show/command.js";
+import { defineExec, defineMcp } from "./tools/command.js";
 
 /** Filled in by the build. */
 declare const PACKAGE_VERSION: string;
+
+/** Their messages are written for the user. */
+const EXPECTED_ERRORS = [LogError, OutputError, PolicyError, SetupError];
 
 const EXIT_FAILURE = 1;
 const EXIT_USAGE = 2;
@@ -24,9 +29,12 @@ const program = new Command("toolreel")
 Examples:
   toolreel show                  the newest session of this project
   toolreel show latest --follow  watch the newest session of any project
+  toolreel exec < calls.jsonl    run tool calls under your rules
   toolreel show --help           all that show can do`,
   );
 defineShow(program);
+defineExec(program);
+defineMcp(program);
 definePermissions(program);
 
 if (process.argv.length === 2) {
@@ -40,7 +48,7 @@ if (process.argv.length === 2) {
 function exitCodeFor(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT_USAGE;
   if (error instanceof OutputClosed) return 0;
-  if (error instanceof LogError || error instanceof OutputError || error instanceof PolicyError) note(error.message);
+  if (EXPECTED_ERRORS.some((kind) => error instanceof kind)) note((error as Error).message);
   else if (process.env.TOOLREEL_DEBUG) throw error;
   else note(`${error}\nThis is a fault in toolreel. Set TOOLREEL_DEBUG=1 to see where.`);
   return EXIT_FAILURE;

@@ -60,7 +60,8 @@ export async function readLog(source: LogSource, options: ReadOptions): Promise<
     if (isFile) {
       await feed(parser, new FileCursor(source, peek ? PEEK_BYTES : undefined).readOn());
     } else {
-      const stream = typeof source === "string" ? openSpecialFile(source, signal) : source instanceof Uint8Array ? [source] : source;
+      const stream =
+        typeof source === "string" ? openSpecialFile(source, signal) : source instanceof Uint8Array ? [source] : source;
       const pause = () => {
         parser.pause();
         options.onPause?.();

@@ -61,5 +61,8 @@ function drawField(name: string, value: unknown): Paragraph[] {
   const key = span(`${oneLine(name)}:`, "dim");
   const shown = wholeText(text);
   if (shown && !shown.includes("\n")) return [marked({ ...key, text: `${key.text} ` }, shown, "plain", "wrap")];
-  return [{ indent: 0, spans: [key] }, ...(shown ? [{ ...paragraph(shown, "plain", 2), overflow: "wrap" as const }] : [])];
+  return [
+    { indent: 0, spans: [key] },
+    ...(shown ? [{ ...paragraph(shown, "plain", 2), overflow: "wrap" as const }] : []),
+  ];
 }

@@ -2,10 +2,10 @@ import { preview, wholeText } from "../text/excerpt.js";
 import { formatDuration, plural } from "../text/format.js";
 import { oneLine } from "../text/sanitize.js";
 import { truncate } from "../text/truncate.js";
-import { displayNameOf } from "./presenters/table.js";
 import { drawCall, drawTitle } from "./call.js";
 import type { DisplayBlock, IndexedBlock, RenderOptions } from "./options.js";
 import { marked, type Paragraph, type Style, span } from "./paragraph.js";
+import { displayNameOf } from "./presenters/table.js";
 import { drawOutput, drawResult, imagePlaceholder } from "./result.js";
 
 export type Renderer<B> = (block: B, options: RenderOptions, part: IndexedBlock["part"]) => Paragraph[];

@@ -2,8 +2,8 @@ import { preview, wholeText } from "../text/excerpt.js";
 import { oneLine } from "../text/sanitize.js";
 import { type Image, isFailure, type Outcome, type ToolCallBlock, type ToolResultBlock } from "../transcript/blocks.js";
 import type { RenderOptions } from "./options.js";
-import { presenterOf } from "./presenters/table.js";
 import { marked, type Paragraph, span } from "./paragraph.js";
+import { presenterOf } from "./presenters/table.js";
 
 const SUCCESS = span("└ ", "dim");
 const FAILURE = span("✗ ", "error");

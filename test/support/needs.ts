@@ -15,6 +15,6 @@ export function needCorpus(context) {
   need(context, existsSync(CORPUS), `the corpus of real logs is not in ${CORPUS} (set TOOLREEL_CORPUS)`);
 }
 
-export function needProgram(context, name) {
-  need(context, spawnSync(name, ["--version"]).status === 0, `${name} is not installed`);
+export function needProgram(context, name, versionFlag = "--version") {
+  need(context, spawnSync(name, [versionFlag]).status === 0, `${name} is not installed`);
 }

@@ -7,7 +7,9 @@ import { afterAll } from "vitest";
 // No test may see the real home folder or the agents' settings.
 const home = mkdtempSync(join(tmpdir(), "toolreel-test-"));
 process.env.HOME = process.env.USERPROFILE = home;
-for (const name of ["CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"]) delete process.env[name];
+for (const name of Object.keys(process.env)) {
+  if (/^(CLAUDE|ANTHROPIC|CODEX|OPENAI|GEMINI|XDG)_|^TOOLREEL_HOME$/.test(name)) delete process.env[name];
+}
 afterAll(() => rmSync(home, { recursive: true, force: true }));
 
 fc.configureGlobal({ seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: Number(process.env.FUZZ_RUNS ?? 100) });

@@ -225,7 +225,12 @@ describe("who is speaking", () => {
   });
 
   test("a queued prompt is not taken for part of a later message", async () => {
-    const log = [user("Go"), queue("enqueue", "no"), queue("remove"), user("<system-reminder>A note</system-reminder>")];
+    const log = [
+      user("Go"),
+      queue("enqueue", "no"),
+      queue("remove"),
+      user("<system-reminder>A note</system-reminder>"),
+    ];
     expect((await read([...log, assistant("Right")])).prompts).toEqual(["Go", "no"]);
   });
 

@@ -149,10 +149,20 @@ test("a subagent's own file can be shown by itself", async () => {
 
 test("each job of a resumed subagent stands under the call that gave it", async () => {
   const again = sidechain([user("Again"), call("y-call"), result("y-call")], { agentId: "x" });
-  const resumed = [user("More"), delegate("second", "Again"), result("second", "", { toolUseResult: { agentId: "x" } })];
+  const resumed = [
+    user("More"),
+    delegate("second", "Again"),
+    result("second", "", { toolUseResult: { agentId: "x" } }),
+  ];
   const files = { "session/subagents/agent-x.jsonl": [...work(), ...again] };
-  const placesIn = async (log) => (await read(logFile(log, files))).calls.map(({ id, parentId, turn }) => `${turn} ${parentId}/${id}`);
-  expect(await placesIn([user("Go"), delegate(), finished(), ...resumed])).toEqual(["1 undefined/task", "1 task/x-call", "2 undefined/second", "2 second/y-call"]);
+  const placesIn = async (log) =>
+    (await read(logFile(log, files))).calls.map(({ id, parentId, turn }) => `${turn} ${parentId}/${id}`);
+  expect(await placesIn([user("Go"), delegate(), finished(), ...resumed])).toEqual([
+    "1 undefined/task",
+    "1 task/x-call",
+    "2 undefined/second",
+    "2 second/y-call",
+  ]);
   expect(await placesIn([delegate(), finished()])).toEqual(["1 undefined/task", "1 task/x-call", "1 task/y-call"]);
 });
 

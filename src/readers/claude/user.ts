@@ -85,7 +85,10 @@ export function readAgentText(events: RecordEvents, text: string): boolean {
   const tag = leadingTag(text);
   const content = (name: string) => tagContent(text, name)?.trim() ?? "";
   // With words after the last tag, this is the user quoting one. Only a notification has a line of its own there.
-  if (tag && !(tag.endsWith("-notification") ? text.includes(`</${tag}>`) : /<\/[\w-]+>$/.test(text.trimEnd().slice(-40)))) {
+  if (
+    tag &&
+    !(tag.endsWith("-notification") ? text.includes(`</${tag}>`) : /<\/[\w-]+>$/.test(text.trimEnd().slice(-40)))
+  ) {
     return false;
   }
 

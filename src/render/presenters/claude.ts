@@ -49,7 +49,11 @@ export const claudePresenters: Record<string, ToolPresenter> = {
   SlashCommand: byField("command"),
 
   Batch: {
-    label: (input) => firstOf("description")(input) ?? asFieldsList(input.invocations).map((call) => asText(call.tool_name)).join(", "),
+    label: (input) =>
+      firstOf("description")(input) ??
+      asFieldsList(input.invocations)
+        .map((call) => asText(call.tool_name))
+        .join(", "),
   },
   Task: byField("description"),
   Agent: byField("description"),

@@ -1,0 +1,49 @@
+import { constants } from "node:os";
+import { paragraphsToText } from "../../render/paragraph.js";
+import { TranscriptPrinter } from "../../render/printer.js";
+import { createRuntime, type ToolRuntime } from "../../tools/runtime.js";
+import { Assembler } from "../../transcript/assembler.js";
+import type { Emit } from "../../transcript/events.js";
+import { note, writeToStderr } from "../output.js";
+import { policyFromFlags } from "../policy-flags.js";
+import type { RuntimeFlags } from "./command.js";
+
+const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+/** Gives `work` a runtime, and closes it afterwards. A signal cancels every call and ends standard input. */
+export async function withRuntime(flags: RuntimeFlags, work: (runtime: ToolRuntime) => Promise<void>): Promise<void> {
+  const { policy, hooks } = await policyFromFlags(flags);
+  // The sandbox protects files such as `.bashrc` in this process's own folder.
+  process.chdir(policy.cwd);
+  const runtime = await createRuntime({
+    policy,
+    hooks,
+    sandbox: flags.sandbox,
+    onEvent: flags.verbose ? printCalls() : printNotices,
+  });
+  const stop = (signal: (typeof STOP_SIGNALS)[number]) => {
+    process.exitCode = 128 + constants.signals[signal];
+    process.stdin.destroy();
+    void runtime.close();
+  };
+  for (const signal of STOP_SIGNALS) process.once(signal, stop);
+  try {
+    await work(runtime);
+  } finally {
+    process.stdin.destroy();
+    await runtime.close();
+  }
+}
+
+const printNotices: Emit = (event) => {
+  if (event.type === "block" && event.block.kind === "notice") note(event.block.text);
+};
+
+function printCalls(): Emit {
+  const printer = new TranscriptPrinter((paragraphs) => writeToStderr(paragraphsToText(paragraphs)));
+  const assembler = new Assembler(printer);
+  return (event) => {
+    assembler.push(event);
+    printer.advance(0);
+  };
+}

@@ -1,0 +1,41 @@
+import type { Outcome } from "../transcript/blocks.js";
+
+/** Ends a call with this message, as it is, for the model. */
+export class ToolError extends Error {
+  override readonly name = "ToolError";
+
+  constructor(
+    message: string,
+    readonly status: Exclude<Outcome["status"], "ok"> = "error",
+    /** The message less what the status already says, for a transcript. */
+    readonly output?: string,
+  ) {
+    super(message);
+  }
+}
+
+/** The runtime cannot start as it was asked to. */
+export class SetupError extends Error {
+  override readonly name = "SetupError";
+}
+
+export function cancelled(): ToolError {
+  return new ToolError("The call was cancelled.", "cancelled", "");
+}
+
+const CAUSES: Record<string, string> = {
+  ENOENT: "does not exist",
+  ENOTDIR: "has a file where it needs a folder",
+  EACCES: "is not accessible: permission denied",
+  EPERM: "is not accessible: permission denied",
+  EROFS: "is on a read-only file system",
+  ELOOP: "leads into a loop of symbolic links",
+};
+
+/** Whatever was thrown, as an error that a model can act on. */
+export function asToolError(thrown: unknown): ToolError {
+  if (thrown instanceof ToolError) return thrown;
+  if (!(thrown instanceof Error)) return new ToolError(typeof thrown === "string" ? thrown : "The tool failed.");
+  const { code = "", path } = thrown as NodeJS.ErrnoException;
+  return new ToolError(path && CAUSES[code] ? `${path} ${CAUSES[code]}.` : thrown.message || thrown.name);
+}

@@ -1,0 +1,148 @@
+import { readFileSync, type Stats, statSync } from "node:fs";
+import { structuredPatch } from "diff/lib/patch/create.js";
+import { resolvePath } from "../../permissions/resolve-path.js";
+import type { FileChange } from "../../transcript/blocks.js";
+import { ToolError } from "../errors.js";
+import { result, type ToolContext, type ToolDefinition } from "../tool.js";
+import { writeAtomically } from "./atomic-write.js";
+import { ABSENT, requireRegularFile, requireText, versionOf } from "./inspect.js";
+import { TextFile } from "./text-file.js";
+
+const MAX_EDITED_BYTES = 64 * 2 ** 20;
+/** Past this many changed lines, a diff is not worth its time, and shows the whole file as replaced. */
+const MAX_EDIT_LENGTH = 2000;
+
+/** A file as it is now. */
+export class Target {
+  readonly realPath: string;
+  readonly stats: Stats | undefined;
+  readonly version: string;
+  private content: Buffer | undefined;
+
+  constructor(readonly path: string) {
+    // Writing to where a link leads keeps the link.
+    this.realPath = resolvePath(path);
+    this.stats = statSync(this.realPath, { throwIfNoEntry: false });
+    if (this.stats) requireRegularFile(path, this.stats);
+    this.version = this.stats ? versionOf(this.stats, () => this.bytes()) : ABSENT;
+  }
+
+  bytes(): Buffer {
+    if (!this.stats) throw new ToolError(`${this.path} does not exist.`);
+    if (this.stats.size > MAX_EDITED_BYTES)
+      throw new ToolError(`${this.path} is over 64 MB, which is too large for this tool.`);
+    this.content ??= readFileSync(this.realPath);
+    return this.content;
+  }
+
+  text(): TextFile {
+    requireText(this.path, this.bytes());
+    return new TextFile(this.bytes());
+  }
+}
+
+export interface Changer<Input> {
+  pathOf(input: Input): string;
+  /** The new content, and a sentence on it for the model. Throws a `ToolError` if the change cannot be made. */
+  plan(input: Input, target: Target): { bytes: Buffer; summary: string };
+  /** It replaces all of a file, so the model must have seen what it would lose. */
+  needsRead?: boolean;
+}
+
+export interface ChangeOutput {
+  filePath: string;
+  summary: string;
+  change: FileChange;
+}
+
+type ChangeSteps<Input> = Pick<
+  ToolDefinition<Input, ChangeOutput>,
+  | "isOpenWorld"
+  | "validateInput"
+  | "effects"
+  | "previewChanges"
+  | "call"
+  | "renderResultForAssistant"
+  | "describeOutcome"
+>;
+
+/** All that the tools which change a file have in common. */
+export function changeSteps<Input>(changer: Changer<Input>): ChangeSteps<Input> {
+  /** The file that each open question showed a diff of. */
+  const asked = new WeakMap<ToolContext, string>();
+  const identify = (target: Target) => `${target.version} ${target.realPath}`;
+
+  function plan(input: Input, context: ToolContext) {
+    const target = new Target(context.resolve(changer.pathOf(input)));
+    const seen = context.session.seenVersions.get(target.realPath);
+    if ((asked.get(context) ?? identify(target)) !== identify(target))
+      throw refusal(target, "changed while the user was being asked");
+    if (target.stats && seen !== undefined && seen !== target.version)
+      throw refusal(target, "has changed since it was last read");
+    if (target.stats && seen === undefined && changer.needsRead) throw refusal(target, "exists and has not been read");
+    return { target, ...changer.plan(input, target) };
+  }
+
+  return {
+    isOpenWorld: false,
+    effects: (input) => [{ type: "write", path: changer.pathOf(input) }],
+    validateInput(input, context) {
+      // An error tells of the file's content, so for a file that may not be read it must wait for the policy.
+      if (context.session.mayRead(changer.pathOf(input))) plan(input, context);
+      return undefined;
+    },
+    previewChanges(input, context) {
+      const identity = identify(new Target(context.resolve(changer.pathOf(input))));
+      asked.set(context, identity);
+      try {
+        const { target, bytes } = plan(input, context);
+        return [describeChange(target, bytes)];
+      } catch {
+        return [];
+      }
+    },
+    // Synchronous from the check to the rename, so that no other write of this process can come between.
+    async *call(input, context) {
+      const { target, bytes, summary } = plan(input, context);
+      const change = describeChange(target, bytes);
+      // A large diff takes long enough for another program to save the file.
+      if (identify(new Target(target.path)) !== identify(target)) throw refusal(target, "changed just now");
+      writeAtomically(target.realPath, bytes, target.stats);
+      context.session.seenVersions.set(
+        target.realPath,
+        versionOf(statSync(target.realPath), () => bytes),
+      );
+      yield result({ filePath: target.path, summary, change });
+    },
+    renderResultForAssistant: ({ summary }) => summary,
+    describeOutcome: ({ change }) => ({ changes: [change] }),
+  };
+}
+
+function refusal({ path }: Target, why: string): ToolError {
+  return new ToolError(`${path} ${why}, so nothing was written. Read it, then try again.`);
+}
+
+function describeChange(target: Target, bytes: Buffer): FileChange {
+  const { path, stats } = target;
+  const after = new TextFile(bytes).text;
+  if (!stats) return { path, action: "create", content: after };
+  if (stats.size > MAX_EDITED_BYTES) return { path, action: "update" };
+  const before = new TextFile(target.bytes()).text;
+  const patch = structuredPatch("", "", before, after, "", "", { context: 3, maxEditLength: MAX_EDIT_LENGTH });
+  const hunks = patch?.hunks ?? [wholeFileHunk(before, after)];
+  const range = (start: number, count: number) => `${count === 0 ? start - 1 : start},${count}`;
+  const diff = hunks.map(
+    (hunk) =>
+      `@@ -${range(hunk.oldStart, hunk.oldLines)} +${range(hunk.newStart, hunk.newLines)} @@\n${hunk.lines.join("\n")}\n`,
+  );
+  return { path, action: "update", diff: diff.join("") };
+}
+
+function wholeFileHunk(before: string, after: string) {
+  const [removed = [], added = []] = [before, after].map((text) => (text ? text.replace(/\n$/, "").split("\n") : []));
+  const side = (sign: string, lines: string[], text: string) =>
+    lines.map((line) => sign + line).concat(text && !text.endsWith("\n") ? "\\ No newline at end of file" : []);
+  const lines = side("-", removed, before).concat(side("+", added, after));
+  return { oldStart: 1, oldLines: removed.length, newStart: 1, newLines: added.length, lines };
+}

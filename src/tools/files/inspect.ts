@@ -1,0 +1,45 @@
+import { createHash } from "node:crypto";
+import type { Stats } from "node:fs";
+import { ToolError } from "../errors.js";
+
+/** A file up to this size is known by its content. A larger one, which may never be read whole, by its metadata. */
+export const MAX_HASHED_BYTES = 8 * 2 ** 20;
+
+export const ABSENT = "absent";
+
+export function versionOf(stats: Stats, bytes: () => Buffer): string {
+  if (stats.size > MAX_HASHED_BYTES) return `${stats.ino} ${stats.size} ${stats.mtimeMs}`;
+  return createHash("sha1").update(bytes()).digest("base64");
+}
+
+/** Opening anything else can block for ever, or never reach an end. */
+export function requireRegularFile(path: string, stats: Stats): void {
+  if (stats.isFile()) return;
+  if (stats.isDirectory()) throw new ToolError(`${path} is a directory, not a file. List it with LS.`);
+  const kind = stats.isFIFO() ? "a named pipe" : stats.isSocket() ? "a socket" : "a device";
+  throw new ToolError(`${path} is ${kind}, not a regular file.`);
+}
+
+export function utf16Of([first, second]: Buffer): "utf-16le" | "utf-16be" | undefined {
+  if (first === 0xff && second === 0xfe) return "utf-16le";
+  return first === 0xfe && second === 0xff ? "utf-16be" : undefined;
+}
+
+/** By the start of a file, as Git decides it. */
+export function requireText(path: string, head: Buffer): void {
+  const isBinary = head.subarray(0, 8000).includes(0) ? !utf16Of(head) : head.toString("latin1", 0, 5) === "%PDF-";
+  if (isBinary) throw new ToolError(`${path} is a binary file, not text.`);
+}
+
+const IMAGES: [RegExp, string][] = [
+  [/^\x89PNG\r\n/, "image/png"],
+  [/^\xff\xd8\xff/, "image/jpeg"],
+  [/^GIF8[79]a/, "image/gif"],
+  [/^RIFF.{4}WEBP/s, "image/webp"],
+];
+
+/** By content, because the API refuses an image whose declared type is wrong. */
+export function imageTypeOf(head: Buffer): string | undefined {
+  const start = head.toString("latin1", 0, 12);
+  return IMAGES.find(([signature]) => signature.test(start))?.[1];
+}

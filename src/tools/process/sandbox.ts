@@ -1,0 +1,80 @@
+import { execFile } from "node:child_process";
+import { existsSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import type { SandboxManager } from "@anthropic-ai/sandbox-runtime";
+import { type Policy, workingFolders } from "../../permissions/policy.js";
+import { SetupError } from "../errors.js";
+import { ripgrepPath } from "../search/ripgrep.js";
+
+/** Inside a working folder, what would run or change the rules outside the sandbox later. */
+const PROTECTED = [".claude", ".git/hooks", ".git/config", ".husky", ".mcp.json"];
+
+/** The package keeps one configuration per process. */
+let isInUse = false;
+
+/** Confines commands: no network, and writes only in the working folders and a temporary folder of their own. */
+export class Sandbox {
+  private isClosed = false;
+
+  private constructor(
+    private readonly manager: typeof SandboxManager,
+    private readonly temporary: string,
+  ) {}
+
+  /** Tries a command in it, since having the programs does not mean that the kernel lets them work. */
+  static async start(policy: Policy): Promise<Sandbox> {
+    if (isInUse) throw new SetupError("a process can have only one sandboxed runtime at a time");
+    isInUse = true;
+    const { SandboxManager: manager } = await import("@anthropic-ai/sandbox-runtime");
+    const sandbox = new Sandbox(manager, realpathSync(mkdtempSync(join(tmpdir(), "toolreel-sandbox-"))));
+    try {
+      await sandbox.configure(policy);
+      await promisify(execFile)("bash", ["-c", await sandbox.wrap("true")], { cwd: policy.cwd });
+      sandbox.commandEnded();
+      return sandbox;
+    } catch (error) {
+      await sandbox.close();
+      const cause = (error as { stderr?: string }).stderr?.trim() || (error as Error).message;
+      throw new SetupError(
+        `the sandbox is not available: ${cause}\nOn Linux it needs bubblewrap, socat and user namespaces.`,
+      );
+    }
+  }
+
+  wrap(script: string): Promise<string> {
+    const temporary = `'${this.temporary.replaceAll("'", "'\\''")}'`;
+    return this.manager.wrapWithSandbox(`export TMPDIR=${temporary}; ${script}`, "bash");
+  }
+
+  /** Removes the empty files that stood in for protected paths which do not exist. */
+  commandEnded(): void {
+    this.manager.cleanupAfterCommand();
+  }
+
+  async close(): Promise<void> {
+    if (this.isClosed) return;
+    this.isClosed = true;
+    await this.manager.reset();
+    rmSync(this.temporary, { recursive: true, force: true });
+    isInUse = false;
+  }
+
+  private async configure(policy: Policy): Promise<void> {
+    if (process.platform !== "linux" && process.platform !== "darwin") throw new Error("it needs Linux or macOS");
+    const folders = workingFolders(policy);
+    // The package would leave these writable for Claude Code's sake.
+    const extras = ["/tmp/claude", join(policy.home, ".npm/_logs"), join(policy.home, ".claude/debug")];
+    const guarded = folders.flatMap((folder) => PROTECTED.map((name) => join(folder, name)));
+    await this.manager.initialize({
+      network: { allowedDomains: [], deniedDomains: [] },
+      filesystem: {
+        denyRead: [],
+        allowWrite: [...folders, this.temporary],
+        denyWrite: [...guarded, ...extras].filter((path) => existsSync(path)),
+      },
+      ripgrep: { command: await ripgrepPath() },
+    });
+  }
+}
