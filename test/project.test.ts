@@ -21,6 +21,13 @@ const MAY_IMPORT = {
 };
 const PURE = ["text", "transcript", "render"];
 
+const runModule = (code) =>
+  execFileSync(process.execPath, ["--input-type=module", "-e", code], {
+    cwd: inProject(""),
+    encoding: "utf8",
+    env: environment(),
+  });
+
 test("imports point one way, and pure folders use nothing of Node's", () => {
   const src = inProject("src");
   const wrong = [];
@@ -38,15 +45,22 @@ test("imports point one way, and pure folders use nothing of Node's", () => {
   expect(wrong).toEqual([]);
 });
 
-test("the built package exports these names and no others", () => {
-  const script = 'console.log(Object.keys(await import("toolreel")).join(" "))';
-  const names = execFileSync(process.execPath, ["--input-type=module", "-e", script], {
-    cwd: inProject(""),
-    encoding: "utf8",
-  });
-  expect(names.trim()).toBe(
+test.for([
+  [
+    "toolreel",
     "LogError abbreviateToolInput collapseToolRuns paragraphsToText readTranscript registerPresenter renderBlocks renderTranscript",
-  );
+  ],
+  [
+    "toolreel/tools",
+    "PolicyError SetupError ToolError ToolRegistry builtinTools createPolicy createRuntime decide defineTool loadPolicy resolvePath z",
+  ],
+])("%s exports these names and no others", ([entry, names]) => {
+  expect(runModule(`console.log(Object.keys(await import("${entry}")).join(" "))`)).toBe(`${names}\n`);
+});
+
+test("the tools page's example prints what it says", () => {
+  const [, code] = /```js\n(.*?)```/s.exec(readFileSync(inProject("docs/tools.md"), "utf8"));
+  expect(runModule(code)).toBe("2\n");
 });
 
 test("the start script shows the example and says that it is made up, or passes arguments on", () => {

@@ -3,7 +3,7 @@ import { eventually, isAlive, workspace } from "../../test/support/tools.js";
 
 const hook = (command, fields) => ({ event: "PreToolUse", matches: (name) => name === "Bash", command, ...fields });
 const answering = (output, fields) => hook(`echo '${JSON.stringify({ hookSpecificOutput: output })}'`, fields);
-const deciding = (permissionDecision) => answering({ permissionDecision, permissionDecisionReason: "hook's word" });
+const deciding = (permissionDecision) => answering({ permissionDecision, permissionDecisionReason: "its word" });
 const touch = { command: "touch made" };
 
 test("hooks get the call on standard input, before and after it", async () => {

@@ -2,6 +2,7 @@ export { z } from "zod";
 export { decide } from "../permissions/decide.js";
 export { PolicyError } from "../permissions/errors.js";
 export { createPolicy, type Policy } from "../permissions/policy.js";
+export { resolvePath } from "../permissions/resolve-path.js";
 export { loadPolicy } from "../permissions/settings.js";
 export type { Decision, Effect, Hook, Mode, PermissionRequest, Reason, Verdict } from "../permissions/types.js";
 export type { Outcome } from "../transcript/blocks.js";

@@ -71,7 +71,8 @@ test("the registry lists tools in a stable order, by context, and finds them", a
   expect(names(registry.enabled())).toBe(
     "Agent Bash BashOutput Batch Edit EditLines Glob Grep KillShell LS NotebookEdit Read ReadNotebook TodoWrite WebFetch Write",
   );
-  expect([registry.enabled() === registry.enabled(), asked, registry.find("Off")]).toEqual([true, 1, undefined]);
+  expect(registry.enabled()).toBe(registry.enabled());
+  expect([asked, registry.find("Off")]).toEqual([1, undefined]);
   expect(names(registry.readOnly())).toBe("Glob Grep LS Read ReadNotebook");
   const policy = createPolicy({ cwd: "/p", home: "/h", deny: ["WebFetch", "Bash(rm *)"] });
   expect(names(registry.forContext({ policy }))).toMatch(/^Agent Bash .* TodoWrite Write$/);
@@ -260,7 +261,7 @@ test("events draw as in show, and the listener gets timing and outcome", async (
   await running;
   const [ok, failed, denied, cancelled] = drawn(events).split("\n\n");
   expect([ok, failed]).toEqual(["● Bash(echo hi)\n  └ hi", "● Bash(echo no; exit 3)\n  ✗ Exit code 3\n    no"]);
-  expect(denied).toMatch(/^● Write\(a\)\n {2}✗ Denied: a: /);
+  expect(denied).toMatch(/^● Write\(a\)\n {2}✗ Denied: Write: a rule denies it/);
   expect(cancelled).toBe("● Bash(Wait)\n  ✗ Cancelled: half\n");
   expect(reports.map(({ name, status }) => `${name} ${status}`)).toEqual([
     "Bash ok",

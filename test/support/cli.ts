@@ -6,7 +6,13 @@ import { inProject } from "./files.js";
 
 export const BIN = inProject("dist/toolreel.cjs");
 
-export const environment = (env = {}) => ({ PATH: process.env.PATH, HOME: homedir(), USERPROFILE: homedir(), ...env });
+export const environment = (env = {}) => ({
+  PATH: process.env.PATH,
+  HOME: homedir(),
+  USERPROFILE: homedir(),
+  TOOLREEL_MANAGED_SETTINGS: process.env.TOOLREEL_MANAGED_SETTINGS,
+  ...env,
+});
 
 /** Runs the built command to its end. */
 export function toolreel(args, { env, ...options } = {}) {

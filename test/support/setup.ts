@@ -10,6 +10,7 @@ process.env.HOME = process.env.USERPROFILE = home;
 for (const name of Object.keys(process.env)) {
   if (/^(CLAUDE|ANTHROPIC|CODEX|OPENAI|GEMINI|XDG)_|^TOOLREEL_HOME$/.test(name)) delete process.env[name];
 }
+process.env.TOOLREEL_MANAGED_SETTINGS = join(home, "managed-settings.json");
 afterAll(() => rmSync(home, { recursive: true, force: true }));
 
 fc.configureGlobal({ seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: Number(process.env.FUZZ_RUNS ?? 100) });

@@ -101,7 +101,7 @@ test("a huge output gives its head and tail, and a capped private file", async (
 test("a background command can be read, bit by bit, and stopped", async () => {
   const { ok, fails } = await workspace();
   expect(await ok("Bash", run("echo $$; sleep 60", { run_in_background: true }))).toContain("bash_1");
-  let report;
+  let report = "";
   await eventually(async () => {
     report = await ok("BashOutput", { bash_id: "bash_1" });
     return report;

@@ -182,7 +182,7 @@ describe("nothing is overwritten unseen", () => {
     async ([name, input]) => {
       const { ok, fails, read, at } = await workspace({ f: "old" }, { rules: {} });
       if (name === "Write") await ok("Read", { file_path: "f" });
-      let diff;
+      let diff = "";
       const ask = ({ changes }) => {
         [{ diff }] = changes;
         writeFileSync(at("f"), "old, and the user's");

@@ -28,7 +28,8 @@ export async function openPipe(onData: (bytes: Buffer) => void): Promise<Pipe> {
     const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
     const writeFd = openSync(path, constants.O_WRONLY);
     const buffer = Buffer.allocUnsafe(BUFFER_BYTES);
-    const onread = { buffer, callback: (length: number) => onData(buffer.subarray(0, length)) };
+    // A callback that returned false would pause the socket.
+    const onread = { buffer, callback: (length: number) => void onData(buffer.subarray(0, length)) };
     const socket = new Socket({ fd, readable: true, writable: false, onread } as SocketConstructorOpts);
     socket
       .on("error", () => {})

@@ -22,7 +22,7 @@ export function scopeOf(path: string, { resolve, session, cwd }: ToolContext): S
   const folder = stats.isDirectory() ? target : dirname(target);
   const realFolder = resolvePath(folder);
   // A file that was named has itself passed the gate.
-  const mayRead = stats.isDirectory() ? readFilter(session.policy) : undefined;
+  const mayRead = stats.isDirectory() ? readFilter(session.policy, resolvePath) : undefined;
   const fromCwd = relative(cwd, folder);
   const shownFolder = fromCwd.split(sep)[0] === ".." || isAbsolute(fromCwd) ? folder : fromCwd;
   return {

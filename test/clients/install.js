@@ -1,0 +1,18 @@
+// Installs the real agents that these tests drive. They are too large to be dependencies.
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+const PACKAGES = { "@anthropic-ai/claude-code": "2.1.358" };
+
+const folder = fileURLToPath(new URL("../../node_modules/.cache/clients", import.meta.url));
+const installed = (path) => join(folder, "node_modules", path);
+
+export const CLAUDE = installed(`@anthropic-ai/claude-code-${process.platform}-${process.arch}/claude`);
+
+if (Object.keys(PACKAGES).some((name) => !existsSync(installed(name)))) {
+  mkdirSync(folder, { recursive: true });
+  const wanted = Object.entries(PACKAGES).map(([name, version]) => `${name}@${version}`);
+  execFileSync("npm", ["install", "--ignore-scripts", "--prefix", folder, ...wanted], { stdio: "inherit" });
+}
