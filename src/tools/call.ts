@@ -58,7 +58,7 @@ export class Call {
       session,
       resolve: session.resolve,
       authorize: (effect) => passGate({ tool, input: this.input, context: this.context, ask, effects: [effect] }),
-      runCalls: (calls) => runCalls(calls, signal),
+      runCalls: (calls, own) => runCalls(calls, own ? AbortSignal.any([signal, own]) : signal),
     };
   }
 

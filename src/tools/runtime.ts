@@ -1,6 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { homedir } from "node:os";
 import { createPolicy, type Policy } from "../permissions/policy.js";
+import { resolvePath } from "../permissions/resolve-path.js";
 import type { Hook } from "../permissions/types.js";
 import type { Outcome } from "../transcript/blocks.js";
 import type { Emit } from "../transcript/events.js";
@@ -24,6 +25,8 @@ export interface RuntimeOptions {
   ask?: Ask;
   /** Run Bash in a sandbox: no network, and no writes outside the working folders. */
   sandbox?: boolean;
+  /** False lets Write replace a file that this runtime has not read, for a caller that keeps no runtime between turns. */
+  readBeforeWrite?: boolean;
   /** For commands and hooks. Default: this process's. */
   env?: NodeJS.ProcessEnv;
   /** Given to hooks as `transcript_path`. */
@@ -58,6 +61,7 @@ export async function createRuntime(options: RuntimeOptions = {}): Promise<ToolR
   const policy = options.policy ?? createPolicy({ cwd: process.cwd(), home: homedir() });
   const sandbox = options.sandbox ? await Sandbox.start(policy) : undefined;
   const session = new Session(policy, options.env ?? process.env, options.transcriptPath, sandbox);
+  session.readBeforeWrite = options.readBeforeWrite ?? true;
   return new ToolRuntime(session, options);
 }
 
@@ -80,6 +84,16 @@ export class ToolRuntime {
   get policy(): Policy {
     return this.session.policy;
   }
+
+  /** The file that a path in a call's input leads to, the same for all its spellings. */
+  readonly realPath = (path: string): string => {
+    try {
+      return resolvePath(this.session.resolve(path));
+    } catch {
+      // The call that uses it will say what is wrong.
+      return path;
+    }
+  };
 
   /** Runs one call, in order with all that were made before it. */
   call(use: ToolUse, options: CallOptions = {}): Promise<ToolResult> {
@@ -132,6 +146,8 @@ export class ToolRuntime {
 
   private async runCall(use: ToolUse, tool: Tool, options: CallOptions, scheduler: Scheduler): Promise<Ending> {
     const { signal, onProgress, ask = this.options.ask, stepsAside = false } = options;
+    // The outer call holds its place in the order, so the inner ones keep an order of their own.
+    const inner = new Scheduler();
     const call = new Call(use, tool, {
       session: this.session,
       scheduler,
@@ -141,8 +157,6 @@ export class ToolRuntime {
       stepsAside,
       onProgress: onProgress && ((text) => quietly(() => onProgress(text))),
       runCalls: (uses, innerSignal) => {
-        // The outer call holds its place in the order, so the inner ones keep an order of their own.
-        const inner = new Scheduler();
         const innerOptions = { signal: innerSignal, onProgress, ask };
         return Promise.all(uses.map((each) => this.submit(each, innerOptions, inner, use.id)));
       },

@@ -14,6 +14,7 @@ export class Session {
   readonly id = randomUUID();
   /** The version of each file when it was last read or written, by real path. */
   readonly seenVersions = new Map<string, string>();
+  readBeforeWrite = true;
   readonly groups = new ProcessGroups();
   readonly outputs: SavedOutputs;
   readonly shell: Shell;

@@ -20,8 +20,8 @@ export interface ToolContext {
   resolve(path: string): string;
   /** Puts one more effect, found while running, to the policy and if need be the user. Throws if it is refused. */
   authorize(effect: Effect): Promise<void>;
-  /** Runs calls of other tools, each through the whole pipeline. */
-  runCalls(calls: ToolUse[]): Promise<ToolResult[]>;
+  /** Runs calls of other tools, each through the whole pipeline, in order with its earlier ones. `signal` cancels them. */
+  runCalls(calls: ToolUse[], signal?: AbortSignal): Promise<ToolResult[]>;
   /** @internal */
   session: Session;
 }

@@ -79,7 +79,8 @@ export function changeSteps<Input>(changer: Changer<Input>): ChangeSteps<Input> 
       throw refusal(target, "changed while the user was being asked");
     if (target.stats && seen !== undefined && seen !== target.version)
       throw refusal(target, "has changed since it was last read");
-    if (target.stats && seen === undefined && changer.needsRead) throw refusal(target, "exists and has not been read");
+    if (target.stats && seen === undefined && changer.needsRead && context.session.readBeforeWrite)
+      throw refusal(target, "exists and has not been read");
     return { target, ...changer.plan(input, target) };
   }
 
