@@ -28,7 +28,12 @@ const run = (...args) => execFileSync(process.execPath, args, { stdio: "inherit"
 rmSync("dist", { recursive: true, force: true });
 await build({
   ...common,
-  entryPoints: { index: "src/index.ts", tools: "src/tools/index.ts" },
+  entryPoints: {
+    index: "src/index.ts",
+    tools: "src/tools/index.ts",
+    tags: "src/tags/index.ts",
+    "script-worker": "src/script/worker.ts",
+  },
   outdir: "dist",
   format: "esm",
   packages: "external",

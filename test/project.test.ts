@@ -16,10 +16,12 @@ const MAY_IMPORT = {
   storage: [],
   permissions: ["storage"],
   tools: ["permissions", "render", "storage"],
+  tags: [],
+  script: ["tools", "tags"],
   mcp: ["tools"],
-  cli: ["readers", "render", "library", "storage", "permissions", "tools", "mcp"],
+  cli: ["readers", "render", "library", "storage", "permissions", "tools", "tags", "script", "mcp"],
 };
-const PURE = ["text", "transcript", "render"];
+const PURE = ["text", "transcript", "render", "tags"];
 
 const runModule = (code) =>
   execFileSync(process.execPath, ["--input-type=module", "-e", code], {

@@ -1,9 +1,16 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { addPolicyFlags, type PolicyFlags } from "../policy-flags.js";
 
 export interface RuntimeFlags extends PolicyFlags {
   sandbox?: boolean;
   verbose?: boolean;
+}
+
+export interface ExecFlags extends RuntimeFlags {
+  list?: boolean;
+  tags?: boolean;
+  json?: boolean;
+  dryRun?: boolean;
 }
 
 function addRuntimeFlags(command: Command): Command {
@@ -17,9 +24,12 @@ export function defineExec(program: Command): void {
     .summary("run tool calls from standard input under your rules")
     .description(
       "Read tool_use blocks as JSON Lines, run them under your rules, and write one tool_result block a line, in order.\n" +
+        "With --tags, read a model's reply, run its tags and its first <run> block, and print the results for the model.\n" +
         "A call that needs approval is denied, with the rule that would allow it. Failed calls do not change the exit code.",
     )
-    .option("--json", "has no effect: the output is always JSON Lines")
+    .addOption(new Option("--tags", "read a reply with tags such as <R:path>, in place of JSON").conflicts("list"))
+    .option("--dry-run", "with --tags: print the calls as code, and run nothing")
+    .option("--json", "with --tags: write blocks as JSON Lines, as exec otherwise always does")
     .option("--list", "print the tools' names, descriptions and input schemas, and run nothing")
     .addHelpText(
       "after",
@@ -27,9 +37,17 @@ export function defineExec(program: Command): void {
 Examples:
   echo '{"type":"tool_use","id":"1","name":"Read","input":{"file_path":"README.md"}}' | toolreel exec
   toolreel exec --mode acceptEdits --allow 'Bash(npm test)' < calls.jsonl
+  echo '<R:README.md:1-20>' | toolreel exec --tags
+  toolreel exec --tags --dry-run < reply.txt
   toolreel exec --list`,
     )
-    .action(async (flags) => (await import("./exec.js")).exec(flags));
+    .action(async (flags: ExecFlags, command: Command) => {
+      if (flags.dryRun && !flags.tags) command.error("--dry-run works only with --tags");
+      // Each write reports its own failure.
+      process.stdout.on("error", () => {});
+      if (flags.tags) await (await import("./exec-tags.js")).execTags(flags);
+      else await (await import("./exec.js")).exec(flags);
+    });
 }
 
 export function defineMcp(program: Command): void {

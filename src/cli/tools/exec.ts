@@ -1,24 +1,22 @@
-import { jsonLine } from "../../text/json.js";
 import type { ToolResult, ToolUse } from "../../tools/messages.js";
 import type { ToolRuntime } from "../../tools/runtime.js";
 import { asFields, asText, isFields, parseJson } from "../../transcript/values.js";
-import { isatty, note, OutputClosed, OutputError } from "../output.js";
-import type { RuntimeFlags } from "./command.js";
+import { isatty, note } from "../output.js";
+import type { ExecFlags } from "./command.js";
+import { printJson } from "./exec-output.js";
 import { inputLines, TOO_LONG } from "./input-lines.js";
 import { withRuntime } from "./with-runtime.js";
 
 /** Input is read no further ahead of the output than this. */
 const MAX_UNANSWERED = 1000;
 
-export function exec(flags: RuntimeFlags & { list?: boolean }): Promise<void> {
-  // Each write reports its own failure.
-  process.stdout.on("error", () => {});
+export function exec(flags: ExecFlags): Promise<void> {
   return withRuntime(flags, flags.list ? listTools : answerCalls);
 }
 
 async function listTools(runtime: ToolRuntime): Promise<void> {
   for (const tool of runtime.tools.forContext({ policy: runtime.policy })) {
-    await print({ name: tool.name, description: await tool.prompt(), input_schema: tool.inputJsonSchema });
+    await printJson({ name: tool.name, description: await tool.prompt(), input_schema: tool.inputJsonSchema });
   }
 }
 
@@ -31,7 +29,7 @@ async function answerCalls(runtime: ToolRuntime): Promise<void> {
     if (line !== TOO_LONG && !line.trim()) continue;
     const use = parseLine(line, lineNumber);
     const result = use.type === "tool_result" ? use : runtime.call(use);
-    const printed = Promise.resolve(written.at(-1)).then(async () => print(await result));
+    const printed = Promise.resolve(written.at(-1)).then(async () => printJson(await result));
     // With nobody to read the results, no more calls may run.
     printed.catch(() => {
       process.stdin.destroy();
@@ -55,17 +53,4 @@ function parseLine(line: string | typeof TOO_LONG, lineNumber: number): ToolUse 
   if (line === TOO_LONG) problem = "is over 128 MB";
   const content = `Line ${lineNumber} ${problem}. Expected {"type":"tool_use","id":"…","name":"…","input":{…}} on one line.`;
   return { type: "tool_result", tool_use_id: id ?? `line-${lineNumber}`, content, is_error: true };
-}
-
-/** Not synchronous, since timeouts must go on working while a slow reader is waited for. */
-function print(value: unknown): Promise<void> {
-  return new Promise((resolve, reject) => {
-    process.stdout.write(jsonLine(value), (error?: NodeJS.ErrnoException | null) => {
-      if (!error) resolve();
-      else
-        reject(
-          error.code === "EPIPE" ? new OutputClosed() : new OutputError(`cannot write the output: ${error.message}`),
-        );
-    });
-  });
 }

@@ -1,7 +1,7 @@
 import { constants } from "node:os";
 import { paragraphsToText } from "../../render/paragraph.js";
 import { TranscriptPrinter } from "../../render/printer.js";
-import { createRuntime, type ToolRuntime } from "../../tools/runtime.js";
+import { createRuntime, type RuntimeOptions, type ToolRuntime } from "../../tools/runtime.js";
 import { Assembler } from "../../transcript/assembler.js";
 import type { Emit } from "../../transcript/events.js";
 import { note, writeToStderr } from "../output.js";
@@ -11,11 +11,16 @@ import type { RuntimeFlags } from "./command.js";
 const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 /** Gives `work` a runtime, and closes it afterwards. A signal cancels every call and ends standard input. */
-export async function withRuntime(flags: RuntimeFlags, work: (runtime: ToolRuntime) => Promise<void>): Promise<void> {
+export async function withRuntime(
+  flags: RuntimeFlags,
+  work: (runtime: ToolRuntime) => Promise<void>,
+  options: Pick<RuntimeOptions, "tools" | "readBeforeWrite"> = {},
+): Promise<void> {
   const { policy, hooks } = await policyFromFlags(flags);
   // The sandbox protects files such as `.bashrc` in this process's own folder.
   process.chdir(policy.cwd);
   const runtime = await createRuntime({
+    ...options,
     policy,
     hooks,
     sandbox: flags.sandbox,

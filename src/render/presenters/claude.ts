@@ -55,6 +55,7 @@ export const claudePresenters: Record<string, ToolPresenter> = {
         .map((call) => asText(call.tool_name))
         .join(", "),
   },
+  Run: { label: ({ code }) => firstLineOf(code), views: [textView("code")] },
   Task: byField("description"),
   Agent: byField("description"),
   SendMessage: byField("summary", "to", "recipient"),

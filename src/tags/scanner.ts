@@ -1,0 +1,170 @@
+import { CallList } from "./calls.js";
+import {
+  closesFence,
+  closingTag,
+  endsRun,
+  type Fence,
+  openingFence,
+  openingTag,
+  opensRun,
+  RUN_CLOSING,
+  RUN_OPENING,
+  type Tag,
+} from "./syntax.js";
+import type { ParsedTags, Span, TagOptions } from "./types.js";
+
+interface Line {
+  /** With its line end. */
+  text: string;
+  start: number;
+  /** Without the white space around it. */
+  source: string;
+}
+
+/** An opening tag, and the text since. */
+type Open = { opening: Line; body: string } & ({ kind: "write" | "edit"; tag: Tag } | { kind: "run" });
+
+export interface ScannerOptions extends TagOptions {
+  /** Gets each line that is no part of a tag, a body or a `<run>` block, as soon as that is certain. */
+  onProse?(line: string): void;
+}
+
+const STRAY = {
+  write: "closes nothing. To write a file, put <W:path> alone on a line before the content.",
+  edit: "closes nothing. An edit starts with a range, as in <E:path:10-25>, and its body cannot hold an <E:…> line.",
+  run: "closes nothing. Put <run> alone on a line before the code.",
+};
+
+/** Finds the tags in a reply that arrives in pieces of any size. It reads no line more than twice. */
+export class TagScanner {
+  private readonly list: CallList;
+  private unfinishedLine = "";
+  private offset = 0;
+  private fence: Fence | undefined;
+  private open: Open | undefined;
+
+  constructor(private readonly options: ScannerOptions = {}) {
+    this.list = new CallList(options);
+  }
+
+  push(chunk: string): void {
+    const whole = chunk.lastIndexOf("\n") + 1;
+    if (whole > 0) this.flush(this.unfinishedLine + chunk.slice(0, whole));
+    this.unfinishedLine += chunk.slice(whole);
+  }
+
+  /** Calls come only now, because the rest of a reply can change what an earlier tag means. */
+  end(): ParsedTags {
+    this.flush(this.unfinishedLine);
+    if (this.open?.kind === "edit") this.takeAsView(this.open);
+    const { open } = this;
+    if (open) {
+      const why =
+        open.kind === "run"
+          ? "has no </run> line, so neither it nor anything after it was run. Send it again with one."
+          : "has no </W> line, so nothing was written and nothing after it was run. Send it again with one.";
+      this.list.refuse(open.opening.source, why, { start: spanOf(open.opening).start, end: this.offset });
+      this.open = undefined;
+    }
+    return this.list.parsed;
+  }
+
+  private flush(text: string): void {
+    this.unfinishedLine = "";
+    this.scan(text, this.offset);
+    this.offset += text.length;
+  }
+
+  private scan(lines: string, offset: number): void {
+    for (let start = 0; start < lines.length; ) {
+      const end = lines.indexOf("\n", start) + 1 || lines.length;
+      const text = lines.slice(start, end);
+      this.read({ text, start: offset + start, source: text.trim() });
+      start = end;
+    }
+  }
+
+  private read(line: Line): void {
+    if (this.open?.kind === "edit") {
+      const next = openingTag(line.source);
+      if (typeof next === "object" && next.kind === "edit") this.takeAsView(this.open);
+    }
+    if (this.open) this.readBody(this.open, line);
+    else if (this.fence) {
+      if (closesFence(line.text, this.fence)) this.fence = undefined;
+      this.options.onProse?.(line.text);
+    } else if (!(line.source.startsWith("<") && this.readTag(line))) {
+      this.fence = openingFence(line.text);
+      this.options.onProse?.(line.start === 0 ? line.text.replace(/^\ufeff/, "") : line.text);
+    }
+  }
+
+  /** False if the line is prose. */
+  private readTag(line: Line): boolean {
+    const { source } = line;
+    if (opensRun(source)) {
+      this.open = { kind: "run", opening: line, body: "" };
+      const start = spanOf(line).start + RUN_OPENING.length;
+      const text = line.text.slice(start - line.start);
+      if (source.length > RUN_OPENING.length) this.readBody(this.open, { text, start, source: text.trim() });
+      return true;
+    }
+
+    const tag = openingTag(source);
+    if (tag === "crowded") this.list.refuse(source, "was not run: a tag must be alone on its line.", spanOf(line));
+    else if (tag?.kind === "write" || (tag?.kind === "edit" && tag.range)) {
+      this.open = { kind: tag.kind, tag, opening: line, body: "" };
+    } else if (tag) this.list.add(tag, spanOf(line));
+    else {
+      const closed = closingTag(source);
+      if (closed) this.list.refuse(source, STRAY[closed], spanOf(line));
+    }
+    return typeof tag === "object";
+  }
+
+  private readBody(open: Open, line: Line): void {
+    // A block whose code starts on the line of `<run>` may end in the same way.
+    const isInline = open.kind === "run" && open.opening.source.length > RUN_OPENING.length;
+    if (!(isInline ? endsRun(line.source) : closingTag(line.source) === open.kind)) {
+      open.body += line.text;
+      return;
+    }
+    this.open = undefined;
+    const span = { start: spanOf(open.opening).start, end: spanOf(line).end };
+    if (open.kind !== "run") this.list.add(open.tag, span, open.body);
+    else {
+      const lastLine = isInline ? line.text.trimEnd().slice(0, -RUN_CLOSING.length) : "";
+      this.list.parsed.runs.push({ code: open.body + lastLine, span });
+    }
+  }
+
+  /** What was held as its body holds no `<E:…>` line, so reading it again cannot lead back here. */
+  private takeAsView({ tag, opening, body }: Open & { tag: Tag }): void {
+    this.open = undefined;
+    this.list.add(tag, spanOf(opening));
+    this.scan(body, opening.start + opening.text.length);
+  }
+}
+
+function spanOf({ text, start, source }: Line): Span {
+  const first = start + text.length - text.trimStart().length;
+  return { start: first, end: first + source.length };
+}
+
+/** All the calls, `<run>` blocks and mistakes in a reply. It runs nothing. */
+export function parseToolTags(text: string, options: ScannerOptions = {}): ParsedTags {
+  const scanner = new TagScanner(options);
+  scanner.push(text);
+  return scanner.end();
+}
+
+/** A reply without its tags, their bodies and its `<run>` blocks. */
+export function proseOf(text: string): string {
+  let prose = "";
+  parseToolTags(text, {
+    onProse(line) {
+      prose += line;
+    },
+  });
+  return prose.trim();
+}

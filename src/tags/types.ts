@@ -1,0 +1,49 @@
+/** The part of a reply that `text.slice(start, end)` gives. */
+export interface Span {
+  start: number;
+  end: number;
+}
+
+export interface LineEdit {
+  start: number;
+  end: number;
+  text: string;
+}
+
+/** The ordinary tool call that a tag stands for. */
+export type TagUse =
+  | { name: "Read"; input: { file_path: string; offset?: number; limit?: number } }
+  | { name: "Write"; input: { file_path: string; content: string } }
+  | { name: "EditLines"; input: { file_path: string; edits: LineEdit[] } }
+  | { name: "Glob"; input: { pattern: string } }
+  | { name: "Grep"; input: { pattern: string; output_mode: "content"; glob: string } };
+
+export type TagCall = TagUse & {
+  /** From the `<` of the tag to the `>` of its closing tag, if it has one. */
+  span: Span;
+  /** The later edits to the same file, which this call includes. */
+  mergedSpans?: Span[];
+};
+
+export interface RunBlock {
+  code: string;
+  span: Span;
+}
+
+/** Something that looked like a call and is none. The message is written for the model. */
+export interface Diagnostic {
+  message: string;
+  span: Span;
+}
+
+/** Each list is in order of position. */
+export interface ParsedTags {
+  calls: TagCall[];
+  runs: RunBlock[];
+  diagnostics: Diagnostic[];
+}
+
+export interface TagOptions {
+  /** Tells when two paths are one file. By default, those that differ only in `./`, `../` and doubled slashes. */
+  realPath?(path: string): string;
+}
