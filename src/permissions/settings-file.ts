@@ -1,4 +1,5 @@
 import { PolicyError } from "./errors.js";
+import { isCondition } from "./hook-condition.js";
 import { isObject, type JsonObject, readJsonObject } from "./json-file.js";
 import { type Hook, MODES, type Mode, type Verdict } from "./types.js";
 
@@ -21,6 +22,8 @@ const HOOK_EVENTS = ["PreToolUse", "PostToolUse"] as const;
 const KNOWN_KEYS = /^(?:allow|ask|deny|additionalDirectories|defaultMode|disable\w+|skip\w+)$/;
 /** Claude Code has these too. The nearest of ours is the one that asks. */
 const FOREIGN_MODES = ["auto", "manual", "delegate"];
+/** A timer set for longer fires at once. */
+const MAX_TIMER_MS = 2 ** 31 - 1;
 
 export function readSettings(path: string): Settings | undefined {
   const json = readJsonObject(path);
@@ -77,23 +80,45 @@ class SettingsReader {
     if (group.hooks === undefined) this.fail(`${where}.hooks`, "a list");
     return this.list(group.hooks, `${where}.hooks`).flatMap((item, index) => {
       const at = `${where}.hooks[${index}]`;
-      const { type, command, timeout } = this.object(item, at);
+      const { type, command, args, timeout, if: condition } = this.object(item, at);
       if (this.string(type, `${at}.type`) !== "command") {
         this.warn(`${at} is ignored: only hooks of the type "command" run`);
         return [];
       }
       if (timeout !== undefined && !(typeof timeout === "number" && timeout > 0))
         this.fail(`${at}.timeout`, "a number of seconds");
-      const timeoutMs = timeout === undefined ? undefined : timeout * 1000;
-      return { event, matcher, matches, command: this.string(command, `${at}.command`), timeoutMs, source: this.path };
+      return {
+        event,
+        matcher,
+        matches,
+        command: this.command(command, args, at),
+        condition: condition === undefined ? undefined : this.condition(condition, `${at}.if`),
+        timeoutMs: timeout === undefined ? undefined : Math.min(timeout * 1000, MAX_TIMER_MS),
+        source: this.path,
+      };
     });
+  }
+
+  /** With `args`, each is one word, in which only the project's folder is filled in. */
+  private command(command: unknown, args: unknown, where: string): string {
+    const program = this.string(command, `${where}.command`);
+    if (args === undefined) return program;
+    const words = this.list(args, `${where}.args`).map((arg, i) => this.string(arg, `${where}.args[${i}]`));
+    return [program, ...words]
+      .map((word) => `"${word.replace(/["\\`]|\$(?!\{CLAUDE_PROJECT_DIR\})/g, "\\$&")}"`)
+      .join(" ");
+  }
+
+  private condition(value: unknown, where: string): string {
+    const rule = this.string(value, where);
+    return isCondition(rule) ? rule : this.fail(where, "one rule, such as Bash(git *)");
   }
 
   private matcher(text: string, where: string): Hook["matches"] {
     if (text === "" || text === "*") return () => true;
-    const isList = /^[\w|\s-]+$/.test(text);
+    const isList = /^[\w|,\s-]+$/.test(text);
     try {
-      const regExp = new RegExp(isList ? `^(?:${text.replace(/\s/g, "")})$` : text);
+      const regExp = new RegExp(isList ? `^(?:${text.replace(/\s/g, "").replaceAll(",", "|")})$` : text);
       // A hook that guards Edit was written without knowing of EditLines.
       return (name) => regExp.test(name) || (name === "EditLines" && regExp.test("Edit"));
     } catch {

@@ -25,8 +25,10 @@ export function filterGrants(settings: Settings, keeps: (grant: string) => boole
     ...settings,
     allow: settings.allow.filter((rule) => keeps(`allow ${rule}`)),
     additionalDirectories: settings.additionalDirectories.filter((folder) => keeps(`folder ${folder}`)),
-    hooks: settings.hooks.filter((hook) =>
-      keeps(`hook ${hook.event} ${JSON.stringify(hook.matcher)}: ${hook.command}`),
+    hooks: settings.hooks.filter(({ event, matcher, condition, command }) =>
+      keeps(
+        `hook ${event} ${JSON.stringify(matcher)}${condition ? ` if ${JSON.stringify(condition)}` : ""}: ${command}`,
+      ),
     ),
     defaultMode: defaultMode === "plan" || (defaultMode && keeps(`mode ${defaultMode}`)) ? defaultMode : undefined,
     disableAllHooks:

@@ -51,6 +51,8 @@ export type ResolvePath = (path: string) => string;
 export interface Hook {
   event: "PreToolUse" | "PostToolUse";
   matches(toolName: string): boolean;
+  /** Its `if`: a rule that the call must match too. */
+  condition?: string;
   command: string;
   timeoutMs?: number;
   source: string;

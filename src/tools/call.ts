@@ -1,10 +1,12 @@
+import { meetsCondition } from "../permissions/hook-condition.js";
+import { resolvePath } from "../permissions/resolve-path.js";
 import type { Hook } from "../permissions/types.js";
 import { formatDuration } from "../text/format.js";
 import type { Outcome } from "../transcript/blocks.js";
 import type { Emit } from "../transcript/events.js";
 import { boundText } from "./bounded-output.js";
 import { asToolError, cancelled, ToolError } from "./errors.js";
-import { type Ask, passGate } from "./gate.js";
+import { type Ask, passGate, permissionRequestOf } from "./gate.js";
 import { runPostHooks, runPreHooks } from "./hooks.js";
 import { parseInput, prepareInput } from "./input.js";
 import { type Content, type ToolResult, type ToolUse, textOf } from "./messages.js";
@@ -181,8 +183,13 @@ export class Call {
   }
 
   private hooksFor(event: Hook["event"]): Hook[] {
-    const names = [this.tool.name, ...this.tool.aliases];
-    return this.setting.hooks.filter((hook) => hook.event === event && names.some((name) => hook.matches(name)));
+    const { tool, input, context } = this;
+    const names = [tool.name, ...tool.aliases];
+    const holds = (condition: string) =>
+      meetsCondition(condition, permissionRequestOf({ tool, input, context }), context.session.policy, resolvePath);
+    return this.setting.hooks
+      .filter((hook) => hook.event === event && names.some((name) => hook.matches(name)))
+      .filter(({ condition }) => !condition || holds(condition));
   }
 
   private asHooked() {

@@ -65,19 +65,31 @@ export async function passGate(request: GateRequest): Promise<void> {
   if (answer.type === "always") session.policy = withAllowRules(session.policy, suggestions, "an earlier answer");
 }
 
-async function judge({ tool, input, context, hook, effects: found }: GateRequest): Promise<Decision> {
+/** A call as the rules see it. */
+export function permissionRequestOf({
+  tool,
+  input,
+  context,
+  hook,
+  effects: found,
+}: Omit<GateRequest, "ask">): PermissionRequest {
   const { policy, shell, outputs } = context.session;
   const effects = (found ?? tool.effects?.(input, context) ?? []).filter(
     (effect) => !(effect.type === "read" && outputs.has(effect.path)),
   );
-  const request: PermissionRequest = {
+  return {
     names: [tool.name, ...tool.aliases],
     effects,
     readOnly: !tool.needsApproval || tool.isReadOnly(input),
     cwd: effects.some((effect) => effect.type === "shell") ? shell.cwd : policy.cwd,
     hook,
   };
-  const central = decide(request, policy, resolvePath);
+}
+
+async function judge(request: GateRequest): Promise<Decision> {
+  const { tool, input, context, effects: found } = request;
+  const { policy } = context.session;
+  const central = decide(permissionRequestOf(request), policy, resolvePath);
   const own = found ? undefined : await tool.checkPermissions(input, context);
   if (!own || own.decision === "allow" || central.decision === "deny") return central;
 

@@ -1,4 +1,6 @@
+import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { folderWith } from "../../test/support/files.js";
 import { eventually, isAlive, workspace } from "../../test/support/tools.js";
 
 const hook = (command, fields) => ({ event: "PreToolUse", matches: (name) => name === "Bash", command, ...fields });
@@ -29,6 +31,32 @@ test("hooks get the call on standard input, before and after it", async () => {
     hook_event_name: "PostToolUse",
     tool_response: { stdout: "hi" },
   });
+});
+
+test("hooks get the project's root, absolute paths, and the folder that Bash is in", async () => {
+  const projectRoot = folderWith({});
+  const hooks = [hook('cat > "$CLAUDE_PROJECT_DIR/seen"', { matches: () => true })];
+  const { ok, at } = await workspace({ "src/a": "" }, { hooks, rules: { mode: "bypassPermissions", projectRoot } });
+  const seen = () => JSON.parse(readFileSync(`${projectRoot}/seen`, "utf8"));
+  await ok("Write", { file_path: "src/../b", content: "" });
+  expect(seen().tool_input.file_path).toBe(at("b"));
+  await ok("Bash", { command: "cd src" });
+  await ok("Bash", touch);
+  expect(seen().cwd).toBe(at("src"));
+});
+
+test.for([
+  ["Bash(touch *)", "Bash", { command: "ls && touch a" }, "denied"],
+  ["Bash(touch *)", "Bash", { command: "eval ls" }, "denied"],
+  ["Write(.git/*)", "Write", { file_path: ".git/x", content: "" }, "denied"],
+  ["Bash(git *)", "Bash", touch, "ok"],
+  ["Bash", "LS", {}, "ok"],
+  ["Write(*.ts)", "Write", { file_path: "src/a.ts", content: "" }, "denied"],
+  ["Write(*.ts)", "Write", { file_path: "a.md", content: "" }, "ok"],
+  ["Write(*.ts)", "Bash", { command: "echo > a.ts" }, "ok"],
+])("a guard with the condition %s, on %s %j", async ([condition, name, input, status]) => {
+  const hooks = [hook("exit 2", { matches: () => true, condition })];
+  expect((await (await workspace({}, { hooks })).call(name, input)).status).toBe(status);
 });
 
 test.for([

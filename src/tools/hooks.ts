@@ -1,4 +1,5 @@
 import { spawn } from "node:child_process";
+import { familyOf } from "../permissions/tool-names.js";
 import type { Hook, PermissionRequest, Verdict } from "../permissions/types.js";
 import { stringify } from "../text/json.js";
 import { asFields, asText, type Fields, isFields, parseJson } from "../transcript/values.js";
@@ -66,12 +67,13 @@ async function runHook(hook: Hook, { toolName, context, notes, warn }: HookedCal
   const payload = {
     session_id: session.id,
     transcript_path: session.transcriptPath ?? "",
-    cwd: context.cwd,
+    cwd: toolName === "Bash" ? session.shell.cwd : context.cwd,
     permission_mode: session.policy.mode,
     hook_event_name: hook.event,
     tool_name: toolName,
     tool_use_id: callId,
     ...fields,
+    tool_input: withAbsolutePath(toolName, fields.tool_input, context),
   };
   const { status, stdout, stderr } = await runCommand(hook, stringify(payload), context);
   if (status === 2) return { decision: "block", reason: stderr.trim() || `the hook ${hook.command} blocked it` };
@@ -87,10 +89,18 @@ async function runHook(hook: Hook, { toolName, context, notes, warn }: HookedCal
   return answer;
 }
 
+/** Hooks written for Claude Code compare a file tool's path with absolute ones. */
+function withAbsolutePath(toolName: string, input: unknown, { resolve }: ToolContext): unknown {
+  if (!isFields(input) || !["Read", "Edit"].includes(familyOf(toolName))) return input;
+  const field = "notebook_path" in input ? "notebook_path" : "file_path";
+  const path = asText(input[field]);
+  return path ? { ...input, [field]: resolve(path) } : input;
+}
+
 /** `status` is the exit code, or else what happened. */
 function runCommand(hook: Hook, input: string, { session, cwd, signal }: ToolContext) {
   return new Promise<{ status: number | string; stdout: string; stderr: string }>((resolve) => {
-    const env = { ...session.env, CLAUDE_PROJECT_DIR: cwd };
+    const env = { ...session.env, CLAUDE_PROJECT_DIR: session.policy.projectRoot };
     const child = spawn(hook.command, { shell: process.platform === "win32" || "bash", cwd, env, detached: true });
     const group = session.groups.track(child);
     const output = { stdout: "", stderr: "" };
