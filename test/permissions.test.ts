@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -40,6 +41,13 @@ test("check explains each part, and runs neither the command nor a hook", () => 
 `);
   expect(stderr).toContain("hook matches this tool. It was not run");
   expect(existsSync(join(cwd, "ran"))).toBe(false);
+});
+
+test("check agrees with the runtime on what the tools themselves decide", () => {
+  const { check } = machine();
+  expect(check("BashOutput").decision).toBe("allow");
+  expect(check("WebFetch(http://localhost:3000)", "--allow", "WebFetch").decision).toBe("deny");
+  expect(check("WebFetch(http://localhost:3000)", "--allow", "WebFetch(domain:localhost)").decision).toBe("allow");
 });
 
 test("check takes every kind of call", () => {
@@ -158,10 +166,20 @@ test.for([
   [undefined, "Edit EditLines NotebookEdit Bash"],
   ["*", "Edit EditLines NotebookEdit Bash"],
   ["Edit|Write", "Edit EditLines"],
+  ["Bash, NotebookEdit", "NotebookEdit Bash"],
   ["^Note.*", "NotebookEdit"],
 ])("the matcher %j matches %s", ([matcher, names]) => {
   const [{ matches }] = machine({ [USER]: { hooks: hook("a", matcher) } }).load().hooks;
   expect(["Edit", "EditLines", "NotebookEdit", "Bash"].filter(matches).join(" ")).toBe(names);
+});
+
+test("a hook keeps its condition, and its args as words", () => {
+  const args = ["[%s]", "a b", '$HOME `x` \\"', `\${CLAUDE_PROJECT_DIR}/x`];
+  const written = { type: "command", command: "printf", args, if: "Write(*.ts)" };
+  const [{ command, condition }] = machine({ [USER]: { hooks: { PreToolUse: [{ hooks: [written] }] } } }).load().hooks;
+  expect(condition).toBe("Write(*.ts)");
+  const env = { PATH: process.env.PATH, CLAUDE_PROJECT_DIR: "/p q" };
+  expect(execFileSync("sh", ["-c", command], { env, encoding: "utf8" })).toBe('[a b][$HOME `x` \\"][/p q/x]');
 });
 
 test("a byte-order mark, CRLF and UTF-16 change nothing", () => {
@@ -181,6 +199,7 @@ test.for([
   [{ permissions: { allow: ["Bash(ls"] } }, "is malformed"],
   [{ permissions: { defaultMode: "wild" } }, "permissions.defaultMode must be one of"],
   [{ hooks: hook("a", "(") }, "matcher must be"],
+  [{ hooks: { PreToolUse: [{ hooks: [{ type: "command", command: "a", if: "Bash(" }] }] } }, "if must be one rule"],
   [{ hooks: hook(undefined) }, "command must be a string"],
 ])("the settings %j are an error that names the file", ([content, cause]) => {
   const { load, home } = machine({ [PROJECT]: content });

@@ -5,7 +5,7 @@ import type { Effect, PermissionRequest } from "../../permissions/types.js";
 export type Call = Omit<PermissionRequest, "cwd">;
 
 /** They do nothing themselves that needs approval. */
-const HARMLESS_TOOLS = ["TodoWrite", "Batch", "Run"];
+const HARMLESS_TOOLS = ["TodoWrite", "Batch", "Run", "Agent", "Task", "BashOutput", "KillShell", "KillBash"];
 
 /** Reads a call that is written like a rule. A string says what is wrong with it. */
 export function parseCall(text: string): Call | string {

@@ -1,9 +1,12 @@
-import { decide } from "../../permissions/decide.js";
+import { allowsHostByName, decide } from "../../permissions/decide.js";
+import { hostOf } from "../../permissions/host-pattern.js";
+import type { Policy } from "../../permissions/policy.js";
 import { resolvePath } from "../../permissions/resolve-path.js";
 import type { Decision, Mode } from "../../permissions/types.js";
 import { marked, type Paragraph, paragraph, paragraphsToText, span } from "../../render/paragraph.js";
 import { jsonLine } from "../../text/json.js";
 import { truncate } from "../../text/truncate.js";
+import { isPrivateAddress } from "../../tools/web/address.js";
 import { note, Output } from "../output.js";
 import { policyFromFlags } from "../policy-flags.js";
 import type { Call } from "./call.js";
@@ -15,7 +18,7 @@ const SUBJECT_LENGTH = 200;
 
 export async function check(call: Call, options: CheckOptions): Promise<void> {
   const { policy, hooks } = await policyFromFlags(options);
-  const result = decide({ ...call, cwd: policy.cwd }, policy, resolvePath);
+  const result = withAddressCheck(call, policy, decide({ ...call, cwd: policy.cwd }, policy, resolvePath));
   if (hooks.some((hook) => hook.event === "PreToolUse" && call.names.some((name) => hook.matches(name)))) {
     note("a PreToolUse hook matches this tool. It was not run, and could change the decision.");
   }
@@ -25,6 +28,15 @@ export async function check(call: Call, options: CheckOptions): Promise<void> {
     options.json ? jsonLine({ decision, reasons }) : paragraphsToText(draw(result, policy.mode), output.color),
   );
   output.flush();
+}
+
+/** WebFetch adds this to what the rules decide. */
+function withAddressCheck({ effects: [effect] }: Call, policy: Policy, result: Decision): Decision {
+  const host = effect?.type === "fetch" && hostOf(effect.url);
+  if (!host || result.decision === "deny" || !isPrivateAddress(host) || allowsHostByName(host, policy)) return result;
+  const why = "it is a loopback or private address, and no allow rule names it";
+  const reasons = [{ subject: host, decision: "deny", why } as const];
+  return { decision: "deny", reasons, suggestions: [`WebFetch(domain:${host})`] };
 }
 
 function draw({ decision, reasons, suggestions }: Decision, mode: Mode): Paragraph[] {
