@@ -19,8 +19,11 @@ const inputSchema = z.strictObject({
 
 /** A pattern's fixed start can lead anywhere (`../*`, `/etc/*`), so it counts as part of the path. */
 function split({ pattern, path = "." }: z.infer<typeof inputSchema>): { root: string; glob: string } {
-  const { base, glob, negated } = picomatch.scan(pattern, { unescape: true });
-  if (negated) return { root: path, glob: pattern };
+  // Plain parentheses are part of a name, as in `app/(admin)/*`. Picomatch would take them for a group.
+  const escaped = pattern.replace(/(?<![?*+@!\\])\(([^()|\\]*)\)/g, "\\($1\\)");
+  const { base: escapedBase, glob, negated } = picomatch.scan(escaped);
+  if (negated) return { root: path, glob: escaped };
+  const base = escapedBase.replace(/\\(.)/g, "$1");
   return { root: isAbsolute(base) || /^~($|\/)/.test(base) ? base : join(path, base), glob };
 }
 

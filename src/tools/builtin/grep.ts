@@ -17,7 +17,9 @@ const inputSchema = z.strictObject({
   glob: z
     .string()
     .optional()
-    .describe('Only these files, such as "*.ts", or not these, such as "!dist". Spaces separate several.'),
+    .describe(
+      'Only these files, such as "*.ts", or not these, such as "!dist". Spaces or commas separate several. One with a slash starts from "path".',
+    ),
   type: z.string().optional().describe('Only files of this type, such as "js" or "py".'),
   output_mode: z.enum(["content", "files_with_matches", "count"]).optional().describe("By default files_with_matches."),
   "-A": contextField("after"),
@@ -69,7 +71,7 @@ const MODES: Record<NonNullable<Input["output_mode"]>, Mode> = {
 export const grepTool = defineTool({
   name: "Grep",
   description: "Searches the text of files.",
-  prompt: `Searches files for a regular expression, with ripgrep. Binary files and those that .gitignore lists are left out.
+  prompt: `Searches files for a regular expression, with ripgrep. Binary files are left out, as are those that .gitignore lists unless "path" or "glob" names them.
 By default you get the paths of the files that match. Set "output_mode" to "content" for the lines, or "count" for their number.
 Results are sorted by path, so "offset" pages through them.`,
   inputSchema,
@@ -96,17 +98,25 @@ Results are sorted by path, so "offset" pages through them.`,
 
     const lines = first.take().slice(offset);
     if (lines.length > limit) lines[limit] = `[There is more. Continue with offset ${offset + limit}.]`;
-    yield result(lines.join("\n") || "No matches found.");
+    yield result(lines.join("\n") || (offset > 0 ? `No matches after offset ${offset}.` : "No matches found."));
   },
 });
 
 /** Each value is joined to its flag, so that none can be taken for a flag itself. */
 function matchFlags(input: Input): string[] {
   return [
-    `--regexp=${input.pattern}`,
-    ...(input.glob?.match(/\S+/g) ?? []).map((glob) => `--glob=${glob}`),
+    // With R, `$` matches before a CRLF too.
+    `--regexp=${input.pattern.includes("$") ? "(?R)" : ""}${input.pattern}`,
+    ...globsOf(input.glob).map((glob) => `--glob=${glob}`),
     ...(input.type ? [`--type=${input.type}`] : []),
     ...(input["-i"] ? ["--ignore-case"] : []),
     ...(input.multiline ? ["--multiline", "--multiline-dotall"] : []),
   ];
+}
+
+/** A glob overrides .gitignore, so one that matches everything would only add the likes of node_modules. */
+function globsOf(text = ""): string[] {
+  const globs = (text.match(/(?:\{[^{}]*\}|[^\s,])+/g) ?? []).map((glob) => glob.replace(/^(!?)\.\//, "$1/"));
+  const matchesAll = globs.some((glob) => /^\/?\*\*(\/\*)?$|^\*$/.test(glob));
+  return matchesAll ? globs.filter((glob) => glob.startsWith("!")) : globs;
 }

@@ -22,6 +22,10 @@ describe("Grep", () => {
     [{ path: "src", glob: "*.ts", output_mode: "content" }, "src/b.ts:2:--flag needle"],
     [{ path: "a.ts", output_mode: "content", "-C": 1 }, "a.ts-1-one\na.ts:2:needle\na.ts-3-"],
     [{ glob: "*.ts", output_mode: "content", "-A": 1, "-n": false }, "a.ts:needle\na.ts-\nsrc/b.ts:--flag needle"],
+    [{ glob: "**/* !src" }, ".hidden\na.ts"],
+    [{ glob: "a.{ts,js},./src/b.ts" }, "a.ts\nsrc/b.ts"],
+    [{ pattern: "^Needle$|^one$", output_mode: "content" }, "a.ts:1:one\nsrc/b.ts:1:Needle"],
+    [{ offset: 9 }, "No matches after offset 9."],
     [{ path: "dist" }, "dist/c.ts"],
     [{ pattern: "--flag" }, "src/b.ts"],
     [{ pattern: "one.needle", multiline: true, output_mode: "content" }, "a.ts:1:one\na.ts:2:needle"],
@@ -64,6 +68,14 @@ test.for([
   utimesSync(at("a.ts"), 1, 1);
   expect(await ok("Glob", input)).toBe(found);
 });
+
+test.for(["app/(g)/*/*.ts", "**/(g)/**", "app/(g)/[id]/a.ts", "**/\\[id\\]/*", "app/*/*/@(a|b).ts"])(
+  "Glob %s finds a path with brackets in its names",
+  async (pattern) => {
+    const { ok } = await workspace({ "app/(g)/[id]/a.ts": "", "app/g/i/c.js": "" });
+    expect(await ok("Glob", { pattern })).toBe("app/(g)/[id]/a.ts");
+  },
+);
 
 test("LS lists one folder", async () => {
   const { ok, fails, at } = await workspace({ "b/c": "", a: "", "x.log": "" });
