@@ -26,6 +26,8 @@ test.for([
     page("text/html", "<style>p{}</style><h1>Hi</h1><p>a_b &amp; <a href='/x'>c</a><script>evil()</script>"),
     "# Hi\n\na_b & [c](/x)",
   ],
+  ["a table", page("text/html", "<table><tr><th>a<th>b<tr><td><p>1<td></table>"), "| a | b |\n| 1 |  |"],
+  ["a script of an unknown type", page("application/x-sh", "echo hi"), "echo hi"],
   ["Latin-1", page("text/html; charset=iso-8859-1", Buffer.from("<p>caf\xe9", "latin1")), "café"],
   ["gzipped JSON", page("application/json", gzipSync('{"a":"<b>"}'), { "content-encoding": "gzip" }), '{"a":"<b>"}'],
   ["HTML nested too deeply to convert", page("text/html", `${"<div>".repeat(6000)}deep`), "deep"],
@@ -36,6 +38,7 @@ test.for([
 
 test.for([
   ["an image", page("image/png", "x"), "image/png, not text"],
+  ["an office file", page("application/vnd.openxmlformats-officedocument", "PK\0"), "not text"],
   ["an error status", (_, response) => response.writeHead(404).end("gone"), "answered 404 Not Found.\ngone"],
   ["a loop of redirects", (_, response) => response.writeHead(302, { location: "/" }).end(), "more than 10 times"],
   [
