@@ -50,6 +50,7 @@ describe("Edit", () => {
       /not found.*nearest text is:\n +2\t {2}return total \+ 1;$/,
     ],
     ["a", edit("a", "a"), /the same/],
+    ["😀", edit("\ud83d", "x"), /middle of a character/],
     ["a", edit("", "x"), /has content/],
     [latin1("caf\xe9"), edit("caf", "字"), /Latin-1.*no "字"/],
     ["a\0b", edit("a", "x"), /binary/],

@@ -33,6 +33,7 @@ function plan({ old_string: wanted, new_string: replacement, replace_all: all }:
   const { path } = target;
   if (wanted === replacement)
     throw new ToolError("old_string and new_string are the same, so there is nothing to change.");
+  if (!wanted.isWellFormed()) throw new ToolError("old_string starts or ends in the middle of a character.");
   if (!wanted) {
     if (target.stats?.size) throw new ToolError(`old_string is empty, which creates a file, but ${path} has content.`);
     return { bytes: Buffer.from(replacement), summary: `Created ${path}.` };
