@@ -50,6 +50,7 @@ test("model API keys are not passed on, and other variables are", async () => {
     "ANTHROPIC_AUTH_TOKEN",
     "CLAUDE_CODE_OAUTH_TOKEN",
     "OPENAI_API_KEY",
+    "OPENAI_API_KEY_2",
     "AZURE_OPENAI_API_KEY",
     "GEMINI_API_KEY",
     "GOOGLE_API_KEY",
