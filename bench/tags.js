@@ -10,7 +10,7 @@ const REPLIES = {
   "one line of backticks": "`",
 };
 
-export async function benchTags() {
+export default async function benchTags() {
   const { TagScanner } = await import("../dist/tags.js");
 
   function bestMs(text, chunkLength) {

@@ -32,12 +32,13 @@ await build({
     index: "src/index.ts",
     tools: "src/tools/index.ts",
     tags: "src/tags/index.ts",
+    agent: "src/agent/index.ts",
     "script-worker": "src/script/worker.ts",
   },
   outdir: "dist",
   format: "esm",
   packages: "external",
-  // Shared chunks, so that both entry points use one presenter table.
+  // Shared chunks, so that all entry points use one presenter table.
   splitting: true,
 });
 

@@ -12,14 +12,16 @@ const MAY_IMPORT = {
   transcript: [],
   readers: [],
   render: [],
-  library: ["readers"],
+  library: ["readers", "storage"],
   storage: [],
   permissions: ["storage"],
   tools: ["permissions", "render", "storage"],
   tags: [],
   script: ["tools", "tags"],
+  pricing: ["storage"],
+  agent: ["tools", "tags", "script", "readers", "render", "pricing", "permissions", "storage"],
   mcp: ["tools"],
-  cli: ["readers", "render", "library", "storage", "permissions", "tools", "tags", "script", "mcp"],
+  cli: ["readers", "render", "library", "storage", "permissions", "tools", "tags", "script", "pricing", "agent", "mcp"],
 };
 const PURE = ["text", "transcript", "render", "tags"];
 
@@ -56,6 +58,7 @@ test.for([
     "toolreel/tools",
     "PolicyError SetupError ToolError ToolRegistry builtinTools createPolicy createRuntime decide defineTool loadPolicy resolvePath z",
   ],
+  ["toolreel/agent", "AgentError runAgent"],
 ])("%s exports these names and no others", ([entry, names]) => {
   expect(runModule(`console.log(Object.keys(await import("${entry}")).join(" "))`)).toBe(`${names}\n`);
 });

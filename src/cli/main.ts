@@ -1,18 +1,14 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
-import { PolicyError } from "../permissions/errors.js";
-import { LogError } from "../readers/errors.js";
-import { SetupError } from "../tools/errors.js";
-import { note, OutputClosed, OutputError } from "./output.js";
+import { ExplainedError } from "../text/explained-error.js";
+import { note, OutputClosed } from "./output.js";
 import { definePermissions } from "./permissions/command.js";
+import { defineRun } from "./run/command.js";
 import { defineShow } from "./show/command.js";
 import { defineExec, defineMcp } from "./tools/command.js";
 
 /** Filled in by the build. */
 declare const PACKAGE_VERSION: string;
-
-/** Their messages are written for the user. */
-const EXPECTED_ERRORS = [LogError, OutputError, PolicyError, SetupError];
 
 const EXIT_FAILURE = 1;
 const EXIT_USAGE = 2;
@@ -29,10 +25,12 @@ const program = new Command("toolreel")
 Examples:
   toolreel show                  the newest session of this project
   toolreel show latest --follow  watch the newest session of any project
+  toolreel run "fix the tests"   let a model work under your rules
   toolreel exec < calls.jsonl    run tool calls under your rules
   toolreel show --help           all that show can do`,
   );
 defineShow(program);
+defineRun(program);
 defineExec(program);
 defineMcp(program);
 definePermissions(program);
@@ -48,7 +46,7 @@ if (process.argv.length === 2) {
 function exitCodeFor(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT_USAGE;
   if (error instanceof OutputClosed) return 0;
-  if (EXPECTED_ERRORS.some((kind) => error instanceof kind)) note((error as Error).message);
+  if (error instanceof ExplainedError) note(error.message);
   else if (process.env.TOOLREEL_DEBUG) throw error;
   else note(`${error}\nThis is a fault in toolreel. Set TOOLREEL_DEBUG=1 to see where.`);
   return EXIT_FAILURE;

@@ -1,10 +1,11 @@
 import { fstatSync, writeSync } from "node:fs";
+import { ExplainedError } from "../text/explained-error.js";
 import { sanitize } from "../text/sanitize.js";
 
 /** Whoever read our output has had enough, as `head` does. */
 export class OutputClosed extends Error {}
 
-export class OutputError extends Error {}
+export class OutputError extends ExplainedError {}
 
 const STDOUT = 1;
 const STDERR = 2;

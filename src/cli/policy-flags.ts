@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
 import type { Policy } from "../permissions/policy.js";
 import { type Hook, MODES, type Mode } from "../permissions/types.js";
+import { collect } from "./arguments.js";
 import { note } from "./output.js";
 
 export interface PolicyFlags {
@@ -12,8 +13,6 @@ export interface PolicyFlags {
   addDir?: string[];
   cwd?: string;
 }
-
-const collect = (value: string, earlier: string[] = []) => [...earlier, value];
 
 export function addPolicyFlags(command: Command): Command {
   return command

@@ -1,13 +1,14 @@
 import { type Dirent, readdirSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { runsFolder } from "../storage/folders.js";
 
 export interface LogFile {
   path: string;
   modified: number;
 }
 
-/** Where the agents keep their logs. */
+/** Where the agents keep their logs, and we ours. */
 export function defaultRoots(env: NodeJS.ProcessEnv = process.env): string[] {
   const codex = env.CODEX_HOME || join(homedir(), ".codex");
   return [
@@ -15,6 +16,7 @@ export function defaultRoots(env: NodeJS.ProcessEnv = process.env): string[] {
     join(codex, "sessions"),
     join(codex, "archived_sessions"),
     join(env.GEMINI_CLI_HOME || homedir(), ".gemini", "tmp"),
+    runsFolder(env),
   ];
 }
 

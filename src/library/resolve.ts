@@ -10,6 +10,8 @@ import { distanceFromProject } from "./project.js";
 const UUID_IN_NAME = /[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/i;
 const MAX_LISTED = 20;
 
+export class AmbiguousSession extends LogError {}
+
 /**
  * The log that an id, an id's prefix or `latest` stands for; given nothing, the newest of the project in `cwd`.
  * `roots` replaces the agents' own folders.
@@ -78,7 +80,7 @@ async function byId(files: LogFile[], query: string): Promise<string | undefined
     listed.push(`  ${id}  ${new Date(modified).toISOString().slice(0, 10)}  ${opening}\n    ${path}\n`);
   }
   if (candidates.length > MAX_LISTED) listed.push(`  and ${candidates.length - MAX_LISTED} more\n`);
-  throw new LogError(
+  throw new AmbiguousSession(
     `"${query}" matches ${candidates.length} sessions:\n${listed.join("")}Give more of the id, or the path.`,
   );
 }

@@ -1,5 +1,7 @@
+import { ExplainedError } from "../text/explained-error.js";
+
 /** A log cannot be read. The message names the cause, for the user. */
-export class LogError extends Error {
+export class LogError extends ExplainedError {
   override readonly name = "LogError";
 }
 

@@ -5,9 +5,11 @@ import { codexStream } from "./codex/stream.js";
 import type { LogFormat } from "./format.js";
 import { geminiChat } from "./gemini/chat.js";
 import { geminiStream } from "./gemini/stream.js";
+import { toolreelRun } from "./toolreel/run.js";
 
 /** The first to recognise a record reads the log. Claude Code's log comes last, as its test is the loosest. */
 export const FORMATS: readonly LogFormat[] = [
+  toolreelRun,
   codexRollout,
   codexStream,
   geminiChat,

@@ -1,6 +1,6 @@
 import type { DisplayBlock, RenderOptions } from "./options.js";
 
-export type Category = "user" | "assistant" | "thinking" | "tools" | "system" | "metadata";
+export type Category = "user" | "assistant" | "thinking" | "tools" | "system" | "budget" | "metadata" | "headers";
 
 /** The filter that each kind of block falls under. */
 export const CATEGORIES: Record<DisplayBlock["kind"], Category> = {
@@ -20,7 +20,12 @@ export const CATEGORIES: Record<DisplayBlock["kind"], Category> = {
   compaction: "system",
   rewind: "system",
   turn_end: "system",
+  system_prompt: "system",
+  tool_list: "system",
+  budget: "budget",
   context: "metadata",
+  request: "metadata",
+  headers: "headers",
 };
 
 /** A summary is what remains of hidden calls, and a result without a call is in no summary. */
@@ -28,7 +33,13 @@ const ALWAYS_SHOWN = new Set<DisplayBlock["kind"]>(["tool_summary", "tool_result
 
 export function isHiddenBy(options: RenderOptions, block: DisplayBlock): boolean {
   const category = CATEGORIES[block.kind];
-  if (category === "metadata") return true;
+  if (block.kind === "context") return true;
+  if (category === "headers") return options.tools !== "full";
   if (options.tools !== "summary" || ALWAYS_SHOWN.has(block.kind)) return false;
-  return category === "tools" || (category === "thinking" && !options.thinking);
+  return (
+    category === "tools" ||
+    category === "budget" ||
+    category === "metadata" ||
+    (category === "thinking" && !options.thinking)
+  );
 }

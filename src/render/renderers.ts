@@ -2,11 +2,13 @@ import { preview, wholeText } from "../text/excerpt.js";
 import { formatDuration, plural } from "../text/format.js";
 import { oneLine } from "../text/sanitize.js";
 import { truncate } from "../text/truncate.js";
+import { aside } from "./aside.js";
 import { drawCall, drawTitle } from "./call.js";
 import type { DisplayBlock, IndexedBlock, RenderOptions } from "./options.js";
-import { marked, type Paragraph, type Style, span } from "./paragraph.js";
+import { marked, type Paragraph, span } from "./paragraph.js";
 import { displayNameOf } from "./presenters/table.js";
 import { drawOutput, drawResult, imagePlaceholder } from "./result.js";
+import { drawBudget, drawHeaders, drawRequest, drawSystemPrompt, drawToolList } from "./traffic.js";
 
 export type Renderer<B> = (block: B, options: RenderOptions, part: IndexedBlock["part"]) => Paragraph[];
 
@@ -14,10 +16,6 @@ const USER = span("❯ ", "user");
 const ASSISTANT = span("● ");
 
 const THINKING = "Thinking…";
-
-function aside(text: string, style: Style = "dim"): Paragraph {
-  return marked(span(style === "error" ? "✗ " : "✱ ", style), text, style, "wrap");
-}
 
 function headed(heading: string, text: string): Paragraph {
   return aside(`${heading}\n${wholeText(text)}`.trimEnd());
@@ -63,4 +61,10 @@ export const RENDERERS: { [B in DisplayBlock as B["kind"]]: Renderer<B> } = {
     aside(`Rewound to ${targetTurn ? `before turn ${targetTurn}` : "an earlier point"}`, "warning"),
   ],
   turn_end: ({ durationMs }) => [aside(`Crunched for ${formatDuration(durationMs)}`)],
+
+  system_prompt: drawSystemPrompt,
+  tool_list: drawToolList,
+  request: drawRequest,
+  budget: drawBudget,
+  headers: drawHeaders,
 };

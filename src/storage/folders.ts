@@ -5,10 +5,27 @@ export function homeFolder(env: NodeJS.ProcessEnv = process.env): string {
   return (process.platform === "win32" ? env.USERPROFILE : env.HOME) || homedir();
 }
 
-/** Where our user data goes. It may not exist yet. */
+/** Where our user data goes. Like the other folders, it may not exist yet. */
 export function dataFolder(env: NodeJS.ProcessEnv = process.env): string {
-  if (env.TOOLREEL_HOME) return resolve(env.TOOLREEL_HOME);
+  return env.TOOLREEL_HOME ? resolve(env.TOOLREEL_HOME) : xdgFolder(env, "XDG_DATA_HOME", ".local/share");
+}
+
+/** Where the files go that the user writes. */
+export function configFolder(env: NodeJS.ProcessEnv = process.env): string {
+  return env.TOOLREEL_HOME ? resolve(env.TOOLREEL_HOME) : xdgFolder(env, "XDG_CONFIG_HOME", ".config");
+}
+
+/** Where files go that may be deleted at any time. */
+export function cacheFolder(env: NodeJS.ProcessEnv = process.env): string {
+  return env.TOOLREEL_HOME ? resolve(env.TOOLREEL_HOME, "cache") : xdgFolder(env, "XDG_CACHE_HOME", ".cache");
+}
+
+export function runsFolder(env: NodeJS.ProcessEnv = process.env): string {
+  return join(dataFolder(env), "runs");
+}
+
+function xdgFolder(env: NodeJS.ProcessEnv, variable: string, underHome: string): string {
   // The XDG specification says to ignore a relative path.
-  const { XDG_DATA_HOME: shared = "" } = env;
-  return join(isAbsolute(shared) ? shared : join(homeFolder(env), ".local", "share"), "toolreel");
+  const shared = env[variable] ?? "";
+  return join(isAbsolute(shared) ? shared : join(homeFolder(env), underHome), "toolreel");
 }

@@ -20,3 +20,16 @@ export function formatCount(count: number): string {
 export function plural(count: number, noun: string): string {
   return `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
+
+/** Small amounts keep more digits, so that they do not look free. */
+export function formatDollars(amount: number): string {
+  if (amount > 0 && amount < 0.00005) return "<$0.0001";
+  const [whole, fraction] = amount.toFixed(amount > 0 && amount < 0.1 ? 4 : 2).split(".");
+  return `$${formatCount(Number(whole))}.${fraction}`;
+}
+
+/** Finer than `formatDuration`: `42ms`, `1.3s`, `1m 28s`. */
+export function formatElapsed(milliseconds: number): string {
+  if (milliseconds < 999.5) return `${Math.round(milliseconds)}ms`;
+  return milliseconds < 59_950 ? `${(milliseconds / 1000).toFixed(1)}s` : formatDuration(milliseconds);
+}

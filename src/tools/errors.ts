@@ -1,3 +1,4 @@
+import { ExplainedError } from "../text/explained-error.js";
 import type { Outcome } from "../transcript/blocks.js";
 
 /** Ends a call with this message, as it is, for the model. */
@@ -15,7 +16,7 @@ export class ToolError extends Error {
 }
 
 /** The runtime cannot start as it was asked to. */
-export class SetupError extends Error {
+export class SetupError extends ExplainedError {
   override readonly name = "SetupError";
 }
 

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { homedir } from "node:os";
 import { createPolicy, type Policy } from "../permissions/policy.js";
@@ -29,7 +30,8 @@ export interface RuntimeOptions {
   readBeforeWrite?: boolean;
   /** For commands and hooks. Default: this process's. */
   env?: NodeJS.ProcessEnv;
-  /** Given to hooks as `transcript_path`. */
+  /** Given to hooks as `session_id` and `transcript_path`. */
+  sessionId?: string;
   transcriptPath?: string;
   /** Gets each call, its progress and its result as transcript events. */
   onEvent?: Emit;
@@ -59,10 +61,9 @@ export interface CallOptions {
 /** Starts a runtime. Rejects with a `SetupError` if a sandbox is asked for and cannot work here. */
 export async function createRuntime(options: RuntimeOptions = {}): Promise<ToolRuntime> {
   const policy = options.policy ?? createPolicy({ cwd: process.cwd(), home: homedir() });
-  const sandbox = options.sandbox ? await Sandbox.start(policy) : undefined;
-  const session = new Session(policy, options.env ?? process.env, options.transcriptPath, sandbox);
-  session.readBeforeWrite = options.readBeforeWrite ?? true;
-  return new ToolRuntime(session, options);
+  const { sessionId: id = randomUUID(), env = process.env, transcriptPath, readBeforeWrite = true } = options;
+  const sandbox = options.sandbox ? await Sandbox.start(policy, env) : undefined;
+  return new ToolRuntime(new Session({ id, policy, env, transcriptPath, sandbox, readBeforeWrite }), options, sandbox);
 }
 
 /** Runs tool calls through one pipeline. Every call gets exactly one result, and no method rejects. */
@@ -76,6 +77,7 @@ export class ToolRuntime {
   constructor(
     private readonly session: Session,
     private readonly options: RuntimeOptions,
+    private readonly ownSandbox?: Sandbox,
   ) {
     this.tools = new ToolRegistry(options.tools ?? builtinTools);
   }
@@ -111,7 +113,13 @@ export class ToolRuntime {
     for (const call of this.running.keys()) call.stop();
     await Promise.all(this.running.values());
     await this.session.groups.close();
-    await this.session.shell.close();
+    this.session.shell.close();
+    await this.ownSandbox?.close();
+  }
+
+  /** @internal */
+  forSubagent(options: Pick<RuntimeOptions, "tools" | "onEvent">): ToolRuntime {
+    return new ToolRuntime(this.session.forSubagent(), { ...this.options, ...options });
   }
 
   private async submit(

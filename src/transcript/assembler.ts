@@ -1,7 +1,7 @@
 import { stringify } from "../text/json.js";
 import type { Block, ToolCallBlock } from "./blocks.js";
 import { EarlyResults } from "./early-results.js";
-import type { BlockDraft, Emit, ResultEvent, SessionInfo, TranscriptEvent } from "./events.js";
+import type { BlockDraft, Emit, ResultEvent, SessionInfo, StreamingEvent, TranscriptEvent } from "./events.js";
 import type { ResponseUsage } from "./usage.js";
 
 export interface TranscriptListener {
@@ -10,6 +10,7 @@ export interface TranscriptListener {
   /** A call got progress or reached its final state. It is the object that `added` got, changed in place. */
   updated?(call: ToolCallBlock): void;
   used?(usage: ResponseUsage): void;
+  streamed?(piece: StreamingEvent): void;
 }
 
 /** The reducer: numbers blocks and turns, and pairs calls with their results. It keeps no finished block. */
@@ -51,6 +52,9 @@ export class Assembler {
         break;
       case "result":
         this.answer(event);
+        break;
+      case "streaming":
+        this.listener.streamed?.(event);
         break;
       case "usage":
         this.listener.used?.(event.usage);

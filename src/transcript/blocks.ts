@@ -163,6 +163,61 @@ export interface TurnEndBlock extends BlockBase {
   durationMs: number;
 }
 
+/** In recorded traffic: the system prompt, when a conversation starts and whenever it changes. */
+export interface SystemPromptBlock extends BlockBase {
+  kind: "system_prompt";
+  sections: PromptSection[];
+  /** The tags of the sections that are gone. */
+  removed?: string[];
+}
+
+export interface PromptSection {
+  /** The same for the same text throughout a transcript: `sp-1`. */
+  tag: string;
+  /** Only where the tag first appears. */
+  text?: string;
+  /** The tag of the section that this one changes, and the hunks of their diff. */
+  replaces?: string;
+  diff?: string;
+}
+
+/** In recorded traffic: the names of the tools that were offered to the model for the first time, or no longer, or changed. */
+export interface ToolListBlock extends BlockBase {
+  kind: "tool_list";
+  added: string[];
+  removed: string[];
+  changed: string[];
+}
+
+/** In recorded traffic: one HTTP exchange with the model's API. */
+export interface RequestBlock extends BlockBase {
+  kind: "request";
+  method?: string;
+  url?: string;
+  model?: string;
+  status?: number;
+  firstTokenMs?: number;
+  durationMs?: number;
+  /** How often the same request had been tried before. */
+  retries?: number;
+  /** Why the response has no end. */
+  cut?: string;
+}
+
+/** In recorded traffic: where a request's input tokens went. The parts are always estimates, from their sizes. */
+export interface BudgetBlock extends BlockBase {
+  kind: "budget";
+  estimated: { system: number; tools: number; conversation: number; results: number };
+  /** As the API counted them. The estimates are scaled to add up to this. */
+  inputTokens?: number;
+}
+
+export interface HeadersBlock extends BlockBase {
+  kind: "headers";
+  request: [name: string, value: string][];
+  response: [name: string, value: string][];
+}
+
 /** One thing that was said or done. Blocks hold whole data and no presentation. */
 export type Block =
   | PromptBlock
@@ -180,7 +235,12 @@ export type Block =
   | InterruptBlock
   | CompactionBlock
   | RewindBlock
-  | TurnEndBlock;
+  | TurnEndBlock
+  | SystemPromptBlock
+  | ToolListBlock
+  | RequestBlock
+  | BudgetBlock
+  | HeadersBlock;
 
 export function isFailure(status: CallStatus): boolean {
   return status === "error" || status === "denied" || status === "cancelled";

@@ -7,7 +7,7 @@ type Draft<B> = B extends Block ? Omit<B, "id" | "index" | "turn"> & { id?: stri
 export type BlockDraft = Draft<Block>;
 
 export interface SessionInfo {
-  agent?: "claude-code" | "codex" | "gemini";
+  agent?: "claude-code" | "codex" | "gemini" | "toolreel";
   id?: string;
   title?: string;
   /** The folder that the agent was started in. */
@@ -23,6 +23,7 @@ export type TranscriptEvent =
   | { type: "block"; block: BlockDraft }
   | { type: "progress"; callId: string; text: string }
   | ResultEvent
+  | StreamingEvent
   | { type: "usage"; usage: ResponseUsage }
   | { type: "session"; info: SessionInfo };
 
@@ -31,6 +32,14 @@ export interface ResultEvent {
   callId: string;
   parentId?: string;
   outcome: Outcome;
+}
+
+/** The next piece of a reply that is still arriving. Its blocks follow as usual, and replace the pieces. */
+export interface StreamingEvent {
+  type: "streaming";
+  kind: "text" | "thinking";
+  text: string;
+  parentId?: string;
 }
 
 export type Emit = (event: TranscriptEvent) => void;

@@ -28,8 +28,8 @@ export const parseLines = (text) =>
     .map((line) => JSON.parse(line));
 
 /** Starts the built command, and ends it with the test. */
-export function start(args) {
-  const child = spawn(process.execPath, [BIN, ...args], { env: environment() });
+export function start(args, { env, cwd = homedir() } = {}) {
+  const child = spawn(process.execPath, [BIN, ...args], { cwd, env: environment(env) });
   const closed = once(child, "close");
   const running = {
     child,
@@ -49,4 +49,12 @@ export function start(args) {
   }
   onTestFinished(() => void child.kill("SIGKILL"));
   return running;
+}
+
+/** As `toolreel`, but servers in the test's own process can answer meanwhile. */
+export async function toolreelAsync(args, { input, ...options } = {}) {
+  const running = start(args, options);
+  running.child.stdin.end(input);
+  const [status] = await running.closed;
+  return { status, stdout: running.stdout, stderr: running.stderr };
 }

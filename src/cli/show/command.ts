@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { TOOL_LEVELS, type ToolLevel } from "../../render/options.js";
+import { collect } from "../arguments.js";
 
 export interface ShowOptions {
   tools: ToolLevel;
@@ -50,10 +51,6 @@ Examples:
       const { show } = await import("./show.js");
       await show(session, options);
     });
-}
-
-function collect(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
 }
 
 function parseTurns(text: string): TurnRange[] {

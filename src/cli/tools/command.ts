@@ -13,9 +13,11 @@ export interface ExecFlags extends RuntimeFlags {
   dryRun?: boolean;
 }
 
+export const SANDBOX_HELP = "run Bash without network, and with no writes outside the working folders";
+
 function addRuntimeFlags(command: Command): Command {
   return addPolicyFlags(command)
-    .option("--sandbox", "run Bash without network, and with no writes outside the working folders")
+    .option("--sandbox", SANDBOX_HELP)
     .option("-v, --verbose", "print the calls on standard error, as show does");
 }
 

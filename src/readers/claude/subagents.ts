@@ -56,6 +56,9 @@ export class Subagents {
 
   /** The thread of an `isSidechain` record in the session's own log. */
   inlineThreadOf(record: Fields): Thread {
+    // Only our own runs say it outright.
+    const callId = asText(record.parentCallId);
+    if (callId) return this.threadOf(callId);
     const agentId = asText(record.agentId);
     const parent = asText(record.parentUuid);
     const thread =

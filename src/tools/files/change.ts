@@ -1,6 +1,6 @@
 import { readFileSync, type Stats, statSync } from "node:fs";
-import { structuredPatch } from "diff/lib/patch/create.js";
 import { resolvePath } from "../../permissions/resolve-path.js";
+import { unifiedDiff } from "../../text/unified-diff.js";
 import type { FileChange } from "../../transcript/blocks.js";
 import { ToolError } from "../errors.js";
 import { result, type ToolContext, type ToolDefinition } from "../tool.js";
@@ -9,8 +9,6 @@ import { ABSENT, requireRegularFile, requireText, versionOf } from "./inspect.js
 import { TextFile } from "./text-file.js";
 
 const MAX_EDITED_BYTES = 64 * 2 ** 20;
-/** Past this many changed lines, a diff is not worth its time, and shows the whole file as replaced. */
-const MAX_EDIT_LENGTH = 2000;
 
 /** A file as it is now. */
 export class Target {
@@ -73,6 +71,8 @@ export function changeSteps<Input>(changer: Changer<Input>): ChangeSteps<Input> 
   const identify = (target: Target) => `${target.version} ${target.realPath}`;
 
   function plan(input: Input, context: ToolContext) {
+    if (changer.pathOf(input).endsWith("/"))
+      throw new ToolError(`${changer.pathOf(input)} names a folder, not a file.`);
     const target = new Target(context.resolve(changer.pathOf(input)));
     const seen = context.session.seenVersions.get(target.realPath);
     if ((asked.get(context) ?? identify(target)) !== identify(target))
@@ -129,21 +129,5 @@ function describeChange(target: Target, bytes: Buffer): FileChange {
   const after = new TextFile(bytes).text;
   if (!stats) return { path, action: "create", content: after };
   if (stats.size > MAX_EDITED_BYTES) return { path, action: "update" };
-  const before = new TextFile(target.bytes()).text;
-  const patch = structuredPatch("", "", before, after, "", "", { context: 3, maxEditLength: MAX_EDIT_LENGTH });
-  const hunks = patch?.hunks ?? [wholeFileHunk(before, after)];
-  const range = (start: number, count: number) => `${count === 0 ? start - 1 : start},${count}`;
-  const diff = hunks.map(
-    (hunk) =>
-      `@@ -${range(hunk.oldStart, hunk.oldLines)} +${range(hunk.newStart, hunk.newLines)} @@\n${hunk.lines.join("\n")}\n`,
-  );
-  return { path, action: "update", diff: diff.join("") };
-}
-
-function wholeFileHunk(before: string, after: string) {
-  const [removed = [], added = []] = [before, after].map((text) => (text ? text.replace(/\n$/, "").split("\n") : []));
-  const side = (sign: string, lines: string[], text: string) =>
-    lines.map((line) => sign + line).concat(text && !text.endsWith("\n") ? "\\ No newline at end of file" : []);
-  const lines = side("-", removed, before).concat(side("+", added, after));
-  return { oldStart: 1, oldLines: removed.length, newStart: 1, newLines: added.length, lines };
+  return { path, action: "update", diff: unifiedDiff(new TextFile(target.bytes()).text, after) };
 }

@@ -11,6 +11,17 @@ import { ripgrepPath } from "../search/ripgrep.js";
 /** Inside a working folder, what would run or change the rules outside the sandbox later. */
 const PROTECTED = [".claude", ".git/hooks", ".git/config", ".husky", ".mcp.json"];
 
+/**
+ * On Linux, a device stands in for each protected file that does not exist, and `git add -A` fails on those. So Git
+ * gets a list of files to ignore: the user's own, and these.
+ */
+const LIST_PLACEHOLDERS = `{
+  cat "$(git config --path core.excludesFile || echo "\${XDG_CONFIG_HOME:-$HOME/.config}/git/ignore")"
+  echo
+  for path in .[!.]* .[!.]*/*; do if [ -c "$path" ]; then echo "**/$path"; fi; done
+} 2>/dev/null >"$TMPDIR/.git-excludes"`;
+const IGNORE_PLACEHOLDERS = `export GIT_CONFIG_PARAMETERS="'core.excludesFile=$TMPDIR/.git-excludes'\${GIT_CONFIG_PARAMETERS:+ $GIT_CONFIG_PARAMETERS}"; `;
+
 /** The package keeps one configuration per process. */
 let isInUse = false;
 
@@ -24,14 +35,14 @@ export class Sandbox {
   ) {}
 
   /** Tries a command in it, since having the programs does not mean that the kernel lets them work. */
-  static async start(policy: Policy): Promise<Sandbox> {
+  static async start(policy: Policy, env: NodeJS.ProcessEnv): Promise<Sandbox> {
     if (isInUse) throw new SetupError("a process can have only one sandboxed runtime at a time");
     isInUse = true;
     const { SandboxManager: manager } = await import("@anthropic-ai/sandbox-runtime");
     const sandbox = new Sandbox(manager, realpathSync(mkdtempSync(join(tmpdir(), "toolreel-sandbox-"))));
     try {
       await sandbox.configure(policy);
-      await promisify(execFile)("bash", ["-c", await sandbox.wrap("true")], { cwd: policy.cwd });
+      await promisify(execFile)("bash", ["-c", await sandbox.wrap(LIST_PLACEHOLDERS)], { cwd: policy.cwd, env });
       sandbox.commandEnded();
       return sandbox;
     } catch (error) {
@@ -45,7 +56,10 @@ export class Sandbox {
 
   wrap(script: string): Promise<string> {
     const temporary = `'${this.temporary.replaceAll("'", "'\\''")}'`;
-    return this.manager.wrapWithSandbox(`export TMPDIR=${temporary}; ${script}`, "bash");
+    return this.manager.wrapWithSandbox(
+      `export TMPDIR=${temporary}; ${script === LIST_PLACEHOLDERS ? "" : IGNORE_PLACEHOLDERS}${script}`,
+      "bash",
+    );
   }
 
   /** Removes the empty files that stood in for protected paths which do not exist. */

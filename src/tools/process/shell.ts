@@ -118,8 +118,7 @@ export class Shell {
     return job;
   }
 
-  async close(): Promise<void> {
+  close(): void {
     for (const job of this.backgroundJobs.values()) job.takeOutput();
-    await this.options.sandbox?.close();
   }
 }

@@ -1,0 +1,84 @@
+import { randomUUID } from "node:crypto";
+import { join, resolve } from "node:path";
+import { charge, emptyBill } from "../pricing/bill.js";
+import type { PriceList } from "../pricing/price-list.js";
+import type { Reader } from "../readers/format.js";
+import { RUN_HEADER, toolreelRun } from "../readers/toolreel/run.js";
+import { runsFolder } from "../storage/folders.js";
+import type { Emit } from "../transcript/events.js";
+import { asFields, asFieldsList, asText, type Fields } from "../transcript/values.js";
+import { RUN_VERSION, RunLog, readRun } from "./run-log.js";
+import type { RunSettings } from "./settings.js";
+
+export interface JournalOptions {
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  prices: PriceList;
+  resume?: string;
+  onEvent?: Emit;
+  onEarlierEvent?: Emit;
+}
+
+/** Where all of a run's records go: to its log, and through the reader that `show` uses, to whoever is watching. */
+export class Journal {
+  readonly log: RunLog;
+  readonly sessionId: string;
+  /** The records of the run that is being resumed. */
+  readonly earlier: Fields[] = [];
+  /** Since this process took the run up. */
+  readonly bill = emptyBill();
+  private isRecalling = false;
+  private readonly reader: Reader;
+
+  constructor(private readonly options: JournalOptions) {
+    const { resume, env } = options;
+    const newId = randomUUID();
+    this.log = new RunLog(resume ? resolve(resume) : join(runsFolder(env), `${newId}.jsonl`));
+    if (resume) {
+      // Read before the lock, so that nothing is written beside a file that is no run, and again under it.
+      readRun(this.log.path);
+      this.log.open();
+      this.earlier = readRun(this.log.path);
+    }
+    this.sessionId = asText(this.earlier[0]?.sessionId) ?? newId;
+    this.reader = toolreelRun.createReader({ emit: this.emit, unknown() {} });
+  }
+
+  get cwd(): string {
+    return this.options.cwd;
+  }
+
+  /** Shows what came before, and returns the ids of its calls. */
+  recall(): Set<unknown> {
+    this.isRecalling = true;
+    for (const record of this.earlier) this.reader.read(record, 0);
+    this.isRecalling = false;
+    return new Set(this.earlier.flatMap(({ message }) => asFieldsList(asFields(message).content).map(({ id }) => id)));
+  }
+
+  /** Each process that takes up the run writes a header. It waits for the first prompt, so that no log is empty. */
+  begin(settings: RunSettings): void {
+    if (!this.log.isOpen) this.log.open();
+    const { sessionId, cwd } = this;
+    this.write({
+      type: RUN_HEADER,
+      version: RUN_VERSION,
+      ...settings,
+      sessionId,
+      cwd,
+      timestamp: new Date().toISOString(),
+    });
+  }
+
+  write(record: Fields, isShown = true): void {
+    this.log.append(record);
+    if (isShown) this.reader.read(record, 0);
+  }
+
+  /** Also for progress and streaming text, which are not kept. */
+  readonly emit: Emit = (event) => {
+    const { prices, onEvent, onEarlierEvent } = this.options;
+    if (event.type === "usage" && !this.isRecalling) charge(this.bill, event.usage, prices);
+    (this.isRecalling ? onEarlierEvent : onEvent)?.(event);
+  };
+}

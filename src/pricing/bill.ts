@@ -1,0 +1,48 @@
+import { formatDollars } from "../text/format.js";
+import { oneLine } from "../text/sanitize.js";
+import type { Tokens } from "../transcript/usage.js";
+import type { Priced, PriceList } from "./price-list.js";
+
+export interface Bill extends Tokens {
+  responses: number;
+  /** In US dollars at list prices, for the priced models only. */
+  cost: number;
+  /** The models without a price. With any, `cost` is incomplete. */
+  unpriced: string[];
+}
+
+export function emptyBill(): Bill {
+  return {
+    responses: 0,
+    inputTokens: 0,
+    outputTokens: 0,
+    cacheWriteTokens: 0,
+    cacheReadTokens: 0,
+    cost: 0,
+    unpriced: [],
+  };
+}
+
+export function charge(bill: Bill, usage: Priced, prices: PriceList): void {
+  bill.responses++;
+  bill.inputTokens += usage.inputTokens;
+  bill.outputTokens += usage.outputTokens;
+  bill.cacheWriteTokens += usage.cacheWriteTokens;
+  bill.cacheReadTokens += usage.cacheReadTokens;
+  const cost = prices.costOf(usage);
+  const model = usage.model ?? "unknown";
+  if (cost !== undefined) bill.cost += cost;
+  else if (!bill.unpriced.includes(model)) bill.unpriced.push(model);
+}
+
+export function totalTokens(tokens: Tokens): number {
+  return tokens.inputTokens + tokens.outputTokens + tokens.cacheWriteTokens + tokens.cacheReadTokens;
+}
+
+/** `$1.20 at list prices`, and which models that leaves out. */
+export function describeCost({ cost, unpriced }: Pick<Bill, "cost" | "unpriced">): string {
+  const priced = `${formatDollars(cost)} at list prices`;
+  if (unpriced.length === 0) return priced;
+  const missing = `${oneLine(unpriced.join(", "))} ${unpriced.length > 1 ? "are" : "is"} unpriced`;
+  return cost > 0 ? `${priced}, incomplete: ${missing}` : `cost incomplete: ${missing}`;
+}

@@ -1,0 +1,33 @@
+import { linkSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+
+/** Takes a lock file, unless a running process holds it. One that a dead process left is taken over. */
+export function tryLock(path: string): { release(): void } | { holder: number } {
+  // Linked into place, so that nobody finds it empty.
+  const draft = `${path}.${process.pid}`;
+  writeFileSync(draft, String(process.pid), { mode: 0o600 });
+  try {
+    for (;;) {
+      try {
+        linkSync(draft, path);
+        return { release: () => rmSync(path, { force: true }) };
+      } catch (error) {
+        if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
+      }
+      const holder = lockHolder(path);
+      if (holder) return { holder };
+      rmSync(path, { force: true });
+    }
+  } finally {
+    rmSync(draft, { force: true });
+  }
+}
+
+/** The running process that holds a lock file, if any. */
+export function lockHolder(path: string): number | undefined {
+  try {
+    const pid = Number(readFileSync(path, "utf8"));
+    return pid > 0 && process.kill(pid, 0) ? pid : undefined;
+  } catch {
+    return undefined;
+  }
+}
