@@ -148,10 +148,6 @@ test("a custom command expands, and is listed with the built-in ones", async () 
 });
 
 describe("on a terminal", () => {
-  /** A key in the first moment of a question is ignored, so it is pressed until it takes. */
-  const press = (terminal, key, taken) =>
-    expect.poll(() => (taken() ? true : terminal.type(key)), { timeout: 30_000, interval: 400 }).toBe(true);
-
   test("it takes prompts in turn, and leaves what show prints", async (context) => {
     const long = Array.from({ length: 40 }, (_, line) => `line ${line}`).join("\n");
     const { place, show, sent } = await project([{ text: long, ...bash("sleep 0.2; echo hi") }, DONE, DONE]);
@@ -173,18 +169,37 @@ describe("on a terminal", () => {
 
   test("it asks, with the diff, and takes no with a reason, or always", async (context) => {
     const edit = (to) => call("Edit", { file_path: "a", old_string: "old", new_string: `old ${to}` });
-    const { place, read, requests, sent } = await project([edit("1"), edit("2"), edit("3"), DONE], { a: "old\n" });
+    const { place, read, sent } = await project([edit("1"), edit("2"), edit("3"), DONE], { a: "old\n" });
     const terminal = inTerminal(context, ["run", "Go"], place);
-    await terminal.shows(/-old\n *\+old 1.*needs your approval.*n {2}no$/s);
-    await press(terminal, "n", () => terminal.text().includes("Tell the model why"));
-    terminal.type("\x15not that\r");
-    await terminal.shows(/\+old 2.*n {2}no$/s);
-    await press(terminal, "a", () => requests.length > 2);
+    await terminal.shows(/-old\n *\+old 1.*needs your approval.*then Enter:$/s);
+    // Words that start like an answer are none.
+    terminal.type("and why not that\r");
+    await terminal.shows(/\+old 2.*then Enter:$/s);
+    terminal.type("a\r");
     expect([await terminal.ended(), read("a"), sent()]).toEqual([
       0,
       "old 3 2\n",
-      expect.stringContaining("Their reason: not that"),
+      expect.stringContaining("Their reason: and why not that"),
     ]);
+  });
+
+  test.for(["\x03", "\x1b"])("%j at a question stops the turn", async (key, context) => {
+    const { place } = await project([bash("touch made")]);
+    const terminal = inTerminal(context, ["run", "Go"], place);
+    await terminal.shows(/then Enter:$/);
+    terminal.type(key);
+    expect([await terminal.ended(), existsSync(join(place.cwd, "made"))]).toEqual([130, false]);
+  });
+
+  test("a paste stays as it is, and waits for Enter", async (context) => {
+    const { place, requests } = await project([DONE]);
+    const terminal = inTerminal(context, ["run"], place);
+    await terminal.shows(/❯$/);
+    terminal.type("\x1b[200~all:\r\tcc \\\r/c\tx\r\x1b[201~");
+    await terminal.shows(/\/c\s+x$/);
+    terminal.type("Why?\r");
+    await terminal.shows(/Crunched/);
+    expect(requests[0].messages[0].content[0].text).toBe("all:\n\tcc \\\n/c\tx\nWhy?");
   });
 
   test("text and progress show as they come, and Ctrl-C stops only the turn", async (context) => {

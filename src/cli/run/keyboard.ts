@@ -1,18 +1,32 @@
 import { createInterface, emitKeypressEvents, type Key } from "node:readline";
 
-/** Lines that come this close together were pasted, and belong to one prompt. */
+/** Where the terminal does not mark a paste, lines that come this close together are taken for one. */
 const PASTE_MS = 15;
+const MARK_PASTES = "\x1b[?2004h";
+const STOP_MARKING_PASTES = "\x1b[?2004l";
 
-/** The terminal's input: single keys during a turn, and edited lines between turns. */
+export interface Entry {
+  text: string;
+  /** Its lines, each with the prompt that stood before it. */
+  shown: string[];
+}
+
+interface Reading {
+  prompt: string;
+  start?: string;
+  completions?: string[];
+  signal?: AbortSignal;
+}
+
+/** The terminal's input: single keys during a turn, and edited lines for prompts and answers. */
 export class Keyboard {
   private readonly history: string[] = [];
   /** What was typed during a turn, which the next prompt starts with. */
   private typedAhead = "";
-  private onAnswerKey: ((key: string) => void) | undefined;
   private isListening = false;
   private endReading: (() => void) | undefined;
 
-  constructor(private readonly interrupt: () => void) {
+  constructor(private readonly actions: { interrupt(): void; beforeSuspend(): void }) {
     emitKeypressEvents(process.stdin);
   }
 
@@ -24,28 +38,51 @@ export class Keyboard {
     else process.stdin.pause();
   }
 
-  /** Waits for one of these keys. Nothing if `signal` aborts first. */
-  choose(keys: string, signal: AbortSignal): Promise<string | undefined> {
-    return new Promise((resolve) => {
-      const cancel = () => finish(undefined);
-      const finish = (key: string | undefined) => {
-        this.onAnswerKey = undefined;
-        signal.removeEventListener("abort", cancel);
-        resolve(key);
-      };
-      this.onAnswerKey = (key) => keys.includes(key) && finish(key);
-      signal.addEventListener("abort", cancel);
-      if (signal.aborted) cancel();
-    });
+  /** Nothing after Ctrl-D, or Ctrl-C on no text. */
+  readPrompt(prompt: string, completions: string[]): Promise<Entry | undefined> {
+    const start = this.typedAhead;
+    this.typedAhead = "";
+    return this.read({ prompt, start, completions });
   }
 
-  /** The lines of one entry, each with the prompt that stood before it. Nothing after Ctrl-D, or Ctrl-C on no text. */
-  async readLines(prompt: string, completions?: string[]): Promise<{ text: string; shown: string[] } | undefined> {
+  /** Nothing if the turn is stopped. It takes Enter, as a single key could be part of something typed ahead. */
+  async readAnswer(prompt: string, signal: AbortSignal): Promise<string | undefined> {
+    const onEscape = (_: unknown, { name }: Key) => name === "escape" && this.actions.interrupt();
+    process.stdin.on("keypress", onEscape);
+    const entry = await this.read({ prompt, signal });
+    process.stdin.off("keypress", onEscape);
+    if (!entry) this.actions.interrupt();
+    return entry?.text.trim();
+  }
+
+  stopReading(): void {
+    this.endReading?.();
+  }
+
+  private async read({ prompt, start = "", completions, signal }: Reading): Promise<Entry | undefined> {
     const wasListening = this.isListening;
     this.listen(false);
-    const { history } = this;
-    const completer = (line: string) => [completions?.filter((name) => line && name.startsWith(line)) ?? [], line];
-    const editor = createInterface({ input: process.stdin, output: process.stdout, prompt, history, completer });
+    let isPasting = false;
+    const onPasteMark = (_: unknown, { name }: Key) => {
+      if (name?.startsWith("paste-")) isPasting = name === "paste-start";
+    };
+    // Only a command's name is completed. Anywhere else a tab is text.
+    const completer = (line: string) => [
+      !isPasting && /^\/\S*$/.test(line) ? (completions ?? []).filter((name) => name.startsWith(line)) : [`${line}\t`],
+      line,
+    ];
+    const history = completions ? this.history : [];
+    const editor = createInterface({
+      input: process.stdin,
+      output: process.stdout,
+      prompt,
+      history,
+      completer,
+      signal,
+    });
+    process.stdin.on("keypress", onPasteMark);
+    process.stdout.write(MARK_PASTES);
+
     const lines: string[] = [];
     const shown: string[] = [];
     let timer: NodeJS.Timeout | undefined;
@@ -53,48 +90,53 @@ export class Keyboard {
       return await new Promise((resolve) => {
         this.endReading = () => resolve(undefined);
         editor.on("close", this.endReading);
-        editor.on("SIGCONT", () => editor.prompt(true));
+        editor.on("SIGTSTP", () => {
+          process.stdout.write(STOP_MARKING_PASTES);
+          suspend();
+          process.stdout.write(MARK_PASTES);
+          editor.prompt(true);
+        });
         editor.on("SIGINT", () => {
-          if (!editor.line) return resolve(undefined);
+          const isEmpty = !editor.line && lines.length === 0;
           editor.write(null, { ctrl: true, name: "e" });
           editor.write(null, { ctrl: true, name: "u" });
+          resolve(isEmpty ? undefined : { text: "", shown });
         });
         editor.on("line", (line) => {
+          const goesOn = isPasting || line.endsWith("\\");
           shown.push(editor.getPrompt() + line);
-          lines.push(line.replace(/\\$/, ""));
+          lines.push(isPasting ? line : line.replace(/\\$/, ""));
           editor.setPrompt("  ");
           editor.prompt();
           clearTimeout(timer);
-          const submit = () => editor.line || resolve({ text: lines.join("\n"), shown });
-          if (!line.endsWith("\\")) timer = setTimeout(submit, PASTE_MS);
+          if (!goesOn) timer = setTimeout(() => editor.line || resolve({ text: lines.join("\n"), shown }), PASTE_MS);
         });
         editor.prompt();
-        if (completions) editor.write(this.typedAhead);
+        editor.write(start);
       });
     } finally {
-      if (completions) this.typedAhead = "";
+      process.stdin.off("keypress", onPasteMark);
       editor.close();
-      process.stdout.write("\r\x1b[K");
+      process.stdout.write(`${STOP_MARKING_PASTES}\r\x1b[K`);
       this.listen(wasListening);
     }
   }
 
-  stopReading(): void {
-    this.endReading?.();
-  }
-
   private readonly onKey = (text: string | undefined, { name, ctrl }: Key): void => {
-    if (name === "escape" || (ctrl && name === "c")) this.interrupt();
-    else if (ctrl && name === "z") this.suspend();
-    else if (name === "backspace") this.typedAhead = [...this.typedAhead].slice(0, -1).join("");
-    else if (!text || ctrl || text < " ") return;
-    else if (this.onAnswerKey) this.onAnswerKey(text.toLowerCase());
-    else this.typedAhead += text;
+    if (name === "escape" || (ctrl && name === "c")) this.actions.interrupt();
+    else if (ctrl && name === "z") {
+      this.actions.beforeSuspend();
+      suspend();
+    } else if (name === "backspace") this.typedAhead = [...this.typedAhead].slice(0, -1).join("");
+    else if (text && /^\s$/.test(text)) this.typedAhead &&= `${this.typedAhead} `;
+    else if (text && !ctrl && text > " ") this.typedAhead += text;
   };
+}
 
-  private suspend(): void {
-    process.stdin.setRawMode(false);
-    process.once("SIGCONT", () => process.stdin.setRawMode(this.isListening));
-    process.kill(process.pid, "SIGTSTP");
-  }
+/** Returns once the process goes on. Its whole group stops, as a wrapper such as `npx` would else hold the terminal. */
+function suspend(): void {
+  if (process.platform === "win32") return;
+  process.stdin.setRawMode(false);
+  process.kill(0, "SIGTSTP");
+  process.stdin.setRawMode(true);
 }

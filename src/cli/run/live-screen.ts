@@ -13,6 +13,11 @@ const FRAME_MS = 40;
 /** More streaming text than this cannot be on any screen. */
 const MAX_STREAMED = 20_000;
 
+/** Erases the rows above the cursor, from the second column: from the screen's corner, tmux saves them as history. */
+export function eraseRows(count: number): string {
+  return `\x1b[${count}F\x1b[K\x1b[C\x1b[J\r`;
+}
+
 /**
  * The transcript as `show` prints it, and under that a part that is drawn again and again: streaming text, running
  * calls and a status line. That part never outgrows the screen, as what has scrolled off cannot be erased.
@@ -73,8 +78,7 @@ export class LiveScreen implements TranscriptListener {
   /** Prints what is ready, and then leaves the screen to `work`. */
   async hold<T>(work: () => Promise<T>): Promise<T> {
     this.draw();
-    this.erase();
-    this.output.flush();
+    this.clear();
     this.isHeld = true;
     try {
       return await work();
@@ -82,6 +86,12 @@ export class LiveScreen implements TranscriptListener {
       this.isHeld = false;
       this.drawSoon();
     }
+  }
+
+  /** Leaves only the transcript on the screen, until the next frame. */
+  clear(): void {
+    this.erase();
+    this.output.flush();
   }
 
   textOf(paragraphs: Paragraph[]): string {
@@ -120,7 +130,7 @@ export class LiveScreen implements TranscriptListener {
 
   /** Counted now, because a terminal wraps its lines anew when it is resized. */
   private erase(): void {
-    if (this.liveRows.length > 0) this.output.write(`\x1b[${this.rowsOf(this.liveRows)}F\x1b[J`);
+    if (this.liveRows.length > 0) this.output.write(eraseRows(this.rowsOf(this.liveRows)));
     this.liveRows = [];
   }
 

@@ -61,10 +61,9 @@ export async function run(words: string, flags: RunFlags, command: Command): Pro
   } finally {
     const wasLogged = agent.journal.log.isOpen;
     await agent.close();
-    if (wasLogged && agent.journal.bill.responses > 0) {
-      note(
-        `${describeBill(agent.journal.bill)}\nGo on with: toolreel run --resume ${agent.journal.sessionId.slice(0, 8)}`,
-      );
+    const { bill, sessionId } = agent.journal;
+    if (wasLogged && (bill.responses > 0 || bill.unpriced.length > 0)) {
+      note(`${describeBill(bill)}\nGo on with: toolreel run --resume ${sessionId.slice(0, 8)}`);
     }
   }
   if (turn.quitSignal) process.exitCode = 128 + constants.signals[turn.quitSignal];

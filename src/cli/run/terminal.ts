@@ -1,4 +1,3 @@
-import { setTimeout } from "node:timers/promises";
 import { marked, type Paragraph, paragraph, span } from "../../render/paragraph.js";
 import type { Answer, Question } from "../../tools/gate.js";
 import { drawQuestion } from "../../tools/question-text.js";
@@ -7,10 +6,7 @@ import type { Output } from "../output.js";
 import type { RunFlags } from "./command.js";
 import type { Frontend } from "./frontend.js";
 import { Keyboard } from "./keyboard.js";
-import { LiveScreen } from "./live-screen.js";
-
-/** A key that comes sooner after a question was meant for something else. */
-const REACTION_MS = 250;
+import { eraseRows, LiveScreen } from "./live-screen.js";
 
 export async function terminalFrontend(
   output: Output,
@@ -20,7 +16,7 @@ export async function terminalFrontend(
   const { default: stringWidth } = await import("string-width");
   const screen = new LiveScreen(output, { tools: flags.tools, thinking: flags.thinking }, stringWidth);
   const assembler = new Assembler(screen);
-  const keyboard = new Keyboard(interrupt);
+  const keyboard = new Keyboard({ interrupt, beforeSuspend: () => screen.clear() });
   const print = (...paragraphs: Paragraph[]) => {
     output.write(screen.textOf(paragraphs));
     output.flush();
@@ -30,16 +26,18 @@ export async function terminalFrontend(
     if (signal.aborted) return undefined;
     const { suggestions } = question;
     const always = suggestions.length > 0 ? [`a  yes, and for the rest of this run: ${suggestions.join(", ")}`] : [];
-    const choices = ["y  yes, once", ...always, "n  no"].map((choice) =>
+    const choices = ["y  yes, once", ...always, "n  no, or type what to do instead"].map((choice) =>
       marked(span(choice.slice(0, 3), "user"), choice.slice(3), "plain", "wrap", 2),
     );
     print(paragraph(""), ...drawQuestion(question), ...choices);
-    await setTimeout(REACTION_MS);
-    const key = await keyboard.choose(suggestions.length > 0 ? "yan" : "yn", signal);
-    if (key === undefined) return undefined;
-    if (key !== "n") return { type: key === "a" ? "always" : "once" };
-    const reason = await keyboard.readLines("  Tell the model why (optional): ");
-    return { type: "no", reason: reason?.text.trim() || undefined };
+    for (;;) {
+      const text = await keyboard.readAnswer("  Answer, then Enter: ", signal);
+      if (text === undefined) return undefined;
+      if (/^y(es)?$/i.test(text)) return { type: "once" };
+      if (/^no?$/i.test(text)) return { type: "no" };
+      if (/^a(lways)?$/i.test(text) && suggestions.length > 0) return { type: "always" };
+      if (text.length > 1) return { type: "no", reason: text };
+    }
   }
 
   /** Subagents that run together ask one at a time. */
@@ -74,10 +72,10 @@ export async function terminalFrontend(
     },
     async readPrompt() {
       print(paragraph(""));
-      const entry = await keyboard.readLines(screen.textOf([paragraph("❯ ", "user")]).replace("\n", ""), commandNames);
+      const entry = await keyboard.readPrompt(screen.textOf([paragraph("❯ ", "user")]).replace("\n", ""), commandNames);
       // The transcript shows the prompt in its place.
       const rows = entry && screen.rowsOf(["", ...entry.shown]);
-      if (rows) output.write(`\x1b[${rows}F\x1b[J`);
+      if (rows) output.write(eraseRows(rows));
       output.flush();
       return entry?.text;
     },
