@@ -141,3 +141,13 @@ test("any chunking gives the same calls and the same prose", () => {
     }),
   );
 });
+
+test.for([
+  ["\n<think>\n<W:no>\n```\n<run>\n</think>\n<R:yes>\n", ["yes"]],
+  ["<think></think>\n<R:yes>", ["yes"]],
+  ["<think>\n<R:no>\n", []],
+  ["Some models write\n<think>\n<R:yes>\n", ["yes"]],
+])("thinking at the start of a reply makes no calls: %j", ([text, paths]) => {
+  const calls = paths.map((file_path) => ({ input: { file_path } }));
+  expect(parseToolTags(text)).toMatchObject({ calls, runs: [], diagnostics: [] });
+});

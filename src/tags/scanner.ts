@@ -42,6 +42,8 @@ export class TagScanner {
   private offset = 0;
   private fence: Fence | undefined;
   private open: Open | undefined;
+  /** A reply may start with `<think>`, where its server does not take the model's thinking out. */
+  private part: "start" | "thinking" | "answer" = "start";
 
   constructor(private readonly options: ScannerOptions = {}) {
     this.list = new CallList(options);
@@ -85,6 +87,12 @@ export class TagScanner {
   }
 
   private read(line: Line): void {
+    if (this.part === "start" && line.source) this.part = line.source.startsWith("<think>") ? "thinking" : "answer";
+    if (this.part === "thinking") {
+      if (line.source.includes("</think>")) this.part = "answer";
+      this.options.onProse?.(line.text);
+      return;
+    }
     if (this.open?.kind === "edit") {
       const next = openingTag(line.source);
       if (typeof next === "object" && next.kind === "edit") this.takeAsView(this.open);
