@@ -78,11 +78,13 @@ export class Agent {
       const settings = chooseSettings(options, journal.earlier, env);
       const provider = await connect(settings, options, env);
       const facts = prices.factsOf(settings.model);
+      let isUncounted = false;
       const checkPriced = (model: string | undefined) => {
         if (options.maxCost === undefined || model === undefined) return;
-        throw new AgentError(
-          `--max-cost cannot be kept, as ${model} is unpriced. Give its price in ${pricesPath(env)}.`,
-        );
+        const why = isUncounted
+          ? "the server does not report the tokens that it uses. Use --max-turns"
+          : `${model} is unpriced. Give its price in ${pricesPath(env)}`;
+        throw new AgentError(`--max-cost cannot be kept, as ${why}.`);
       };
       checkPriced(facts ? undefined : settings.model);
       const usedIds = journal.recall();
@@ -98,6 +100,10 @@ export class Agent {
           // A gateway may answer with another model than it was asked for.
           checkPriced(journal.bill.unpriced[0]);
           return journal.bill.cost;
+        },
+        onUncounted() {
+          isUncounted = true;
+          if (!journal.bill.unpriced.includes(settings.model)) journal.bill.unpriced.push(settings.model);
         },
         check: () => journal.log.check(),
       });

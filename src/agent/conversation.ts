@@ -17,7 +17,7 @@ const FIRST_BACKOFF_MS = 500;
 const MAX_RETRY_WAIT_MS = 5 * 60_000;
 /** Replies in a row that may be cut off before the model is given up on. */
 const MAX_CUT_REPLIES = 3;
-const WHOLE_REPLY = new Set<unknown>(["end_turn", "tool_use", "stop_sequence", "pause_turn", "eos"]);
+const WHOLE_REPLY = new Set<unknown>(["end_turn", "tool_use", "stop_sequence", "pause_turn", "eos", "eos_token"]);
 
 export type StopReason = "end_turn" | "max_turns" | "max_cost" | "max_tokens" | "refusal" | "interrupted";
 
@@ -31,6 +31,8 @@ export interface Setting {
   contextWindow: number | undefined;
   /** In dollars, by all conversations. */
   spent(): number;
+  /** A reply came without a count of its tokens. */
+  onUncounted(): void;
   /** Throws if the run cannot go on. */
   check(): void;
   /** Set once the server has answered. Until then, one that cannot be reached is not waited for. */
@@ -116,6 +118,7 @@ export class Conversation {
       reply.message.model ??= setting.model;
       setting.hasConnected ||= failure?.kind !== "unreachable";
       if (!failure) {
+        if (!reply.message.usage) setting.onUncounted();
         const usage = usageOf("", reply.message);
         this.gauge.calibrate(sizeOf(request), usage.inputTokens + usage.cacheReadTokens + usage.cacheWriteTokens);
         return reply;

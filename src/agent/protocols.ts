@@ -18,6 +18,9 @@ export interface Protocol {
   messagesOf(step: Step): Message[];
 }
 
+/** Some servers parse a function call out of a reply even when no tools were offered. */
+const NO_FUNCTION_CALLS = "A function call was not run: here the tools are used only by tags and <run> blocks.";
+
 const newCallId = () => `call_${randomBytes(9).toString("hex")}`;
 
 /** Function calling. `usedIds` is the run's, as some local servers repeat their ids or give none. */
@@ -59,6 +62,7 @@ export function tagsProtocol(realPath: (path: string) => string): Protocol {
       const { content } = reply.message;
       const text = content.map((block) => (block.type === "text" && asText(block.text)) || "").join("");
       const { calls, notes } = planReply(text, newCallId, { realPath });
+      if (content.some(({ type }) => type === "tool_use")) notes.push(NO_FUNCTION_CALLS);
       const shown = [
         ...content.filter(({ type }) => type !== "text" && type !== "tool_use"),
         { type: "text", text: calls.length > 0 ? proseOf(text) : text },

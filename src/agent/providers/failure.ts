@@ -11,11 +11,12 @@ export const CUT_STREAM: Failure = { kind: "retry", message: "the reply stopped 
 /** Makes sense of an error of either SDK, which have the same shape. */
 export function failureOf(thrown: unknown, connection: Connection): Failure {
   const error = asFields(thrown);
-  const status = asNumber(error.status);
-  if (status === undefined && error.error === undefined) return transportFailure(error, connection);
+  if (error.status === undefined && error.error === undefined) return transportFailure(error, connection);
 
   const body = asFields(asFields(error.error).error ?? error.error);
-  const said = asText(body.message) ?? asText(error.error) ?? asText(error.message) ?? "";
+  // In the middle of a stream, llama.cpp and vLLM give the status as the error's code.
+  const status = asNumber(error.status) ?? asNumber(body.code);
+  const said = asText(body.message) ?? asText(body.detail) ?? asText(error.error) ?? asText(error.message) ?? "";
   const message = truncate(oneLine(said.replace(/^\d{3} /, "")), 400).replace(/\.$/, "");
   const type = `${asText(body.type) ?? ""} ${asText(body.code) ?? ""}`;
   const retryAfterMs = retryAfterOf(error.headers);

@@ -10,11 +10,19 @@ import { transportOptions, wellFormed } from "./transport.js";
 /** Without `--max-tokens` the server chooses, and this much room is kept for it. */
 const USUAL_REPLY_TOKENS = 8000;
 
+/** The SDK drops an error's body unless it is under `error`, which vLLM's and FastAPI's may not be. */
+class ChatClient extends OpenAI {
+  protected override makeStatusError(status: number, body: object, message: string | undefined, headers: Headers) {
+    const wrapped = isFields(body) && body.error === undefined ? { error: body } : body;
+    return super.makeStatusError(status, wrapped, message, headers);
+  }
+}
+
 /** Chat completions. Its servers cache a request's start by themselves, so it is enough to keep that unchanged. */
 export function openaiProvider(connection: Connection): Provider {
   const { model, baseUrl: baseURL, apiKey, maxTokens, env } = connection;
   // The SDK insists on a key, which a local server does not.
-  const client = new OpenAI({ baseURL, apiKey: apiKey ?? "none", ...transportOptions(env) });
+  const client = new ChatClient({ baseURL, apiKey: apiKey ?? "none", ...transportOptions(env) });
   const limitField = new URL(baseURL).hostname === "api.openai.com" ? "max_completion_tokens" : "max_tokens";
 
   return {
