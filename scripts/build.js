@@ -8,7 +8,7 @@ process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 const { version, dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
 
 /** What every run of the command needs goes into its bundle, with its licence. */
-const INLINED = ["commander", "diff"];
+const INLINED = ["commander", "diff", "eventsource-parser"];
 const licences = INLINED.map((name) => `/*! ${name}\n${readFileSync(`node_modules/${name}/LICENSE`, "utf8")}*/`);
 
 /** Commander loads `child_process`, and `net` with it, only for subcommands that are programs. We have none. */
@@ -34,6 +34,8 @@ await build({
     tags: "src/tags/index.ts",
     agent: "src/agent/index.ts",
     "script-worker": "src/script/worker.ts",
+    "proxy-worker": "src/proxy/worker.ts",
+    "recorder-worker": "src/proxy/recorder/worker.ts",
   },
   outdir: "dist",
   format: "esm",

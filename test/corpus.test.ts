@@ -1,6 +1,6 @@
 // Real logs, against answers that were counted without toolreel.
 import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { beforeEach, expect, test } from "vitest";
 import { abbreviateToolInput, readTranscript, renderTranscript } from "../src/index.js";
 import { presenterOf } from "../src/render/presenters/table.js";
@@ -120,4 +120,42 @@ test.for([
   expect(Object.fromEntries(found)).toEqual(Object.fromEntries(expected.map((call) => [call.id, call.expect])));
   const { inputTokens, cacheWriteTokens, cacheReadTokens, outputTokens } = ledger.totals();
   expect([inputTokens + cacheWriteTokens, cacheReadTokens, outputTokens]).toEqual(tokensOf(truth.totals[total]));
+});
+
+test("every HAR and SSE file reads whole, with each call once", async () => {
+  const found = {};
+  for (const name of readdirSync(CORPUS, { recursive: true }).filter((name) => /\.(har|sse)$/.test(name))) {
+    const { blocks, warnings } = await readTranscript(join(CORPUS, name));
+    const count = (kind, status) =>
+      blocks.filter((block) => block.kind === kind && block.status === (status ?? block.status)).length;
+    expect([name, warnings, count("tool_result"), blocks.filter(({ cut }) => cut)]).toEqual([name, [], 0, []]);
+    found[basename(name)] = [count("prompt"), count("text"), count("tool_call"), count("tool_call", "ok")].join(" ");
+  }
+  // Prompts, texts, calls, and calls with a result.
+  expect(found).toEqual({
+    "anthropic-tools.converted.har": "2 2 2 2",
+    "openai-responses-tools.converted.har": "2 2 2 2",
+    "anthropic-cache-tokens.har": "1 1 0 0",
+    "anthropic-messages-stream.har": "1 1 0 0",
+    "anthropic-thinking.har": "1 1 0 0",
+    "openai-chat-agent-loop.har": "1 1 1 1",
+    "openai-chat-function-call.har": "1 0 1 0",
+    "openai-chat-stream-parallel-tools.har": "1 0 2 0",
+    "openai-responses-nested-agents.har": "1 1 1 0",
+    "openai-responses-stream.har": "1 1 0 0",
+    "openai-responses-tool-call.har": "1 0 1 0",
+    "together-chat-stream-tools.har": "1 0 2 0",
+    "basic_response.sse": "0 1 0 0",
+    "incomplete_partial_json_response.sse": "0 1 1 0",
+    "tool_use_response.sse": "0 1 1 0",
+    "anthropic-thinking.sse": "0 1 0 0",
+    "anthropic-tool-no-args.sse": "0 0 1 0",
+    "anthropic-tools.sse": "0 0 1 0",
+    "anthropic-web-search.sse": "0 1 1 1",
+    "openai-responses-tools.sse": "0 0 1 0",
+    "chat-multiple-choices.sse": "0 3 0 0",
+    "chat-parallel-tool-calls.sse": "0 0 2 0",
+    "chat-refusal.sse": "0 1 0 0",
+    "chat-tool-call.sse": "0 0 1 0",
+  });
 });

@@ -20,8 +20,24 @@ const MAY_IMPORT = {
   script: ["tools", "tags"],
   pricing: ["storage"],
   agent: ["tools", "tags", "script", "readers", "render", "pricing", "permissions", "storage"],
+  proxy: ["readers", "storage"],
+  export: ["readers"],
   mcp: ["tools"],
-  cli: ["readers", "render", "library", "storage", "permissions", "tools", "tags", "script", "pricing", "agent", "mcp"],
+  cli: [
+    "readers",
+    "render",
+    "library",
+    "storage",
+    "permissions",
+    "tools",
+    "tags",
+    "script",
+    "pricing",
+    "agent",
+    "proxy",
+    "export",
+    "mcp",
+  ],
 };
 const PURE = ["text", "transcript", "render", "tags"];
 

@@ -169,6 +169,16 @@ describe("when the context fills", () => {
     expect(Math.max(...requests.map((request) => JSON.stringify(request).length >> 2))).toBeLessThan(12_500);
   });
 
+  test("a prompt that cannot fit is taken back, with all that was dropped for it", async () => {
+    const replies = [long("a"), DONE, DONE];
+    const { run, sent } = await scripted((request) =>
+      JSON.stringify(request).includes("Huge") ? TOO_LONG : replies.shift(),
+    );
+    const { logPath: resume } = await run();
+    await expect(run({ resume, task: "Huge" })).rejects.toThrow("context is full");
+    expect([(await run({ resume })).text, sent()]).toEqual(["Done.", expect.stringContaining("aaaa")]);
+  });
+
   test("then old replies go, but never the task", async () => {
     const { run, sent } = await scripted([{ text: "First", ...bash("true") }, bash("true"), TOO_LONG, TOO_LONG]);
     await expect(run({ task: "The task" })).rejects.toThrow("the model's context is full");

@@ -18,6 +18,9 @@ export class History {
   /** The user's words, or ours, and the model's steps. */
   entries: (string | Step)[] = [];
 
+  /** The entries as they were before the prompts that have no reply yet. */
+  private beforePrompts: History["entries"] | undefined;
+
   get steps(): Step[] {
     return this.entries.filter((entry) => typeof entry !== "string");
   }
@@ -32,13 +35,20 @@ export class History {
     if (record.isVisibleInTranscriptOnly) return;
     const { content } = asFields(record.message);
     if (record.type === "assistant") this.addStep(record);
-    else if (record.type === "user" && typeof content === "string") this.entries.push(content);
+    else if (record.type === "user" && typeof content === "string") this.addPrompt(content);
     else if (record.type === "user") this.addResults(asFieldsList(content));
     else if (record.subtype === "microcompact_boundary") this.dropOutputs(asFields(record.microcompactMetadata));
     else if (record.subtype === "compact_boundary") this.dropSteps(asFields(record.compactMetadata));
+    else if (record.withdrawsPrompt) this.entries = this.beforePrompts?.slice() ?? this.entries;
+  }
+
+  private addPrompt(text: string): void {
+    this.beforePrompts ??= [...this.entries];
+    this.entries.push(text);
   }
 
   private addStep(record: Fields): void {
+    this.beforePrompts = undefined;
     const { content } = asFields(record.message);
     this.entries.push({
       id: asText(record.uuid) ?? "",
@@ -56,9 +66,11 @@ export class History {
 
   private dropOutputs({ compactedToolIds }: Fields): void {
     const ids = new Set(asList(compactedToolIds));
-    for (const { results } of this.steps) {
-      for (const [id, result] of results) if (ids.has(id)) results.set(id, { ...result, content: DROPPED });
-    }
+    const kept = ([id, result]: [string, ToolResult]) =>
+      [id, ids.has(id) ? { ...result, content: DROPPED } : result] as const;
+    this.entries = this.entries.map((entry) =>
+      typeof entry === "string" ? entry : { ...entry, results: new Map([...entry.results].map(kept)) },
+    );
   }
 
   private dropSteps({ droppedReplies }: Fields): void {

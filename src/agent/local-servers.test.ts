@@ -40,3 +40,10 @@ test("with tags, the model is told that its function call did not run", async ()
   const { run, sent } = await scripted([call("LS", {}), { text: "Done." }], { provider: "openai", protocol: "tags" });
   expect([(await run()).text, sent()]).toEqual(["Done.", expect.stringContaining("A function call was not run")]);
 });
+
+test("a web page at the base URL is named as one, and not retried", async () => {
+  const { url } = await serve((_, response) => response.writeHead(200, { "content-type": "text/html" }).end("<p>"));
+  await expect((await scripted([], { provider: "openai" })).run({ baseUrl: url })).rejects.toThrow(
+    "answers with a web page",
+  );
+});

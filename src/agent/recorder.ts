@@ -86,11 +86,13 @@ export class Recorder {
 
   /** Without `retry` it is the last, which is thrown, and so is not shown a second time. */
   apiError(
-    { status, message }: Failure,
+    { kind, status, message }: Failure,
     retry?: { retryAttempt: number; maxRetries: number; retryInMs: number },
   ): void {
+    // A prompt that does not fit even alone would otherwise fail every later one.
+    const withdrawsPrompt = kind === "context" || undefined;
     this.write(
-      { type: "system", subtype: "api_error", error: { status, message }, ...retry },
+      { type: "system", subtype: "api_error", error: { status, message }, withdrawsPrompt, ...retry },
       undefined,
       Boolean(retry),
     );

@@ -1,8 +1,10 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import { ExplainedError } from "../text/explained-error.js";
+import { defineExport } from "./export/command.js";
 import { note, OutputClosed } from "./output.js";
 import { definePermissions } from "./permissions/command.js";
+import { defineProxy } from "./proxy/command.js";
 import { defineRun } from "./run/command.js";
 import { defineShow } from "./show/command.js";
 import { defineExec, defineMcp } from "./tools/command.js";
@@ -25,11 +27,14 @@ const program = new Command("toolreel")
 Examples:
   toolreel show                  the newest session of this project
   toolreel show latest --follow  watch the newest session of any project
+  toolreel proxy -- claude       record what the model is really sent
   toolreel run "fix the tests"   let a model work under your rules
   toolreel exec < calls.jsonl    run tool calls under your rules
   toolreel show --help           all that show can do`,
   );
 defineShow(program);
+defineExport(program);
+defineProxy(program);
 defineRun(program);
 defineExec(program);
 defineMcp(program);

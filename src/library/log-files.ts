@@ -1,7 +1,7 @@
 import { type Dirent, readdirSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { runsFolder } from "../storage/folders.js";
+import { recordingsFolder, runsFolder } from "../storage/folders.js";
 
 export interface LogFile {
   path: string;
@@ -17,6 +17,7 @@ export function defaultRoots(env: NodeJS.ProcessEnv = process.env): string[] {
     join(codex, "archived_sessions"),
     join(env.GEMINI_CLI_HOME || homedir(), ".gemini", "tmp"),
     runsFolder(env),
+    recordingsFolder(env),
   ];
 }
 

@@ -114,8 +114,7 @@ test.for([
   ["name,size\na,1\n", "a table (CSV)"],
   ["Dear diary, today\nit rained.\n", "plain text"],
   ['{"name":"x","type":"module"}', 'JSON of another kind, with the keys "name", "type"'],
-  ['{"log":{"version":"1.2","entries":[]}}', "a HAR file"],
-  ['event: ping\ndata: {"type":"ping"}\n\n', "a stream of server-sent events"],
+  ['event: ping\ndata: {"type":"ping"}\n\n', "server-sent events that are no model's reply"],
   ['{"parentUuid":null,"type":"us', "JSON without one whole record"],
   ["[1, 2]", "JSON that holds no objects"],
 ])("says what %j seems to be", async ([content, seemsToBe]) => {

@@ -13,6 +13,7 @@ const RECHECK_MS = 1000;
 interface FollowOptions {
   emit: Emit;
   signal?: AbortSignal;
+  finished?: AbortSignal;
   onPause?(): void;
   newParser(emit: Emit, path: string): LogParser;
   feed(parser: LogParser, chunks: Chunks): Promise<void>;
@@ -20,7 +21,8 @@ interface FollowOptions {
 
 /** Reads a file as it grows. A replaced file is read from its start, less the events that were emitted before. */
 export async function followFile(path: string, options: FollowOptions): Promise<void> {
-  const { signal } = options;
+  const { signal, finished } = options;
+  let isReadToEnd = false;
   const repeats = new RepeatFilter(options.emit);
   const changes = new FolderChanges();
 
@@ -28,6 +30,7 @@ export async function followFile(path: string, options: FollowOptions): Promise<
     const cursor = new FileCursor(path);
     while (!signal?.aborted) {
       changes.watch(parser.companions?.watched ?? []);
+      const isLastRead = finished?.aborted ?? false;
       try {
         if (cursor.wasReplaced()) return;
         for (const chunk of cursor.readOn()) {
@@ -39,17 +42,21 @@ export async function followFile(path: string, options: FollowOptions): Promise<
         // A file that is being replaced is gone for a moment.
         if (!isSystemError(error) || error.code !== "ENOENT") throw error;
       }
+      isReadToEnd = isLastRead;
+      if (isReadToEnd) return;
       parser.pause();
       options.onPause?.();
       await changes.next(signal);
     }
   }
 
+  finished?.addEventListener("abort", changes.notice);
   try {
-    while (!signal?.aborted) {
+    while (!signal?.aborted && !isReadToEnd) {
       const parser = options.newParser(repeats.startOver(), path);
       await options.feed(parser, growth(parser));
       if (signal?.aborted) parser.stop();
+      else if (isReadToEnd) parser.end();
     }
   } finally {
     changes.close();
@@ -86,7 +93,7 @@ class FolderChanges {
     for (const watcher of this.watchers.values()) watcher?.close();
   }
 
-  private readonly notice = (): void => {
+  readonly notice = (): void => {
     this.changed = true;
     this.wake?.();
   };

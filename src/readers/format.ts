@@ -2,6 +2,7 @@ import type { Emit } from "../transcript/events.js";
 import type { Fields } from "../transcript/values.js";
 import type { Skim } from "./bytes/splitter.js";
 import type { Companions } from "./companions.js";
+import type { ExchangeSink } from "./traffic/exchange.js";
 
 export interface ReaderContext {
   emit: Emit;
@@ -9,6 +10,8 @@ export interface ReaderContext {
   unknown(type: unknown): void;
   /** Only previews will be shown, so times, usage, file changes and context may be left out. */
   preview?: boolean;
+  /** Takes recorded traffic as it is, in place of its events. */
+  exchanges?: ExchangeSink;
   /** Missing where the log is not a file. */
   companions?: Companions;
 }

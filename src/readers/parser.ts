@@ -7,6 +7,7 @@ import { Companions } from "./companions.js";
 import { LogError } from "./errors.js";
 import type { Reader } from "./format.js";
 import { FORMATS } from "./formats.js";
+import type { ExchangeSink } from "./traffic/exchange.js";
 
 /** Input with this many lines and no record of a known format is refused without reading on. */
 const MAX_UNRECOGNISED_LINES = 10_000;
@@ -29,6 +30,7 @@ export interface ParserOptions {
   /** The log's file, beside which subagents' logs are looked for. */
   path?: string;
   preview?: boolean;
+  exchanges?: ExchangeSink;
   emit: Emit;
   onBatch?(): void;
   warn(message: string): void;
@@ -99,14 +101,14 @@ export class LogParser {
     this.unrecognised.push([record, size]);
     const format = FORMATS.find((candidate) => candidate.recognises(record));
     if (!format) return;
-    const { report, preview } = this.options;
+    const { report, preview, exchanges } = this.options;
     const emit: Emit = (event) => this.events.push(event);
     const unknown = (type: unknown) => {
       const name = typeof type === "string" ? type : "(no type)";
       report.unknownTypes.set(name, (report.unknownTypes.get(name) ?? 0) + 1);
     };
     report.format = format.name;
-    this.reader = format.createReader({ emit, unknown, preview, companions: this.companions });
+    this.reader = format.createReader({ emit, unknown, preview, exchanges, companions: this.companions });
     for (const held of this.unrecognised.splice(0)) this.reader.read(...held);
   }
 

@@ -5,6 +5,7 @@ import { FileCursor } from "./bytes/file-cursor.js";
 import { type ByteStream, buffersOf, liveBuffersOf, openSpecialFile } from "./bytes/streams.js";
 import { causeOf, isSystemError, LogError } from "./errors.js";
 import { LogParser, type ReadReport } from "./parser.js";
+import type { ExchangeSink } from "./traffic/exchange.js";
 
 /** A file's path, or bytes from anywhere, such as a stream. */
 export type LogSource = string | Uint8Array | ByteStream;
@@ -17,6 +18,8 @@ export interface ReadOptions {
   /** Go on reading as a file grows, until `signal` aborts. */
   follow?: boolean;
   signal?: AbortSignal;
+  /** Aborts when the writer of a followed file is done. The rest of the file is still read. */
+  finished?: AbortSignal;
   /** Called after the events of each chunk. */
   onBatch?(): void;
   /** Called under `follow` whenever all that has been written is read. */
@@ -27,6 +30,8 @@ export interface ReadOptions {
   preview?: boolean;
   /** Leave out subagents' logs and saved outputs, and read in small steps: for a look at the start of a log. */
   peek?: boolean;
+  /** Takes recorded traffic as it is, in place of its events. */
+  exchanges?: ExchangeSink;
 }
 
 const PEEK_BYTES = 8192;
@@ -38,9 +43,10 @@ export function emptyReport(): ReadReport {
 /** Reads a log of any known format, emitting its events as it goes. Throws a `LogError` if it cannot. */
 export async function readLog(source: LogSource, options: ReadOptions): Promise<void> {
   const name = options.name ?? (typeof source === "string" ? source : "the input");
-  const { warn = () => {}, report = emptyReport(), follow, signal, peek, preview, onBatch } = options;
+  const { warn = () => {}, report = emptyReport(), follow, signal, peek, preview, onBatch, exchanges } = options;
 
-  const newParser = (emit: Emit, path?: string) => new LogParser({ name, path, emit, warn, report, preview, onBatch });
+  const newParser = (emit: Emit, path?: string) =>
+    new LogParser({ name, path, emit, warn, report, preview, onBatch, exchanges });
   const feed = async (parser: LogParser, chunks: Chunks) => {
     for await (const chunk of decompress(chunks, (message) => warn(`${name}: ${message}`))) {
       parser.push(chunk);

@@ -49,7 +49,11 @@ function drawInput(call: ToolCallBlock): Paragraph[] {
   // What the label or a change's heading already says in full is not said again.
   const said = new Set<unknown>([abbreviateToolInput(call.name, call.input), ...changes.map(({ path }) => path)]);
   const others = Object.entries(input).filter(([name, value]) => !drawn.has(name) && !said.has(value));
-  return [...others.flatMap(([name, value]) => drawField(name, value)), ...views, ...changes.flatMap(drawChange)];
+  return [
+    ...others.flatMap(([name, value]) => drawField(name, value)),
+    ...views,
+    ...changes.flatMap((change) => drawChange(change, call.status !== "running")),
+  ];
 }
 
 const MAX_INLINE_JSON = 80;

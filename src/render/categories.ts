@@ -34,7 +34,7 @@ const ALWAYS_SHOWN = new Set<DisplayBlock["kind"]>(["tool_summary", "tool_result
 export function isHiddenBy(options: RenderOptions, block: DisplayBlock): boolean {
   const category = CATEGORIES[block.kind];
   if (block.kind === "context") return true;
-  if (category === "headers") return options.tools !== "full";
+  if (category === "headers" || (block.kind === "request" && block.incidental)) return options.tools !== "full";
   if (options.tools !== "summary" || ALWAYS_SHOWN.has(block.kind)) return false;
   return (
     category === "tools" ||

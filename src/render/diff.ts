@@ -27,8 +27,11 @@ export function drawReplacement(before: string, after: string): Paragraph[] {
   return parts.flatMap((part) => prefixed(part.added ? "+" : part.removed ? "-" : " ", part.value));
 }
 
-export function drawChange({ path, action, diff, content, movedTo }: FileChange): Paragraph[] {
-  const verb = { create: "Created", update: "Changed", delete: "Deleted" }[action];
-  const heading = paragraph(`${verb} ${path}${movedTo ? ` → ${movedTo}` : ""}`.replaceAll("\n", " "), "dim");
+export function drawChange({ path, action, diff, content, movedTo }: FileChange, isDone = true): Paragraph[] {
+  const verb = { create: "Create", update: "Change", delete: "Delete" }[action];
+  const heading = paragraph(
+    `${verb}${isDone ? "d" : ""} ${path}${movedTo ? ` → ${movedTo}` : ""}`.replaceAll("\n", " "),
+    "dim",
+  );
   return [heading, ...(diff ? drawPatch(diff) : prefixed(action === "delete" ? "-" : "+", content ?? ""))];
 }

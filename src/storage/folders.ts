@@ -24,6 +24,10 @@ export function runsFolder(env: NodeJS.ProcessEnv = process.env): string {
   return join(dataFolder(env), "runs");
 }
 
+export function recordingsFolder(env: NodeJS.ProcessEnv = process.env): string {
+  return join(dataFolder(env), "recordings");
+}
+
 function xdgFolder(env: NodeJS.ProcessEnv, variable: string, underHome: string): string {
   // The XDG specification says to ignore a relative path.
   const shared = env[variable] ?? "";

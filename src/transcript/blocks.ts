@@ -10,6 +10,8 @@ interface BlockBase {
   parentId?: string;
   /** Shared by the blocks of one model response. */
   responseId?: string;
+  /** In recorded traffic, which can hold several: the conversation's number, from 1. */
+  conversation?: number;
   /** As logged: an ISO 8601 time. */
   time?: string;
 }
@@ -202,6 +204,17 @@ export interface RequestBlock extends BlockBase {
   retries?: number;
   /** Why the response has no end. */
   cut?: string;
+  /** It asked for no reply of a model: a health check, say, or a count of tokens. */
+  incidental?: true;
+  /** Where it first departs from the conversation's request before it, which is where a prompt cache stops matching. */
+  divergence?: Divergence;
+}
+
+export interface Divergence {
+  part: "model" | "tools" | "system" | "messages";
+  /** The tool's name, or the number of the section or the message. */
+  where: string;
+  diff: string;
 }
 
 /** In recorded traffic: where a request's input tokens went. The parts are always estimates, from their sizes. */

@@ -7,7 +7,7 @@ type Draft<B> = B extends Block ? Omit<B, "id" | "index" | "turn"> & { id?: stri
 export type BlockDraft = Draft<Block>;
 
 export interface SessionInfo {
-  agent?: "claude-code" | "codex" | "gemini" | "toolreel";
+  agent?: "claude-code" | "codex" | "gemini" | "toolreel" | "recording";
   id?: string;
   title?: string;
   /** The folder that the agent was started in. */

@@ -4,12 +4,14 @@ import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-const PACKAGES = { "@anthropic-ai/claude-code": "2.1.358" };
+const PACKAGES = { "@anthropic-ai/claude-code": "2.1.358", "@openai/codex": "0.177.3", "@google/gemini-cli": "0.72.0" };
 
 const folder = fileURLToPath(new URL("../../node_modules/.cache/clients", import.meta.url));
 const installed = (path) => join(folder, "node_modules", path);
 
 export const CLAUDE = installed(`@anthropic-ai/claude-code-${process.platform}-${process.arch}/claude`);
+export const CODEX = installed(".bin/codex");
+export const GEMINI = installed(".bin/gemini");
 
 if (Object.keys(PACKAGES).some((name) => !existsSync(installed(name)))) {
   mkdirSync(folder, { recursive: true });

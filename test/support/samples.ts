@@ -2,6 +2,8 @@
 import * as claude from "./claude.js";
 import * as codex from "./codex.js";
 import * as gemini from "./gemini.js";
+import { anthropic } from "./model/anthropic.js";
+import { answer, har, said, streamOf, use } from "./traffic.js";
 
 export const REPLY = "Voilà: 修好了 👩‍💻";
 
@@ -41,7 +43,37 @@ const command = (id, output, code) => ({
   exit_code: code,
 });
 
+const traffic = [
+  { body: { messages: [said("user", "Fix it")] }, reply: { calls: [use("a", "Bash"), use("b", "Read")] } },
+  {
+    body: {
+      messages: [
+        said("user", "Fix it"),
+        said("assistant", use("a", "Bash"), use("b", "Read")),
+        said("user", answer("a", 'one\n"two" {'), answer("b", "no such file", { is_error: true })),
+      ],
+    },
+    reply: { id: 2, text: REPLY },
+  },
+];
+const recorded = (id) => [
+  { type: "request", id, method: "POST", url: "/v1/messages", headers: [], json: { messages: { $list: id } } },
+  { type: "response", id, ms: 1, status: 200, headers: [["request-id", `r${id}`]] },
+  { type: "chunk", id, ms: 2, text: streamOf(anthropic, traffic[id - 1].reply) },
+  { type: "end", id, ms: 3 },
+];
+
 export const SAMPLES = {
+  "toolreel run": [{ type: "toolreel-run", version: 1, sessionId: "s" }, claude.user("Fix it"), ...claudeTurn],
+  "toolreel recording": [
+    { type: "toolreel-recording", version: 1, sessionId: "s" },
+    ...traffic[1].body.messages.map((value, id) => ({ type: "part", id, value })),
+    { type: "list", id: 1, add: [0] },
+    ...recorded(1),
+    { type: "list", id: 2, base: 1, keep: 1, add: [1, 2] },
+    ...recorded(2),
+  ],
+  HAR: [{ log: { _toolreel: { id: "s" }, ...har(traffic).log } }],
   "Claude Code log": [
     claude.user("Fix it"),
     claude.progress("a", { type: "hook_progress", hookName: "Start" }),

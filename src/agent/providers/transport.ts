@@ -15,7 +15,12 @@ export function transportOptions(env: NodeJS.ProcessEnv) {
     bodyTimeout: SILENCE_MS,
   });
   // A redirect would take the key with it.
-  const send = (url: string, init: object) => fetch(url, { ...init, dispatcher, redirect: "manual" });
+  const send = async (url: string, init: object) => {
+    const response = await fetch(url, { ...init, dispatcher, redirect: "manual" });
+    if (!response.ok || !response.headers.get("content-type")?.startsWith("text/html")) return response;
+    await response.body?.cancel();
+    throw Object.assign(new Error("it answers with a web page, so check --base-url"), { code: "NOT_AN_API" });
+  };
   return {
     fetch: send as unknown as typeof globalThis.fetch,
     maxRetries: 0,

@@ -13,8 +13,9 @@ export class Follower {
   constructor(
     /** Prints all that is waiting. */
     private readonly release: () => void,
+    endsOnSignal: boolean,
   ) {
-    for (const signal of STOP_SIGNALS) process.once(signal, this.stop);
+    if (endsOnSignal) for (const signal of STOP_SIGNALS) process.once(signal, this.stop);
   }
 
   /** All that has been written is read, and output waits behind this, if anything. */

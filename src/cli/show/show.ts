@@ -15,7 +15,8 @@ import { inTurns } from "./filters.js";
 import { Follower } from "./follower.js";
 import { jsonWriter, textWriter } from "./writers.js";
 
-export async function show(session: string | undefined, options: ShowOptions): Promise<void> {
+/** `finished` is for a log whose writer we know of: following goes on until then, and to the end of the log. */
+export async function show(session: string | undefined, options: ShowOptions, finished?: AbortSignal): Promise<void> {
   const source = await sessionSource(session, options.root);
   const isStream = typeof source !== "string";
   const name = isStream ? "standard input" : source;
@@ -42,7 +43,7 @@ export async function show(session: string | undefined, options: ShowOptions): P
     writer.stopWaiting?.();
     output.flush();
   };
-  const follower = options.follow ? new Follower(release) : undefined;
+  const follower = options.follow ? new Follower(release, finished === undefined) : undefined;
   const showProgress = readingProgress();
   const tuneEngine = engineTuner();
   const warnings: string[] = [];
@@ -56,6 +57,7 @@ export async function show(session: string | undefined, options: ShowOptions): P
       follow: options.follow,
       preview: !options.json && !options.verbose && !options.follow && !options.thinking && options.tools !== "full",
       signal: follower?.signal,
+      finished,
       onBatch() {
         tuneEngine(report.bytes);
         writer.advance?.(report.bytes);

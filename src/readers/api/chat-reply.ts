@@ -1,6 +1,7 @@
 import { stringify } from "../../text/json.js";
-import { asFields, asFieldsList, asNumber, asText, type Fields, isFields } from "../../transcript/values.js";
-import { type ApiMessage, inputFromJson, type OnPiece, type ReplyBuilder } from "./reply.js";
+import { asFields, asFieldsList, asList, asText, type Fields, isFields } from "../../transcript/values.js";
+import { readContent } from "../codex/content.js";
+import { type ApiMessage, inputFromJson, type OnPiece, openaiUsage, type ReplyBuilder } from "./reply.js";
 
 const STOP_REASONS = new Map([
   ["stop", "end_turn"],
@@ -17,7 +18,7 @@ interface OpenCall extends Record<string, unknown> {
   function: { name: string; arguments: string };
 }
 
-/** A reply of OpenAI's chat completions, or of a compatible server. Of several choices, it keeps the first. */
+/** A reply of OpenAI's chat completions, or of a compatible server. */
 export class ChatReply implements ReplyBuilder {
   private readonly texts: Record<string, string> = {};
   private readonly calls: OpenCall[] = [];
@@ -27,14 +28,16 @@ export class ChatReply implements ReplyBuilder {
   private finishReason: string | undefined;
   private usage: Fields | undefined;
 
-  constructor(private readonly onPiece?: OnPiece) {}
+  constructor(
+    private readonly onPiece?: OnPiece,
+    private readonly choice = 0,
+  ) {}
 
-  /** Takes a stream's chunk, or a whole completion. */
   push(chunk: Fields): void {
     this.id ??= asText(chunk.id);
     this.model ??= asText(chunk.model);
     if (isFields(chunk.usage)) this.usage = chunk.usage;
-    const choice = asFields(asFieldsList(chunk.choices).find(({ index }) => !index));
+    const choice = asFields(asFieldsList(chunk.choices).find(({ index }) => (index ?? 0) === this.choice));
     this.finishReason = asText(choice.finish_reason) ?? this.finishReason;
     const delta = asFields(choice.delta ?? choice.message);
     for (const [field, kind] of Object.entries(TEXT_FIELDS)) {
@@ -44,6 +47,7 @@ export class ChatReply implements ReplyBuilder {
       if (field !== "reasoning" || !delta.reasoning_content) this.onPiece?.(kind, piece);
     }
     for (const piece of asFieldsList(delta.tool_calls)) this.extendCall(piece);
+    if (delta.function_call) this.extendCall({ index: 0, function: delta.function_call });
   }
 
   /** In this API's own shape, to send back to it. */
@@ -79,8 +83,9 @@ export class ChatReply implements ReplyBuilder {
 /** An assistant's chat message as content blocks. */
 export function chatContent(message: Fields): Fields[] {
   const thinking = asText(message.reasoning_content) ?? asText(message.reasoning);
-  const texts = [message.content, message.refusal].flatMap((text) => asText(text) ?? []);
-  const calls = asFieldsList(message.tool_calls).map((call) => {
+  const texts = [...readContent(message.content).texts, message.refusal].flatMap((text) => asText(text) ?? []);
+  const legacy = isFields(message.function_call) ? [{ function: message.function_call }] : [];
+  const calls = asFieldsList([...asList(message.tool_calls), ...legacy]).map((call) => {
     const { name, arguments: json } = asFields(call.function);
     return { type: "tool_use", id: call.id, name, input: isFields(json) ? json : inputFromJson(asText(json) ?? "") };
   });
@@ -91,15 +96,6 @@ export function chatContent(message: Fields): Fields[] {
   ];
 }
 
-/** Here, unlike in the Messages API, the count of input includes the cached part. */
 function chatUsage(usage: Fields): Fields {
-  const details = asFields(usage.prompt_tokens_details);
-  const read = asNumber(details.cached_tokens) ?? 0;
-  const written = asNumber(details.cache_write_tokens) ?? 0;
-  return {
-    input_tokens: Math.max(0, (asNumber(usage.prompt_tokens) ?? 0) - read - written),
-    output_tokens: asNumber(usage.completion_tokens) ?? 0,
-    cache_read_input_tokens: read,
-    cache_creation_input_tokens: written,
-  };
+  return openaiUsage(usage.prompt_tokens, usage.completion_tokens, usage.prompt_tokens_details);
 }

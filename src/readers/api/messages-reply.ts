@@ -1,4 +1,4 @@
-import { asFields, asList, asText, type Fields } from "../../transcript/values.js";
+import { asFields, asFieldsList, asList, asText, type Fields } from "../../transcript/values.js";
 import { type ApiMessage, inputFromJson, type OnPiece, type ReplyBuilder } from "./reply.js";
 
 interface OpenBlock {
@@ -16,9 +16,12 @@ export class MessagesReply implements ReplyBuilder {
 
   push(event: Fields): void {
     switch (event.type) {
+      case "message":
       case "message_start":
-        this.fields = asFields(event.message);
+        this.fields = event.type === "message" ? event : asFields(event.message);
         this.count(this.fields.usage);
+        for (const [index, block] of asFieldsList(this.fields.content).entries())
+          this.blocks.set(index, { block: { ...block }, json: "" });
         break;
       case "content_block_start":
         this.blocks.set(event.index, { block: { ...asFields(event.content_block) }, json: "" });

@@ -1,4 +1,5 @@
-import { type Fields, isFields } from "../../transcript/values.js";
+import type { Fields } from "../../transcript/values.js";
+import { EVENT_LINE } from "./splitter.js";
 
 const SIGNATURES: [RegExp, string][] = [
   [/^\x89PNG/, "a PNG image"],
@@ -16,7 +17,7 @@ const SIGNATURES: [RegExp, string][] = [
   [/^(?!\xff\xfe|\xfe\xff).*\0/s, "binary data"],
   [/^\s*<(!doctype html|html)/i, "an HTML page"],
   [/^\s*<[?\w]/, "XML"],
-  [/^(event|data): /, "a stream of server-sent events"],
+  [/^(event|data): /, "server-sent events that are no model's reply"],
   [/^#!/, "a script"],
   [/^#{1,3} /, "Markdown text"],
   [/^\s*[{[]\s*["{]/, "JSON without one whole record; it may be cut"],
@@ -26,11 +27,10 @@ const SIGNATURES: [RegExp, string][] = [
 
 /** What a file that is no log seems to be, from its first bytes and its first JSON object. */
 export function describeContent(head: Buffer, firstRecord: Fields | undefined): string {
-  if (!firstRecord) {
+  if (!firstRecord || firstRecord.type === EVENT_LINE) {
     const start = head.toString("latin1").replace(/^\xef\xbb\xbf/, "");
     return SIGNATURES.find(([signature]) => signature.test(start))?.[1] ?? "plain text";
   }
-  if (isFields(firstRecord.log) && "entries" in firstRecord.log) return "a HAR file of HTTP traffic";
   const keys = Object.keys(firstRecord).slice(0, 5);
   if (keys.length === 0) return "JSON of another kind";
   return `JSON of another kind, with the keys ${keys.map((key) => JSON.stringify(key.slice(0, 40))).join(", ")}`;

@@ -2,7 +2,7 @@ import { BACKSLASH, CLOSE_BRACE, CLOSE_BRACKET, COMMA, OPEN_BRACE, OPEN_BRACKET,
 import { type Damage, MAX_RECORD_BYTES } from "./damage.js";
 
 const BYTE_ORDER_MARK = [0xef, 0xbb, 0xbf];
-const MAX_ENVELOPE_BYTES = 4096;
+const MAX_ENVELOPE_BYTES = 8192;
 
 export interface ScannerTarget {
   damage: Damage;
@@ -116,7 +116,12 @@ export class RecordScanner {
       this.inArray = true;
     } else if (byte === CLOSE_BRACKET) {
       this.inArray = false;
-      this.record = this.envelope && { ...this.envelope, depth: 1, firstLine: line, lastLine: line };
+      this.record = this.envelope && {
+        ...this.envelope,
+        depth: this.envelope.depth - 1,
+        firstLine: line,
+        lastLine: line,
+      };
       this.envelope = undefined;
     } else if (byte !== COMMA && !BYTE_ORDER_MARK.includes(byte)) {
       this.target.damage.broken.add(line, line);
@@ -125,11 +130,11 @@ export class RecordScanner {
     }
   }
 
-  /** Follows the nesting. True at the record's end, and at a list directly in it, which may be an envelope's. */
+  /** Follows the nesting. True at the record's end, and at a list near its top, which may be an envelope's. */
   private endsPart(record: OpenRecord, byte: number): boolean {
     if (byte === QUOTE) this.inString = true;
     else if (byte === OPEN_BRACE) record.depth++;
-    else if (byte === OPEN_BRACKET) return ++record.depth === 2;
+    else if (byte === OPEN_BRACKET) return ++record.depth <= 3;
     else if (byte === CLOSE_BRACE || byte === CLOSE_BRACKET) return --record.depth === 0;
     return false;
   }
@@ -143,7 +148,7 @@ export class RecordScanner {
 
   private unwrap(record: OpenRecord): void {
     if (record.size > MAX_ENVELOPE_BYTES || !this.target.isEnvelope(Buffer.concat(record.parts).toString())) return;
-    if (!this.target.accept(Buffer.concat([...record.parts, Buffer.from("]}")]))) return;
+    if (!this.target.accept(Buffer.concat([...record.parts, Buffer.from(`]${"}".repeat(record.depth - 1)}`)]))) return;
     this.envelope = record;
     this.record = undefined;
     this.inArray = true;

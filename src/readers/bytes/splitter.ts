@@ -22,6 +22,9 @@ const MAX_GATHERED_BYTES = 16 * 2 ** 20;
 /** In a shorter log, loading the skimmer costs more than it saves. */
 const MIN_SKIM_BYTES = 64 * 1024;
 
+/** The type of the record that stands for one line of server-sent events. */
+export const EVENT_LINE = "event-stream line";
+
 export type OnRecord = (record: Fields, size: number) => void;
 
 /** The parts of records that will be used. It only saves time: any record may still come whole. */
@@ -41,6 +44,8 @@ export class RecordSplitter {
   private bytesSeen = 0;
   private unfinished: Buffer[] = [];
   private lineSize = 0;
+  /** Told by the first line with any text. */
+  private isEventStream: boolean | undefined;
 
   constructor(
     private readonly onRecord: OnRecord,
@@ -125,7 +130,10 @@ export class RecordSplitter {
   }
 
   private readLine(line: Buffer): void {
-    if (this.scanner.busy) {
+    this.isEventStream ??= startsEventStream(line);
+    if (this.isEventStream) {
+      this.onRecord({ type: EVENT_LINE, line: decodeText(line).replace(/^\ufeff/, "") }, line.length);
+    } else if (this.scanner.busy) {
       this.scan(line);
     } else if (!(looksWhole(line) && this.accept(line))) {
       // A writer that died in mid-line leaves the next record glued to the stump.
@@ -150,6 +158,11 @@ export class RecordSplitter {
     this.onRecord(record, bytes.length);
     return true;
   }
+}
+
+function startsEventStream(line: Buffer): boolean | undefined {
+  const start = line.toString("utf8", 0, 64).trimStart();
+  return start ? /^(event:|data:|id:|retry:|: )/.test(start) : undefined;
 }
 
 function looksWhole(line: Buffer): boolean {

@@ -41,7 +41,7 @@ export function outcomeOf(block: Fields, record: Fields, loadSavedOutput?: LoadS
     if (details.answers) outcome.answers = answersOf(details);
     if (details.status === "async_launched") output = "Started in the background";
     if (/^<(retrieval_)?status>/.test(output)) output = backgroundOutput(output);
-    if (output.startsWith("[Subagent hand-back]") && details.content) output = flattenContent(details.content).text;
+    if (output.startsWith("[Subagent hand-back]")) output = handedBack(output, details);
   }
   if (output !== outcome.result) outcome.output = output;
   return outcome;
@@ -72,6 +72,12 @@ function restoreWholeResult(outcome: Outcome, details: Fields, load: LoadSavedOu
   const isPartial = !logged || Buffer.byteLength(logged) < (asNumber(details.persistedOutputSize) ?? 0);
   outcome.result = saved ?? logged ?? outcome.result;
   if (saved === undefined && isPartial) outcome.truncated = true;
+}
+
+/** A subagent's report, which is indented under a warning to the model. */
+function handedBack(text: string, { content }: Fields): string {
+  if (content) return flattenContent(content).text;
+  return /\n( {2}.*(\n|$))+/.exec(text)?.[0].replace(/^ {2}/gm, "").trim() ?? text;
 }
 
 /** The report on a background command, as its state and then what it printed. */

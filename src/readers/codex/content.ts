@@ -1,7 +1,7 @@
 import type { Image } from "../../transcript/blocks.js";
-import { asFieldsList, asText } from "../../transcript/values.js";
+import { asFields, asFieldsList, asText } from "../../transcript/values.js";
 
-/** The texts and images in a Responses API content list, which may also be a bare string. */
+/** The texts and images in a content list of either OpenAI API, which may also be a bare string. */
 export function readContent(content: unknown): { texts: string[]; images?: Image[] } {
   if (typeof content === "string") return { texts: [content] };
   const texts: string[] = [];
@@ -10,8 +10,8 @@ export function readContent(content: unknown): { texts: string[]; images?: Image
     const text = asText(part.text ?? part.refusal);
     if (text) {
       texts.push(text);
-    } else if (part.type === "input_image" || part.type === "image") {
-      const url = asText(part.image_url) ?? "";
+    } else if (part.type === "input_image" || part.type === "image" || part.type === "image_url") {
+      const url = asText(asFields(part.image_url).url ?? part.image_url) ?? "";
       const header = /^data:([^;,]*);base64,/.exec(url);
       images.push({
         mediaType: header?.[1] ?? asText(part.mimeType),

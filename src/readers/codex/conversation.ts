@@ -1,12 +1,11 @@
 import { type BlockDraft, blockEvent, type Emit } from "../../transcript/events.js";
-import { asText, type Fields, parseJson } from "../../transcript/values.js";
+import { asText, type Fields } from "../../transcript/values.js";
 import { tagContent } from "../tags.js";
+import { callOf, SCRIPT_TOOLS } from "./call.js";
 import { readContent } from "./content.js";
 import type { Effect } from "./effects.js";
 import { outcomeOf } from "./outcome.js";
 import { userBlocks } from "./user.js";
-
-const SCRIPT_TOOLS = new Set(["exec", "wait"]);
 
 /** Tools that run at the provider: one item is both the call and its end. */
 const HOSTED_TOOLS = new Set<unknown>(["web_search_call", "image_generation_call"]);
@@ -92,11 +91,7 @@ export class Conversation {
   }
 
   private readCall(type: string, item: Fields): void {
-    const id = asText(item.call_id) ?? asText(item.id) ?? `call-${++this.unnamedCount}`;
-    const namespace = asText(item.namespace)?.startsWith("mcp__") ? `${asText(item.namespace)}__` : "";
-    const name = namespace.replace(/_{4}$/, "__") + (asText(item.name) ?? "") || type.replace(/_call$/, "");
-    const { arguments: text } = item;
-    const input = typeof text === "string" ? (parseJson(text) ?? text) : (text ?? item.input ?? item.action ?? {});
+    const { id = `call-${++this.unnamedCount}`, name, input } = callOf(item);
     this.add({ kind: "tool_call", id, name, input, status: "running" });
 
     if (HOSTED_TOOLS.has(type)) {

@@ -2,8 +2,11 @@ import { json } from "node:stream/consumers";
 import { setImmediate } from "node:timers/promises";
 import { serve } from "../tools.js";
 import { anthropic } from "./anthropic.js";
+import { gemini } from "./gemini.js";
 import { openai } from "./openai.js";
+import { responses } from "./responses.js";
 
+const APIS = { "/v1/messages": anthropic, "/v1/chat/completions": openai, "/v1/responses": responses };
 const CHUNK_SIZES = [1, 7, 2, 61, 3, 230, 13];
 
 /**
@@ -17,7 +20,7 @@ export async function modelServer(script) {
   const state = { requests: [], rejections: [], thoughts: new Map(), callCount: 0 };
   const { url } = await serve(async (request, response) => {
     const { pathname } = new URL(request.url, "http://localhost");
-    const api = { "/v1/messages": anthropic, "/v1/chat/completions": openai }[pathname];
+    const api = pathname.endsWith(":streamGenerateContent") ? gemini : APIS[pathname];
     if (!api) return response.writeHead(404).end("404 page not found");
     const body = await json(request);
     const refuse = (status, message, headers) =>

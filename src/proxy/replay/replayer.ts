@@ -1,0 +1,49 @@
+import type { IncomingMessage } from "node:http";
+import { buffer } from "node:stream/consumers";
+import { decodeBody } from "../../readers/traffic/compression.js";
+import { REDACTED } from "../../readers/traffic/credentials.js";
+import type { Headers } from "../../readers/traffic/exchange.js";
+import type { Exchange, RecordedTraffic } from "../../readers/traffic/read-exchanges.js";
+import { parseJson } from "../../transcript/values.js";
+import { endToEnd } from "../headers.js";
+import type { Relay } from "../relay.js";
+import type { Responder } from "../server.js";
+import { Matcher } from "./matcher.js";
+
+/** Bodies are stored unpacked. And a replay contacts nobody, so it sends its client to nobody either. */
+const NO_LONGER_TRUE = /^(content-(encoding|length|md5|digest)|trailer|alt-svc|location)$/i;
+
+/** Answers from a recording, at once, and opens no connection. */
+export function replayer(traffic: RecordedTraffic, onMiss: (problem: string, isModelCall: boolean) => void): Responder {
+  const matcher = new Matcher(traffic, process.cwd());
+
+  async function answer(request: IncomingMessage, relay: Relay): Promise<void> {
+    const sent = await buffer(request);
+    const json = parseJson((decodeBody(sent, request.headers["content-encoding"]) ?? sent).toString());
+    const match = matcher.match({ method: request.method ?? "", url: request.url ?? "", headers: [], json });
+    if ("exchange" in match) return play(match.exchange, relay);
+    onMiss(match.problem, match.isModelCall);
+    relay.fail(match.isModelCall ? 400 : 404, match.problem, [["x-should-retry", "false"]]);
+  }
+
+  return {
+    urlOf: (path) => `http://replay.invalid${path}`,
+    respond: (request, relay) => void answer(request, relay).catch((error) => relay.cut(error.message)),
+  };
+}
+
+async function play({ head, chunks, cut }: Exchange, relay: Relay): Promise<void> {
+  if (head) relay.head(head.status, undefined, sendable(head.headers));
+  for (const { data } of head ? chunks : []) relay.write(Buffer.from(data));
+  // Some clients hang up as soon as they have the last event.
+  if (head && (!cut || cut === "the client hung up")) await relay.end();
+  else relay.cut(cut ?? "there was no response");
+}
+
+/** A HAR file can have what HTTP/1.1 cannot carry, such as `:status`. */
+function sendable(headers: Headers): Headers {
+  const isValid = (name: string, value: string) => /^[\w-]+$/.test(name) && /^[\t -~]*$/.test(value);
+  return endToEnd(headers).filter(
+    ([name, value]) => isValid(name, value) && !NO_LONGER_TRUE.test(name) && value !== REDACTED,
+  );
+}

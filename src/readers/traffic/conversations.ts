@@ -1,0 +1,147 @@
+import { blockEvent, type Emit } from "../../transcript/events.js";
+import { asFields, type Fields } from "../../transcript/values.js";
+import { briefsIn, type Call, Conversation, type Moment } from "./conversation.js";
+import type { ModelCall } from "./dialect.js";
+import { type HttpRequest, headerOf } from "./exchange.js";
+
+/** A conversation that has been silent while this many others spoke is shown anew if it goes on. */
+const MAX_REMEMBERED = 300;
+const MIN_BRIEF_LENGTH = 12;
+
+/** Prompts that the agents themselves add to a copy of the user's conversation. */
+const FORKS: [RegExp, string][] = [
+  [
+    /Your task is to create a detailed summary of th|^You are performing a CONTEXT CHECKPOINT|generate the <state_snapshot>/,
+    "compaction",
+  ],
+  [/^\[SUGGESTION MODE/, "prompt suggestion"],
+  [/^The user stepped away and is coming back/, "recap"],
+];
+
+/** Tells which conversation each request belongs to. */
+export class Conversations {
+  /** The latest last. */
+  private readonly recent: Conversation[] = [];
+  private readonly usedCallIds = new Set<string>();
+  private count = 0;
+  private onTop: Conversation | undefined;
+
+  constructor(private readonly emit: Emit) {}
+
+  /** `items` are those that the conversation has not said before. */
+  place(request: HttpRequest, call: ModelCall, moment: Moment) {
+    const header = (name: string) => headerOf(request.headers, name);
+    const session = header("x-claude-code-session-id") ?? header("session-id") ?? header("session_id");
+    const thread = header("thread-id");
+    const agent =
+      header("x-claude-code-agent-id") ?? (thread !== session || header("x-openai-subagent") ? thread : undefined);
+    const scope = session ? `${session} ${agent ?? ""}` : "";
+    const inScope = this.recent.filter((each) => each.scope === scope);
+    const fitting = this.bestFit(inScope, call);
+
+    const lastSaid = call.items.findLast(({ kind }) => kind !== "system");
+    const fork = lastSaid?.kind === "user" && FORKS.find(([pattern]) => pattern.test(lastSaid.text.slice(0, 3000)));
+    if (fork) {
+      const conversation = this.create(`fork of ${scope}`, this.announce(fork[1], moment));
+      conversation.lastRequest = fitting?.lastRequest;
+      return {
+        conversation,
+        items: [lastSaid],
+        fork: fitting && { of: fitting, items: call.items.slice(0, call.items.lastIndexOf(lastSaid)) },
+      };
+    }
+
+    // An agent's session goes on whatever becomes of its history. Only its requests on the side have no tools.
+    const ongoing =
+      scope && call.tools.length > 0 ? inScope.findLast(({ lastRequest }) => lastRequest?.tools.length) : undefined;
+    const conversation =
+      fitting ?? ongoing ?? this.create(scope, this.parentFor(request, call, { session, agent }, moment));
+    this.recent.push(...this.recent.splice(this.recent.indexOf(conversation), 1));
+    const items = conversation.memory.takeNew(call.items);
+    // Where the server keeps the history, only a retry repeats anything.
+    return { conversation, items: call.continues && conversation.failures === 0 ? call.items : items, fork: undefined };
+  }
+
+  bare(): Conversation {
+    return this.recent[0] ?? this.create("", undefined);
+  }
+
+  /** Says so when the transcript turns from one of the user's conversations to another. */
+  turnTo(conversation: Conversation, moment: Moment): void {
+    if (conversation.parent || conversation === this.onTop) return;
+    if (this.onTop)
+      conversation.add({ kind: "notice", level: "info", text: `Conversation ${conversation.number}` }, moment);
+    this.onTop = conversation;
+  }
+
+  private bestFit(candidates: Conversation[], call: ModelCall): Conversation | undefined {
+    if (call.continues) return this.recent.find(({ lastReply }) => lastReply?.id === call.continues);
+    const probes = [...call.items.slice(0, 4), ...call.items.slice(-24)];
+    let best: { conversation?: Conversation; fit: number } = { fit: 0 };
+    for (const conversation of candidates) {
+      const { memory, inFlight, lastReply } = conversation;
+      if ((inFlight > 0 && !lastReply) || !probes.some((item) => memory.knows(item))) continue;
+      // Of twins, the one that is waiting for nothing.
+      const fit = memory.fit(call.items) - (inFlight > 0 ? 0.5 : 0);
+      if (fit > 0 && fit >= best.fit) best = { conversation, fit };
+    }
+    return best.conversation;
+  }
+
+  private create(scope: string, parent: Conversation["parent"]): Conversation {
+    const conversation = new Conversation(this.emit, ++this.count, scope, parent, this.usedCallIds);
+    if (this.recent.push(conversation) > MAX_REMEMBERED) this.recent.shift();
+    return conversation;
+  }
+
+  private parentFor(
+    request: HttpRequest,
+    call: ModelCall,
+    { session, agent }: Record<string, string | undefined>,
+    moment: Moment,
+  ) {
+    const isOwnSession = session && !agent && call.tools.length > 0;
+    const caller = isOwnSession ? undefined : this.callThatBriefed(call);
+    if (caller) {
+      caller.hasSubagent = true;
+      return { id: caller.id, isCall: true };
+    }
+    if (agent) return this.announce(agent, moment);
+    const isAgents = session !== undefined || /GeminiCLI/i.test(headerOf(request.headers, "user-agent") ?? "");
+    const isAside =
+      this.recent.some(({ lastRequest }) => lastRequest?.tools.length) || isForAProgram(asFields(request.json));
+    return isAgents && call.tools.length === 0 && isAside ? this.announce("side request", moment) : undefined;
+  }
+
+  /** A subagent in the background starts after its call is answered, and is then known only by its exact brief. */
+  private callThatBriefed({ items }: ModelCall): Call | undefined {
+    const openings = items.slice(0, 8).flatMap(({ kind, text }) => (kind === "user" ? text.trim() : []));
+    const calls = this.recent.flatMap((each) => each.calls).filter(({ hasSubagent }) => !hasSubagent);
+    const isExact = ({ input }: Call) => briefsIn(input).some((brief) => openings.includes(brief));
+    const isQuoted = ({ input }: Call) =>
+      briefsIn(input).some(
+        (brief) =>
+          brief.length >= MIN_BRIEF_LENGTH && !/^\S+$/.test(brief) && openings.some((text) => text.includes(brief)),
+      );
+    const open = calls.filter(({ isAnswered }) => !isAnswered);
+    return (
+      open.find(isExact) ??
+      calls.findLast((each) => /agent|task/i.test(each.name) && isExact(each)) ??
+      open.find(isQuoted)
+    );
+  }
+
+  private announce(title: string, moment: Moment): Conversation["parent"] {
+    const id = moment.newId();
+    this.emit(blockEvent({ kind: "subagent", id, title, time: moment.time }));
+    return { id, isCall: false };
+  }
+}
+
+/** A probe of the quota, or a request for a title or a route, whose answer must be JSON. */
+function isForAProgram({ max_tokens: limit, output_config: config, text, generationConfig }: Fields): boolean {
+  return (
+    limit === 1 ||
+    Boolean(asFields(config).format ?? asFields(text).format ?? asFields(generationConfig).responseMimeType)
+  );
+}

@@ -1,0 +1,87 @@
+import type { Item } from "./dialect.js";
+import { perObject } from "./dialect.js";
+
+const isModels = ({ kind }: Item) => kind === "text" || kind === "thinking" || kind === "call";
+
+/** By id where there is one, as agents rewrite old inputs and clear old results. */
+const keyOf = perObject(({ kind, id, text }: Item) => `${kind} ${id ?? text}`);
+
+const squash = (text: string) => text.replace(/\s+/g, "");
+
+/** What one conversation has said so far, to tell what in a request is new. */
+export class Memory {
+  /** Counts, because the user can say the same thing twice. */
+  private readonly counts = new Map<string, number>();
+  /** The latest reply, until a request has repeated it. */
+  private unechoed: Item[] = [];
+  private isUnechoedWhole = false;
+  private hasReplied = false;
+
+  /** How well a request fits as this conversation's next. 0 if it does not. */
+  fit(items: Item[]): number {
+    const fromModel = items.filter(isModels);
+    // An opening request is a new conversation, unless it tries again where this one has had no reply.
+    if (fromModel.length === 0) {
+      const keys = new Set(items.map(keyOf));
+      return !this.hasReplied && this.counts.size > 0 && [...this.counts.keys()].every((key) => keys.has(key))
+        ? keys.size
+        : 0;
+    }
+    const isEcho = this.echoTest();
+    const anchors = fromModel.filter((item) => item.kind !== "thinking" && (this.knows(item) || isEcho(item)));
+    const others = items.filter((item) => !isModels(item) && this.knows(item));
+    // Two conversations can both be told "Done.", so a text alone is not enough.
+    const isLinked = anchors.length > 0 && (others.length > 0 || anchors.some(({ id }) => (id?.length ?? 0) > 12));
+    return isLinked ? anchors.length + others.length : 0;
+  }
+
+  knows(item: Item): boolean {
+    return this.counts.has(keyOf(item));
+  }
+
+  /** Returns the items that were not said before, and remembers them. */
+  takeNew(items: Item[]): Item[] {
+    const lastOfModel = items.findLastIndex(isModels);
+    const isEcho = this.echoTest();
+    const echoes = new Set(
+      items
+        .slice(items.findLastIndex((item, at) => at < lastOfModel && !isModels(item)) + 1, lastOfModel + 1)
+        .filter(isEcho),
+    );
+    const followsReply = this.isUnechoedWhole && [...echoes].some(({ kind }) => kind !== "thinking");
+    const met = new Map<string, number>();
+    const fresh = items.filter((item, position) => {
+      const key = keyOf(item);
+      const count = (met.get(key) ?? 0) + 1;
+      met.set(key, count);
+      const isUnseen = count > (this.counts.get(key) ?? 0);
+      if (isUnseen) this.counts.set(key, count);
+      // What follows the latest reply is new even if it was said before, in history that has since been dropped.
+      if (position > lastOfModel) return isUnseen || followsReply;
+      return isUnseen && !echoes.has(item) && !(item.kind === "thinking" && this.hasReplied);
+    });
+    if (followsReply) this.unechoed = [];
+    return fresh;
+  }
+
+  replied(items: Item[], isWhole: boolean): void {
+    this.unechoed = items;
+    this.isUnechoedWhole = isWhole;
+    if (!isWhole) return;
+    this.hasReplied = true;
+    for (const key of items.map(keyOf)) this.counts.set(key, this.counts.get(key) ?? 1);
+  }
+
+  /** A client sends a reply back in its own way: joined or split, trimmed, with ids of its own. */
+  private echoTest(): (item: Item) => boolean {
+    const { unechoed } = this;
+    const said = squash(unechoed.map(({ kind, text }) => (kind === "call" ? "" : text)).join(""));
+    return (item) => {
+      if (item.kind === "text") return said !== "" && said.includes(squash(item.text));
+      if (item.kind !== "call") return unechoed.length > 0;
+      return unechoed.some(
+        ({ kind, id, name }) => kind === "call" && (id && item.id ? id === item.id : name === item.name),
+      );
+    };
+  }
+}
