@@ -1,7 +1,7 @@
 import { blockEvent, type Emit } from "../../transcript/events.js";
-import { asFields, type Fields } from "../../transcript/values.js";
+import { asFields, type Fields, parseJson } from "../../transcript/values.js";
 import { briefsIn, type Call, Conversation, type Moment } from "./conversation.js";
-import type { ModelCall } from "./dialect.js";
+import type { Item, ModelCall } from "./dialect.js";
 import { type HttpRequest, headerOf } from "./exchange.js";
 
 /** A conversation that has been silent while this many others spoke is shown anew if it goes on. */
@@ -11,12 +11,16 @@ const MIN_BRIEF_LENGTH = 12;
 /** Prompts that the agents themselves add to a copy of the user's conversation. */
 const FORKS: [RegExp, string][] = [
   [
-    /Your task is to create a detailed summary of th|^You are performing a CONTEXT CHECKPOINT|generate the <state_snapshot>/,
+    /Your task is to create a detailed summary of th|^You are performing a CONTEXT CHECKPOINT|generate the (updated )?<state_snapshot>/,
     "compaction",
   ],
+  [/^Critically evaluate the <state_snapshot>/, "check of the compaction"],
   [/^\[SUGGESTION MODE/, "prompt suggestion"],
   [/^The user stepped away and is coming back/, "recap"],
 ];
+
+const forkTitleOf = ({ kind, text }: Item) =>
+  kind === "user" ? FORKS.find(([pattern]) => pattern.test(text.slice(0, 3000)))?.[1] : undefined;
 
 /** Tells which conversation each request belongs to. */
 export class Conversations {
@@ -40,26 +44,31 @@ export class Conversations {
     const fitting = this.bestFit(inScope, call);
 
     const lastSaid = call.items.findLast(({ kind }) => kind !== "system");
-    const fork = lastSaid?.kind === "user" && FORKS.find(([pattern]) => pattern.test(lastSaid.text.slice(0, 3000)));
-    if (fork) {
-      const conversation = this.create(`fork of ${scope}`, this.announce(fork[1], moment));
+    const forkTitle = lastSaid && forkTitleOf(lastSaid);
+    if (forkTitle) {
+      const conversation = this.create(`fork of ${scope}`, this.announce(forkTitle, moment));
       conversation.lastRequest = fitting?.lastRequest;
       return {
         conversation,
         items: [lastSaid],
-        fork: fitting && { of: fitting, items: call.items.slice(0, call.items.lastIndexOf(lastSaid)) },
+        fork: fitting && { of: fitting, items: call.items.slice(0, call.items.findIndex(forkTitleOf)) },
       };
     }
 
     // An agent's session goes on whatever becomes of its history. Only its requests on the side have no tools.
     const ongoing =
       scope && call.tools.length > 0 ? inScope.findLast(({ lastRequest }) => lastRequest?.tools.length) : undefined;
+    const known = fitting ?? ongoing;
+    // A subagent or a session can start from a copy of another's history.
+    const origin = scope && !known ? this.bestFit(this.recent, call) : undefined;
+    const own = origin?.memory.withoutInherited(call.items) ?? call.items;
     const conversation =
-      fitting ?? ongoing ?? this.create(scope, this.parentFor(request, call, { session, agent }, moment));
+      known ?? this.create(scope, this.parentFor(request, { ...call, items: own }, { session, agent }, moment));
     this.recent.push(...this.recent.splice(this.recent.indexOf(conversation), 1));
-    const items = conversation.memory.takeNew(call.items);
+    const fresh = conversation.memory.takeNew(call.items);
     // Where the server keeps the history, only a retry repeats anything.
-    return { conversation, items: call.continues && conversation.failures === 0 ? call.items : items, fork: undefined };
+    const isAllNew = origin || (call.continues && conversation.failures === 0);
+    return { conversation, items: isAllNew ? own : fresh, fork: undefined };
   }
 
   bare(): Conversation {
@@ -100,6 +109,8 @@ export class Conversations {
     { session, agent }: Record<string, string | undefined>,
     moment: Moment,
   ) {
+    const codexTurn = asFields(parseJson(headerOf(request.headers, "x-codex-turn-metadata") ?? ""));
+    if (codexTurn.thread_source === "thread_title") return this.announce("side request", moment);
     const isOwnSession = session && !agent && call.tools.length > 0;
     const caller = isOwnSession ? undefined : this.callThatBriefed(call);
     if (caller) {
@@ -115,7 +126,8 @@ export class Conversations {
 
   /** A subagent in the background starts after its call is answered, and is then known only by its exact brief. */
   private callThatBriefed({ items }: ModelCall): Call | undefined {
-    const openings = items.slice(0, 8).flatMap(({ kind, text }) => (kind === "user" ? text.trim() : []));
+    const told = items.filter(({ kind, raw }) => kind === "user" || raw.type === "agent_message");
+    const openings = told.slice(0, 8).map(({ text }) => text.trim());
     const calls = this.recent.flatMap((each) => each.calls).filter(({ hasSubagent }) => !hasSubagent);
     const isExact = ({ input }: Call) => briefsIn(input).some((brief) => openings.includes(brief));
     const isQuoted = ({ input }: Call) =>

@@ -39,6 +39,15 @@ export class Memory {
     return this.counts.has(keyOf(item));
   }
 
+  /** The items of a fork's first request, without those that it took over from this conversation. */
+  withoutInherited(items: Item[]): Item[] {
+    const last = items.findLastIndex((item) => isModels(item) && this.knows(item));
+    const inherited = new Set(items.slice(0, last + 1).filter((item) => this.knows(item)));
+    // A fork makes up results for the calls that were still running.
+    const callIds = new Set([...inherited].flatMap(({ id }) => id ?? []));
+    return items.filter((item) => !inherited.has(item) && !(item.id && callIds.has(item.id)));
+  }
+
   /** Returns the items that were not said before, and remembers them. */
   takeNew(items: Item[]): Item[] {
     const lastOfModel = items.findLastIndex(isModels);

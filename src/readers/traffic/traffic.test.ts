@@ -111,6 +111,78 @@ describe("conversations stay apart", () => {
   });
 });
 
+describe("what an agent does by itself is not the user's", () => {
+  test("Gemini CLI cancels a call and compresses its history", async () => {
+    const [user, model] = ["user", "model"].map((role) => (part) => ({
+      role,
+      parts: [typeof part === "string" ? { text: part } : part],
+    }));
+    const history = (id) => [
+      user("Go"),
+      model({ functionCall: { id, name: "look", args: {} } }),
+      user({ functionResponse: { id, name: "look", response: { output: "stopped" } } }),
+      model("[The previous response was interrupted before it completed.]"),
+    ];
+    const step = (contents, reply) => ({ api: gemini, path: "/m:streamGenerateContent", body: { contents }, reply });
+    const snapshot = "<state_snapshot>So far</state_snapshot>";
+    const asked = [...history("look__1"), user("Now generate the updated <state_snapshot>.")];
+    const { talk } = await read([
+      step([user("Go")], { calls: [{ name: "look", input: {} }] }),
+      step([...history("1"), user("On")], { text: "Fine" }),
+      step(asked, { text: snapshot }),
+      step([...asked, model(snapshot), user("Critically evaluate the <state_snapshot>")], { text: snapshot }),
+      step(
+        [user(snapshot), model("Got it. Thanks for the additional context!"), user("On"), model("Fine"), user("End")],
+        { text: "Bye" },
+      ),
+    ]);
+    expect(talk.filter((line) => !line.startsWith("exchange"))).toEqual(
+      ["Go", "look=stopped", "On", "Fine", "End", "Bye"].map((text) => `1 ${text}`),
+    );
+  });
+
+  test("Codex asks for a title, forks its history for a subagent and a side chat, and compacts", async () => {
+    const user = (content) => ({ role: "user", content });
+    const step = (session, thread, input, reply, source = "user") => ({
+      api: responses,
+      path: "/v1/responses",
+      headers: {
+        "session-id": session,
+        "thread-id": thread,
+        "x-codex-turn-metadata": JSON.stringify({ thread_source: source }),
+      },
+      body: { input, tools: [{ name: "spawn_agent" }] },
+      reply,
+    });
+    const history = (output) => [
+      user("Go"),
+      { type: "function_call", call_id: "a", name: "spawn_agent", arguments: '{"message":"Count"}' },
+      { type: "function_call_output", call_id: "a", output },
+    ];
+    const task = { type: "agent_message", content: [{ text: "Payload:" }, { encrypted_content: "Count" }] };
+    const { talk } = await read([
+      step("s", "s", [user("Go")], { calls: [use("a", "spawn_agent", { message: "Count" })] }),
+      step("t", "t", [user("Make a title")], { text: "Title" }, "thread_title"),
+      step("s", "sub", [...history("aborted"), task], { text: "Two" }, "subagent"),
+      step("s", "s", history("started"), { text: "Waiting" }),
+      step("u", "u", [...history("started"), user("Side conversation boundary."), user("Why?")], { text: "So" }),
+      step("s", "s", [user("Go"), user("Another language model started to solve this problem"), user("On")], {
+        text: "Done",
+      }),
+    ]);
+    expect(talk.filter((line) => !line.startsWith("exchange"))).toEqual([
+      "1 Go",
+      "1 spawn_agent=started",
+      "a/3 Two",
+      "1 Waiting",
+      "4 Why?",
+      "4 So",
+      "1 On",
+      "1 Done",
+    ]);
+  });
+});
+
 test("the system prompt and the tools are told once, and then as changes", async () => {
   const sections = (...texts) => texts.map((text) => ({ type: "text", text }));
   const step = (count, system, names) => ({

@@ -7,14 +7,26 @@ import { outcomeOfCall } from "../../gemini/outcome.js";
 import { partsOf, textsOf } from "../../gemini/parts.js";
 import { type Dialect, definitionsIn, type Item, modelItem, perObject } from "../dialect.js";
 
-const itemsOf = perObject(({ role, parts }: Fields): Item[] => {
-  if (role === "model") return partsOf(parts).flatMap(geminiContent).map(modelItem);
-  return partsOf(parts).map((raw) => {
+/** What Gemini CLI puts in the mouth of the model or the user. */
+const INJECTED =
+  /^(\[The previous response was interrupted|Got it\. Thanks for the additional context!$|\[System: You )/;
+
+/** Gemini CLI sends one call's id both with the tool's name before it and without. */
+function idOf({ id, name }: Fields): string | undefined {
+  const [given, prefix] = [asText(id), `${asText(name)}__`];
+  return given?.startsWith(prefix) ? given.slice(prefix.length) : given;
+}
+
+const itemsOf = perObject(({ role, parts }: Fields) =>
+  partsOf(parts).flatMap((raw): Item | Item[] => {
     const { functionResponse: result } = raw;
-    if (!isFields(result)) return { kind: "user", text: asText(raw.text) ?? stringify(raw), raw };
-    return { kind: "result", id: asText(result.id), name: asText(result.name), text: stringify(result.response), raw };
-  });
-});
+    const text = asText(raw.text);
+    if (text && INJECTED.test(text)) return { kind: "system", text, raw };
+    if (role === "model") return geminiContent(raw).map((block) => modelItem({ ...block, id: idOf(block) }));
+    if (!isFields(result)) return { kind: "user", text: text ?? stringify(raw), raw };
+    return { kind: "result", id: idOf(result), name: asText(result.name), text: stringify(result.response), raw };
+  }),
+);
 
 export const gemini: Dialect = {
   name: "Gemini generateContent",

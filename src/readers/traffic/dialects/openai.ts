@@ -1,4 +1,5 @@
 import { stringify } from "../../../text/json.js";
+import type { BlockDraft } from "../../../transcript/events.js";
 import { asFieldsList, asNumber, asText, type Fields } from "../../../transcript/values.js";
 import { ChatReply, chatContent } from "../../api/chat-reply.js";
 import type { OnPiece, ReplyBuilder } from "../../api/reply.js";
@@ -73,10 +74,26 @@ export const chat: Dialect = {
   }),
 };
 
+/** What Codex sends as the user, and keeps out of its own log's messages. */
+const INJECTED = {
+  summary: "Another language model started to solve this problem",
+  system: "Side conversation boundary.",
+};
+
+function codexBlocks(raw: Fields): BlockDraft[] {
+  const text = textsOf(raw.content).join("\n");
+  const source = Object.entries(INJECTED).find(([, opening]) => text.startsWith(opening))?.[0];
+  return source ? [{ kind: "context", source, text }] : userBlocks(raw);
+}
+
 const responsesItems = perObject((raw: Fields): Item[] => {
   const type = asText(raw.type) ?? "message";
   if (type === "additional_tools") return [];
   if (type === "message" && raw.role !== "assistant") return saidItems(raw);
+  if (type === "agent_message") {
+    const texts = asFieldsList(raw.content).flatMap((part) => asText(part.text ?? part.encrypted_content) ?? []);
+    return texts.map((text) => ({ kind: "system", text, raw }));
+  }
   if (type.endsWith("_output")) {
     const text = textsOf(raw.output).join("\n") || stringify(raw.output ?? raw.tools ?? "");
     return [{ kind: "result", id: asText(raw.call_id), text, raw }];
@@ -102,6 +119,6 @@ export const responses: Dialect = {
     };
   },
   createReply: (onPiece) => new ResponsesReply(onPiece),
-  userBlocks: (raws) => raws.flatMap(userBlocks),
+  userBlocks: (raws) => raws.flatMap(codexBlocks),
   outcome: ({ raw, text }, toolName) => outcomeOf(raw.output ?? text, [], SCRIPT_TOOLS.has(toolName)),
 };
