@@ -39,7 +39,9 @@ class HarReader implements Reader {
       const { id, cwd, note } = asFields(record.log._toolreel);
       if (!this.isDescribed) this.sink.describe({ id: asText(id), cwd: asText(cwd), note: asText(note) });
       this.isDescribed = true;
-      for (const entry of asFieldsList(record.log.entries)) this.readEntry(entry);
+      // HAR leaves the sorting to its reader.
+      const entries = asFieldsList(record.log.entries).toSorted((a, b) => startOf(a) - startOf(b));
+      for (const entry of entries) this.readEntry(entry);
     } else if (isFields(record.request)) {
       this.readEntry(record);
     } else {
@@ -59,8 +61,7 @@ class HarReader implements Reader {
     const [request, response, own] = [asFields(entry.request), asFields(entry.response), asFields(entry._toolreel)];
     const time = asText(entry.startedDateTime);
     const ms = positive(entry.time);
-    // Our own files number the events, as times of whole milliseconds can tie.
-    const startsAt = asNumber(own.begins) ?? (Date.parse(time ?? "") || 0);
+    const startsAt = startOf(entry);
     this.finishUntil(startsAt);
 
     const headers = headersOf(request.headers);
@@ -76,7 +77,7 @@ class HarReader implements Reader {
     const firstByteMs = head && isStream && positive(asFields(entry.timings).receive) ? head.ms : undefined;
     const ending = {
       ms,
-      cut: asText(own.cut) ?? (head ? undefined : (asText(response._error) ?? "there was no response")),
+      cut: asText(own.cut) ?? lackOf(response),
       firstTokenMs: entry._toolreel ? asNumber(own.firstTokenMs) : firstByteMs,
     };
     this.unfinished.push({
@@ -93,6 +94,18 @@ class HarReader implements Reader {
   private finishUntil(time: number): void {
     while (this.unfinished[0] && this.unfinished[0].endsAt <= time) this.unfinished.shift()?.finish();
   }
+}
+
+/** Our own files number the events, as times of whole milliseconds can tie. */
+function startOf({ _toolreel: own, startedDateTime }: Fields): number {
+  return asNumber(asFields(own).begins) ?? (Date.parse(asText(startedDateTime) ?? "") || 0);
+}
+
+/** Browsers often save a stream without its body. */
+function lackOf({ status, content, _error: error }: Fields): string | undefined {
+  if (!asNumber(status)) return asText(error) ?? "there was no response";
+  const { text, mimeType } = asFields(content);
+  return text === undefined && /event-stream/.test(asText(mimeType) ?? "") ? "the HAR file lacks its body" : undefined;
 }
 
 /** HAR has -1, or 0, for a time that was not taken. */

@@ -21,18 +21,20 @@ export class Memory {
   fit(items: Item[]): number {
     const fromModel = items.filter(isModels);
     // An opening request is a new conversation, unless it tries again where this one has had no reply.
-    if (fromModel.length === 0) {
-      const keys = new Set(items.map(keyOf));
-      return !this.hasReplied && this.counts.size > 0 && [...this.counts.keys()].every((key) => keys.has(key))
-        ? keys.size
-        : 0;
-    }
+    if (fromModel.length === 0) return this.fitWithoutReply(items);
     const isEcho = this.echoTest();
     const anchors = fromModel.filter((item) => item.kind !== "thinking" && (this.knows(item) || isEcho(item)));
     const others = items.filter((item) => !isModels(item) && this.knows(item));
     // Two conversations can both be told "Done.", so a text alone is not enough.
     const isLinked = anchors.length > 0 && (others.length > 0 || anchors.some(({ id }) => (id?.length ?? 0) > 12));
-    return isLinked ? anchors.length + others.length : 0;
+    return isLinked ? anchors.length + others.length : this.fitWithoutReply(items);
+  }
+
+  /** Where no reply was seen, as it failed or was not saved, a request must repeat all that was said. */
+  private fitWithoutReply(items: Item[]): number {
+    if (this.hasReplied) return 0;
+    const keys = new Set(items.map(keyOf));
+    return [...this.counts.keys()].every((key) => keys.has(key)) ? this.counts.size : 0;
   }
 
   knows(item: Item): boolean {

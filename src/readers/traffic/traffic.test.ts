@@ -183,6 +183,20 @@ describe("what an agent does by itself is not the user's", () => {
   });
 });
 
+test("a browser's HAR file may be unsorted, lack its streams and hold other services' messages", async () => {
+  const file = har([
+    { path: "/channels/1/messages", body: { model: undefined, content: "Hello" }, text: "{}" },
+    turn(alternating("A"), "B"),
+    turn(alternating("A", "B", "C"), "D"),
+    turn(alternating("A", "B", "C", "D", "E"), "F"),
+  ]);
+  for (const { response } of file.log.entries.slice(1, 3)) response.content = { mimeType: "text/event-stream" };
+  file.log.entries.reverse();
+  const shown = renderTranscript((await readTranscript(Buffer.from(JSON.stringify(file)))).blocks);
+  expect(shown.match(/(?<=^[❯●] ).*|Conversation|channels/gm)).toEqual([..."ABCDEF"]);
+  expect(shown).toContain("cut: the HAR file lacks its body");
+});
+
 test("the system prompt and the tools are told once, and then as changes", async () => {
   const sections = (...texts) => texts.map((text) => ({ type: "text", text }));
   const step = (count, system, names) => ({

@@ -1,4 +1,4 @@
-import { isFields } from "../../../transcript/values.js";
+import { asFields, isFields } from "../../../transcript/values.js";
 import type { Dialect, ModelCall } from "../dialect.js";
 import { type HttpRequest, pathOf } from "../exchange.js";
 import { anthropic } from "./anthropic.js";
@@ -6,6 +6,9 @@ import { gemini } from "./gemini.js";
 import { chat, responses } from "./openai.js";
 
 export const DIALECTS: readonly Dialect[] = [anthropic, chat, responses, gemini];
+
+/** Other services have paths such as `/messages` too. */
+const CALL_FIELDS = ["model", "messages", "input", "prompt", "contents"];
 
 export function dialectAt(url: string): Dialect | undefined {
   const path = pathOf(url).replace(/\/$/, "");
@@ -15,5 +18,6 @@ export function dialectAt(url: string): Dialect | undefined {
 /** Nothing for a request that asks for no reply of a model. */
 export function modelCallOf({ url, json }: HttpRequest): { dialect: Dialect; call: ModelCall } | undefined {
   const dialect = dialectAt(url);
-  return dialect && isFields(json) ? { dialect, call: dialect.parse(json, pathOf(url)) } : undefined;
+  const isCall = isFields(json) && CALL_FIELDS.some((field) => field in asFields(json.request ?? json));
+  return dialect && isCall ? { dialect, call: dialect.parse(json, pathOf(url)) } : undefined;
 }
