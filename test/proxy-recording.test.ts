@@ -211,6 +211,16 @@ describe("a replay", () => {
     ]);
   });
 
+  test("fails, rather than let a command go past it", () => {
+    const file = join(folderWith({ "empty.har": '{"log":{"entries":[]}}' }), "empty.har");
+    const replay = (...command) => toolreel(["proxy", "--replay", file, "--", ...command]);
+    expect(replay("true")).toMatchObject({ status: 1, stderr: expect.stringContaining("nothing passed") });
+    const own = ["-c", 'model_provider="mine"', "--config=model_providers.mine.base_url=http://127.0.0.1:1"];
+    expect(replay("/missing/codex", "exec", ...own).stderr).toContain(
+      "cannot replay: -c model_providers.mine.base_url",
+    );
+  });
+
   test("of the bundled recording is the README's demo", async () => {
     if (process.env.UPDATE_DEMO) await recordDemo();
     const { scripts } = JSON.parse(readFileSync(inProject("package.json"), "utf8"));

@@ -16,7 +16,10 @@ export interface Client {
   argsFor?(baseUrl: string): string[];
   /** To set unless the user has, while the target is the provider's own API. */
   defaults?: Record<string, string>;
-  warnings?: string[];
+  /** Why it will not use the proxy, whatever we do. */
+  bypass?: string;
+  /** A side effect of the proxy. */
+  warning?: string;
 }
 
 type Env = NodeJS.ProcessEnv;
@@ -40,25 +43,27 @@ function claude(args: string[], env: Env): Client {
   const userPath = join(env.CLAUDE_CONFIG_DIR || join(homeFolder(env), ".claude"), "settings.json");
   const source = [".claude/settings.local.json", ".claude/settings.json", userPath].find(urlIn);
   const url = source && urlIn(source);
-  const warnings = ["BEDROCK", "VERTEX", "FOUNDRY"]
-    .filter((cloud) => env[`CLAUDE_CODE_USE_${cloud}`])
-    .map((cloud) => `CLAUDE_CODE_USE_${cloud} is set, so Claude Code will not use the proxy`);
-  if (!url && !env[variable])
-    warnings.push("with any base URL set, Claude Code is reported to keep to a smaller context than 1M tokens");
+  const cloud = ["BEDROCK", "VERTEX", "FOUNDRY"]
+    .map((name) => `CLAUDE_CODE_USE_${name}`)
+    .find((name) => /^(1|true|yes|on)$/i.test(env[name] ?? ""));
 
   // A project that the user has not trusted must not choose where their key goes by way of us.
   const canOverride = source === userPath && !args.some((arg) => /^--settings(=|$)/.test(arg));
-  if (url && !canOverride)
-    warnings.push(
-      `${source} sets ${variable}, which takes Claude Code past the proxy. Remove it, and give it as --target`,
-    );
+  const outranks =
+    url && !canOverride
+      ? `${source} sets ${variable}, which takes Claude Code past the proxy. Remove it, and give it as --target`
+      : undefined;
   return {
     api: "anthropic",
     baseUrl: url && canOverride ? { url, source } : undefined,
     argsFor: (baseUrl) => (canOverride ? ["--settings", JSON.stringify({ env: { [variable]: baseUrl } })] : []),
     // A base URL makes it load all MCP tools up front.
     defaults: { ENABLE_TOOL_SEARCH: "true" },
-    warnings,
+    bypass: cloud ? `${cloud} is set, so Claude Code will not use the proxy` : outranks,
+    warning:
+      url || env[variable]
+        ? undefined
+        : "with any base URL set, Claude Code is reported to keep to a smaller context than 1M tokens",
   };
 }
 
@@ -66,9 +71,15 @@ function codex(args: string[], env: Env): Client {
   const home = env.CODEX_HOME || join(homeFolder(env), ".codex");
   const source = join(home, "config.toml");
   const config = readSettings(source, parseToml);
-  const flag = args.findIndex((arg) => arg === "--profile" || arg === "-p");
-  const profile = asFields(asFields(config.profiles)[(flag >= 0 ? args[flag + 1] : asText(config.profile)) ?? ""]);
-  const provider = asText(profile.model_provider ?? config.model_provider) ?? "openai";
+  const overrides = valuesOf(args, "-c", "--config");
+  const override = (key: string) =>
+    overrides
+      .findLast((each) => each.startsWith(`${key}=`))
+      ?.slice(key.length + 1)
+      .replace(/^["']|["']$/g, "");
+  const profileName = valuesOf(args, "-p", "--profile").at(-1) ?? asText(config.profile);
+  const profile = asFields(asFields(config.profiles)[profileName ?? ""]);
+  const provider = override("model_provider") ?? asText(profile.model_provider ?? config.model_provider) ?? "openai";
   const isOwn = provider === "openai";
   const key = isOwn ? "openai_base_url" : `model_providers.${provider}.base_url`;
   const configured = asText(
@@ -85,7 +96,16 @@ function codex(args: string[], env: Env): Client {
     api: "openai",
     baseUrl: url ? { url, source } : undefined,
     argsFor: (baseUrl) => ["-c", `${key}=${JSON.stringify(baseUrl)}`],
+    bypass: override(key) && `-c ${key} takes Codex past the proxy. Remove it, and give it as --target`,
   };
+}
+
+/** What a command line gives an option, as `--name value` or `--name=value`. */
+function valuesOf(args: string[], ...names: string[]): string[] {
+  return args.flatMap((arg, position) => {
+    if (names.includes(arg)) return args[position + 1] ?? [];
+    return names.filter((name) => arg.startsWith(`${name}=`)).map((name) => arg.slice(name.length + 1));
+  });
 }
 
 /** A file that cannot be read is for its own program to complain of. */

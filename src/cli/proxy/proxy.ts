@@ -20,6 +20,8 @@ export async function proxy(words: string[], flags: ProxyFlags): Promise<void> {
   const routes = chooseRoutes(flags, client, hasCommand);
   if (replay && out && resolve(replay) === resolve(out))
     throw new ExplainedError("--out must be another file than --replay.");
+  // It would spend tokens where the user expects nobody to be contacted.
+  if (replay && client?.bypass) throw new ExplainedError(`cannot replay: ${client.bypass}.`);
   const watcher = hasCommand ? undefined : watcherFor(flags);
 
   // A replay is recorded only if that is asked for, or for as long as it is being watched.
@@ -36,7 +38,8 @@ export async function proxy(words: string[], flags: ProxyFlags): Promise<void> {
     );
     const variables = variablesOf(routes, running.addresses);
     if (hasCommand) {
-      if (!replay) client?.warnings?.forEach(note);
+      const warning = client?.bypass ?? client?.warning;
+      if (warning && !replay) note(warning);
       // They would be drawn over the command's own screen.
       if (isatty(2)) warnings.hold();
       process.exitCode = await runThroughProxy({ words, client, routes, variables, isReplay: replay !== undefined });
@@ -51,6 +54,7 @@ export async function proxy(words: string[], flags: ProxyFlags): Promise<void> {
     if (scratch) rmSync(scratch, { recursive: true, force: true });
   }
   report(await running.closed, words, routes, scratch ? undefined : recording, out);
+  if (replay && hasCommand && tally?.requests === 0) process.exitCode ||= 1;
 }
 
 function bannerOf(
