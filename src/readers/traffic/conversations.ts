@@ -8,13 +8,16 @@ import { type HttpRequest, headerOf } from "./exchange.js";
 const MAX_REMEMBERED = 300;
 const MIN_BRIEF_LENGTH = 12;
 
+/** Its history ends with the summary, which was never part of the user's conversation. */
+const COMPACTION_CHECK = "check of the compaction";
+
 /** Prompts that the agents themselves add to a copy of the user's conversation. */
 const FORKS: [RegExp, string][] = [
   [
     /Your task is to create a detailed summary of th|^You are performing a CONTEXT CHECKPOINT|generate the (updated )?<state_snapshot>/,
     "compaction",
   ],
-  [/^Critically evaluate the <state_snapshot>/, "check of the compaction"],
+  [/^Critically evaluate the <state_snapshot>/, COMPACTION_CHECK],
   [/^\[SUGGESTION MODE/, "prompt suggestion"],
   [/^The user stepped away and is coming back/, "recap"],
 ];
@@ -48,11 +51,8 @@ export class Conversations {
     if (forkTitle) {
       const conversation = this.create(`fork of ${scope}`, this.announce(forkTitle, moment));
       conversation.lastRequest = fitting?.lastRequest;
-      return {
-        conversation,
-        items: [lastSaid],
-        fork: fitting && { of: fitting, items: call.items.slice(0, call.items.findIndex(forkTitleOf)) },
-      };
+      const history = forkTitle === COMPACTION_CHECK ? [] : call.items.slice(0, call.items.lastIndexOf(lastSaid));
+      return { conversation, items: [lastSaid], fork: fitting && { of: fitting, items: history } };
     }
 
     // An agent's session goes on whatever becomes of its history. Only its requests on the side have no tools.

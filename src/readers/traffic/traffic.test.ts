@@ -130,9 +130,20 @@ describe("what an agent does by itself is not the user's", () => {
       step([user("Go")], { calls: [{ name: "look", input: {} }] }),
       step([...history("1"), user("On")], { text: "Fine" }),
       step(asked, { text: snapshot }),
-      step([...asked, model(snapshot), user("Critically evaluate the <state_snapshot>")], { text: snapshot }),
+      step([...history("look__1"), model(snapshot), user("Critically evaluate the <state_snapshot>")], {
+        text: snapshot,
+      }),
       step(
-        [user(snapshot), model("Got it. Thanks for the additional context!"), user("On"), model("Fine"), user("End")],
+        [
+          user(snapshot),
+          model("Got it. Thanks for the additional context!"),
+          user("On"),
+          model("Fine"),
+          user(
+            "I ran the following shell command:\n```sh\nls\n```\n\nThis produced the following result:\n```\na\n```",
+          ),
+          user("End"),
+        ],
         { text: "Bye" },
       ),
     ]);

@@ -49,7 +49,10 @@ export const gemini: Dialect = {
       (event) => event.type === "block" && blocks.push({ ...event.block, id: undefined }),
       () => {},
     );
-    writer.write("", { type: "user", content });
+    // The user's own shell commands pile up before the next prompt, and each is a message in the log.
+    const isShell = ({ text }: Fields) => asText(text)?.startsWith("I ran the following shell command:");
+    const messages = [...content.filter(isShell).map((part) => [part]), content.filter((part) => !isShell(part))];
+    for (const [id, parts] of messages.entries()) writer.write(`${id}`, { type: "user", content: parts });
     return blocks;
   },
   outcome: ({ id, name, raw, text }) => outcomeOfCall({ id, name, result: raw }) ?? { status: "ok", result: text },
