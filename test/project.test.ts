@@ -23,7 +23,9 @@ const MAY_IMPORT = {
   proxy: ["readers", "storage"],
   export: ["readers"],
   mcp: ["tools"],
+  tui: ["readers", "render", "library", "pricing"],
   cli: [
+    "tui",
     "readers",
     "render",
     "library",

@@ -2,12 +2,13 @@
 import { Command, CommanderError } from "commander";
 import { ExplainedError } from "../text/explained-error.js";
 import { defineExport } from "./export/command.js";
-import { note, OutputClosed } from "./output.js";
+import { isatty, note, OutputClosed } from "./output.js";
 import { definePermissions } from "./permissions/command.js";
 import { defineProxy } from "./proxy/command.js";
 import { defineRun } from "./run/command.js";
 import { defineShow } from "./show/command.js";
 import { defineExec, defineMcp } from "./tools/command.js";
+import { defineView } from "./view/command.js";
 
 /** Filled in by the build. */
 declare const PACKAGE_VERSION: string;
@@ -25,6 +26,7 @@ const program = new Command("toolreel")
     "after",
     `
 Examples:
+  toolreel                       pick a recent session, and browse it
   toolreel show                  the newest session of this project
   toolreel show latest --follow  watch the newest session of any project
   toolreel proxy -- claude       record what the model is really sent
@@ -33,6 +35,7 @@ Examples:
   toolreel show --help           all that show can do`,
   );
 defineShow(program);
+defineView(program);
 defineExport(program);
 defineProxy(program);
 defineRun(program);
@@ -40,10 +43,11 @@ defineExec(program);
 defineMcp(program);
 definePermissions(program);
 
-if (process.argv.length === 2) {
+const isBare = process.argv.length === 2;
+if (isBare && !(isatty(0) && isatty(1) && process.env.TERM !== "dumb")) {
   program.outputHelp();
 } else {
-  program.parseAsync().catch((error) => {
+  program.parseAsync(isBare ? [...process.argv, "view", "--pick"] : process.argv).catch((error) => {
     process.exitCode = exitCodeFor(error);
   });
 }

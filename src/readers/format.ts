@@ -12,6 +12,8 @@ export interface ReaderContext {
   preview?: boolean;
   /** Takes recorded traffic as it is, in place of its events. */
   exchanges?: ExchangeSink;
+  /** The events to come are made from this record. Only needed for one that was held back, or is another file's. */
+  attribute?(record: Fields): void;
   /** Missing where the log is not a file. */
   companions?: Companions;
 }

@@ -1,4 +1,4 @@
-import type { Emit, TranscriptEvent } from "../transcript/events.js";
+import type { Emit, Origin, TranscriptEvent } from "../transcript/events.js";
 import type { Fields } from "../transcript/values.js";
 import { MAX_RECORD_BYTES } from "./bytes/damage.js";
 import { describeContent } from "./bytes/describe.js";
@@ -31,6 +31,7 @@ export interface ParserOptions {
   path?: string;
   preview?: boolean;
   exchanges?: ExchangeSink;
+  origins?: boolean;
   emit: Emit;
   onBatch?(): void;
   warn(message: string): void;
@@ -40,11 +41,16 @@ export interface ParserOptions {
 /** The uncompressed bytes of one log, in any chunks, to events. It tells the format from the content. */
 export class LogParser {
   readonly companions: Companions | undefined;
+  /** Whether the bytes come as they stand in a file, so that an offset finds them again. */
+  isVerbatim: boolean;
   private readonly splitter = new RecordSplitter(this.read.bind(this), (start) =>
     FORMATS.some((format) => format.isEnvelope?.(start)),
   );
   private reader: Reader | undefined;
-  private readonly unrecognised: [Fields, number][] = [];
+  private readonly unrecognised: [Fields, number, number?][] = [];
+  /** The record that is being read, and the one that the reader's events come from. Nearly always the same. */
+  private reading: Origin | undefined;
+  private origin: Origin | undefined;
   private events: TranscriptEvent[] = [];
   private head = Buffer.alloc(0);
 
@@ -54,6 +60,7 @@ export class LogParser {
       this.deliver();
       report.bytes += count;
     };
+    this.isVerbatim = path !== undefined;
     this.companions = path === undefined ? undefined : new Companions(path, warn, countBytes);
   }
 
@@ -90,26 +97,43 @@ export class LogParser {
     this.deliver();
   }
 
-  private read(record: Fields, size: number): void {
+  private read(record: Fields, size: number, offset?: number): void {
     this.options.report.records++;
-    if (this.reader) this.reader.read(record, size);
-    else this.detect(record, size);
+    if (this.reader) this.pass(record, size, offset);
+    else this.detect(record, size, offset);
     this.splitter.skim = this.reader?.skim;
   }
 
-  private detect(record: Fields, size: number): void {
-    this.unrecognised.push([record, size]);
+  private pass(record: Fields, length: number, offset?: number): void {
+    if (this.options.origins) {
+      const place = this.isVerbatim && offset !== undefined ? { offset, length } : undefined;
+      this.origin = this.reading = { record, place };
+    }
+    this.reader?.read(record, length);
+    this.origin = this.reading = undefined;
+  }
+
+  private attribute(record: Fields): void {
+    if (record !== this.origin?.record) this.origin = record === this.reading?.record ? this.reading : { record };
+  }
+
+  private detect(record: Fields, size: number, offset?: number): void {
+    this.unrecognised.push([record, size, offset]);
     const format = FORMATS.find((candidate) => candidate.recognises(record));
     if (!format) return;
-    const { report, preview, exchanges } = this.options;
-    const emit: Emit = (event) => this.events.push(event);
+    const { report, preview, origins, exchanges } = this.options;
+    const attribute = origins ? this.attribute.bind(this) : undefined;
+    const emit: Emit = (event) => {
+      if (origins && (event.type === "block" || event.type === "result")) event.origin = this.origin;
+      this.events.push(event);
+    };
     const unknown = (type: unknown) => {
       const name = typeof type === "string" ? type : "(no type)";
       report.unknownTypes.set(name, (report.unknownTypes.get(name) ?? 0) + 1);
     };
     report.format = format.name;
-    this.reader = format.createReader({ emit, unknown, preview, exchanges, companions: this.companions });
-    for (const held of this.unrecognised.splice(0)) this.reader.read(...held);
+    this.reader = format.createReader({ emit, unknown, preview, attribute, exchanges, companions: this.companions });
+    for (const held of this.unrecognised.splice(0)) this.pass(...held);
   }
 
   /** A chunk's events go on together: each stage runs a fifth faster while its code stays in the processor's cache. */

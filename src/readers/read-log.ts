@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import type { Emit } from "../transcript/events.js";
 import { type Chunks, decompress } from "./bytes/decompress.js";
 import { FileCursor } from "./bytes/file-cursor.js";
-import { type ByteStream, buffersOf, liveBuffersOf, openSpecialFile } from "./bytes/streams.js";
+import { type ByteStream, buffersOf, inSteps, liveBuffersOf, openSpecialFile } from "./bytes/streams.js";
 import { causeOf, isSystemError, LogError } from "./errors.js";
 import { LogParser, type ReadReport } from "./parser.js";
 import type { ExchangeSink } from "./traffic/exchange.js";
@@ -32,9 +32,14 @@ export interface ReadOptions {
   peek?: boolean;
   /** Takes recorded traffic as it is, in place of its events. */
   exchanges?: ExchangeSink;
+  /** Give each block and result the record that it was made from. */
+  origins?: boolean;
+  /** Read in steps of a few milliseconds, and let the event loop run between them. */
+  inBackground?: boolean;
 }
 
 const PEEK_BYTES = 8192;
+const BACKGROUND_STEP_BYTES = 2 ** 17;
 
 export function emptyReport(): ReadReport {
   return { records: 0, bytes: 0, unknownTypes: new Map() };
@@ -43,12 +48,26 @@ export function emptyReport(): ReadReport {
 /** Reads a log of any known format, emitting its events as it goes. Throws a `LogError` if it cannot. */
 export async function readLog(source: LogSource, options: ReadOptions): Promise<void> {
   const name = options.name ?? (typeof source === "string" ? source : "the input");
-  const { warn = () => {}, report = emptyReport(), follow, signal, peek, preview, onBatch, exchanges } = options;
+  const {
+    warn = () => {},
+    report = emptyReport(),
+    follow,
+    signal,
+    peek,
+    preview,
+    origins,
+    onBatch,
+    exchanges,
+  } = options;
 
   const newParser = (emit: Emit, path?: string) =>
-    new LogParser({ name, path, emit, warn, report, preview, onBatch, exchanges });
+    new LogParser({ name, path, emit, warn, report, preview, origins, onBatch, exchanges });
   const feed = async (parser: LogParser, chunks: Chunks) => {
-    for await (const chunk of decompress(chunks, (message) => warn(`${name}: ${message}`))) {
+    const onPacked = () => {
+      parser.isVerbatim = false;
+    };
+    const unpacked = decompress(chunks, (message) => warn(`${name}: ${message}`), onPacked);
+    for await (const chunk of options.inBackground ? inSteps(unpacked, BACKGROUND_STEP_BYTES) : unpacked) {
       parser.push(chunk);
       if (peek) parser.pause();
       if (signal?.aborted) return;

@@ -12,7 +12,10 @@ export class RepeatFilter {
   /** The `emit` for one more reading. */
   startOver(): Emit {
     const toSkip = new Map(this.emitted);
+    let isRepeating = toSkip.size > 0;
     return (event) => {
+      // The blocks that would replace these pieces are about to be skipped.
+      if (isRepeating && event.type === "streaming") return;
       const key = fingerprint(event);
       if (key !== undefined) {
         const remaining = toSkip.get(key) ?? 0;
@@ -20,6 +23,7 @@ export class RepeatFilter {
           toSkip.set(key, remaining - 1);
           return;
         }
+        isRepeating = false;
         this.emitted.set(key, (this.emitted.get(key) ?? 0) + 1);
       }
       this.emit(event);

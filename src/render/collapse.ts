@@ -1,19 +1,24 @@
-import { type Block, isFailure, type ToolCallBlock } from "../transcript/blocks.js";
-import type { IndexedBlock, ToolSummaryBlock } from "./options.js";
+import { type Block, type CallStatus, isFailure } from "../transcript/blocks.js";
+import type { ToolSummaryBlock } from "./options.js";
+
+/** All that the pre-pass looks at, so that it can run without the blocks' bodies. */
+type Outline = Pick<Block, "kind" | "parentId" | "responseId"> & { name?: string; status?: CallStatus | number };
+
+type Entry<B> = { index: number; block: B | ToolSummaryBlock };
 
 /**
  * The pre-pass before `renderBlocks`. It returns each block with its index in `blocks`, and never mutates or reorders.
  * Unless `toolsOn`, each run of consecutive calls becomes one summary, at the index of its first call. Blocks that
  * `isHidden`, and subagents' blocks, neither break a run nor count in it.
  */
-export function collapseToolRuns(
-  blocks: readonly Block[],
+export function collapseToolRuns<B extends Outline = Block>(
+  blocks: readonly B[],
   toolsOn: boolean,
-  isHidden: (block: Block) => boolean = () => false,
-): IndexedBlock[] {
-  const entries: IndexedBlock[] = [];
-  const runs: { entry: IndexedBlock; calls: ToolCallBlock[] }[] = [];
-  let run: ToolCallBlock[] | undefined;
+  isHidden: (block: B) => boolean = () => false,
+): Entry<B>[] {
+  const entries: Entry<B>[] = [];
+  const runs: { entry: Entry<B>; calls: B[] }[] = [];
+  let run: B[] | undefined;
   for (const [index, block] of blocks.entries()) {
     const entry = { index, block };
     if (toolsOn || block.parentId !== undefined) {
@@ -33,14 +38,14 @@ export function collapseToolRuns(
   return entries;
 }
 
-function summarise(calls: ToolCallBlock[], firstBlockIndex: number): ToolSummaryBlock {
+function summarise(calls: Outline[], firstBlockIndex: number): ToolSummaryBlock {
   const counts = new Map<string, number>();
-  for (const { name } of calls) counts.set(name, (counts.get(name) ?? 0) + 1);
+  for (const { name = "" } of calls) counts.set(name, (counts.get(name) ?? 0) + 1);
   return {
     kind: "tool_summary",
     toolCounts: Object.fromEntries(counts),
     total: calls.length,
-    failed: calls.filter((call) => isFailure(call.status)).length,
+    failed: calls.filter(({ status }) => typeof status === "string" && isFailure(status)).length,
     firstBlockIndex,
     responseId: calls[0]?.responseId,
   };

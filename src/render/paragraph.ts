@@ -2,7 +2,25 @@ import { sanitize } from "../text/sanitize.js";
 
 /** What a piece of text is. Each front end decides how that looks. */
 export type Style =
-  "plain" | "user" | "strong" | "dim" | "success" | "warning" | "error" | "added" | "removed" | "hunk";
+  | "plain"
+  | "user"
+  | "strong"
+  | "dim"
+  | "success"
+  | "warning"
+  | "error"
+  | "added"
+  | "removed"
+  | "hunk"
+  | "heading"
+  | "emphasis"
+  | "struck"
+  | "code"
+  | "link"
+  | "keyword"
+  | "string"
+  | "literal"
+  | "name";
 
 export interface Span {
   text: string;
@@ -18,6 +36,8 @@ export interface Paragraph {
   spans: Span[];
   /** What to do with a line that is too long for the screen. Without this, it runs on. */
   overflow?: "wrap" | "cut";
+  /** What the text is written in, for front ends that colour it: `markdown`, a language or a file's name. */
+  syntax?: string;
 }
 
 export function span(text: string, style: Style = "plain"): Span {
@@ -45,7 +65,7 @@ export function indent(paragraphs: Paragraph[], columns: number): Paragraph[] {
 }
 
 /** The terminal's own sixteen colours, which suit its background whether light or dark. */
-const SGR: Record<Style, string> = {
+export const SGR: Record<Style, string> = {
   plain: "",
   user: "1;36",
   strong: "1",
@@ -56,6 +76,15 @@ const SGR: Record<Style, string> = {
   added: "32",
   removed: "31",
   hunk: "36",
+  heading: "1;35",
+  emphasis: "3",
+  struck: "9",
+  code: "36",
+  link: "4",
+  keyword: "35",
+  string: "32",
+  literal: "36",
+  name: "34",
 };
 
 /** Line by line, so that `head` and `grep` cannot leave a colour switched on. */

@@ -3,7 +3,7 @@ import type { DisplayBlock, IndexedBlock, RenderOptions } from "./options.js";
 import { indent, type Paragraph, paragraph } from "./paragraph.js";
 import { RENDERERS, type Renderer } from "./renderers.js";
 
-const SUBAGENT_INDENT = 4;
+export const SUBAGENT_INDENT = 4;
 
 /**
  * Draws the blocks from `collapseToolRuns`, each through the renderer for its kind. To draw a transcript in pieces,

@@ -1,14 +1,14 @@
 import { stringify } from "../text/json.js";
 import type { Block, ToolCallBlock } from "./blocks.js";
 import { EarlyResults } from "./early-results.js";
-import type { BlockDraft, Emit, ResultEvent, SessionInfo, StreamingEvent, TranscriptEvent } from "./events.js";
+import type { BlockDraft, Emit, Origin, ResultEvent, SessionInfo, StreamingEvent, TranscriptEvent } from "./events.js";
 import type { ResponseUsage } from "./usage.js";
 
 export interface TranscriptListener {
   /** Every block, in order. A call arrives as `running`. */
-  added?(block: Block): void;
+  added?(block: Block, origin?: Origin): void;
   /** A call got progress or reached its final state. It is the object that `added` got, changed in place. */
-  updated?(call: ToolCallBlock): void;
+  updated?(call: ToolCallBlock, origin?: Origin): void;
   used?(usage: ResponseUsage): void;
   streamed?(piece: StreamingEvent): void;
 }
@@ -45,7 +45,7 @@ export class Assembler {
   private apply(event: TranscriptEvent): void {
     switch (event.type) {
       case "block":
-        this.add(event.block);
+        this.add(event.block, event.origin);
         break;
       case "progress":
         this.progress(event.callId, event.text);
@@ -65,7 +65,7 @@ export class Assembler {
     }
   }
 
-  private add(draft: BlockDraft): void {
+  private add(draft: BlockDraft, origin: Origin | undefined): void {
     const namesake = draft.kind === "tool_call" ? this.openCalls.get(draft.id ?? "") : undefined;
     if (namesake && draft.kind === "tool_call") {
       if (stringify([draft.name, draft.input]) === stringify([namesake.name, namesake.input])) return;
@@ -86,7 +86,7 @@ export class Assembler {
     if (startsTurn || block.kind === "subagent" || (block.kind === "tool_call" && block.delegates)) {
       this.turns.set(block.id, block.turn);
     }
-    this.listener.added?.(block);
+    this.listener.added?.(block, origin);
   }
 
   private progress(callId: string, text: string): void {
@@ -96,16 +96,16 @@ export class Assembler {
     this.listener.updated?.(call);
   }
 
-  private answer({ callId, parentId, outcome }: ResultEvent): void {
+  private answer({ callId, parentId, outcome, origin }: ResultEvent): void {
     const call = this.openCalls.get(callId);
     if (!call) {
-      this.add({ kind: "tool_result", callId, parentId, ...outcome });
+      this.add({ kind: "tool_result", callId, parentId, ...outcome }, origin);
       return;
     }
     this.openCalls.delete(callId);
     if (call.progress !== undefined) call.progress = undefined;
     Object.assign(call, outcome);
-    this.listener.updated?.(call);
+    this.listener.updated?.(call, origin);
   }
 
   private abandon(call: ToolCallBlock): void {

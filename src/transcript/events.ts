@@ -1,5 +1,6 @@
 import type { Block, Outcome } from "./blocks.js";
 import type { ResponseUsage } from "./usage.js";
+import type { Fields } from "./values.js";
 
 type Draft<B> = B extends Block ? Omit<B, "id" | "index" | "turn"> & { id?: string } : never;
 
@@ -18,9 +19,16 @@ export interface SessionInfo {
   version?: string;
 }
 
+/** The record that an event was made from. */
+export interface Origin {
+  record: Fields;
+  /** Where its bytes are, if they stand as they are in the log's own file. */
+  place?: { offset: number; length: number };
+}
+
 /** Every source becomes a stream of these, and every view is a function of that stream. */
 export type TranscriptEvent =
-  | { type: "block"; block: BlockDraft }
+  | { type: "block"; block: BlockDraft; origin?: Origin }
   | { type: "progress"; callId: string; text: string }
   | ResultEvent
   | StreamingEvent
@@ -32,6 +40,7 @@ export interface ResultEvent {
   callId: string;
   parentId?: string;
   outcome: Outcome;
+  origin?: Origin;
 }
 
 /** The next piece of a reply that is still arriving. Its blocks follow as usual, and replace the pieces. */

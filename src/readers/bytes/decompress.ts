@@ -50,7 +50,11 @@ const COMPRESSIONS: Compression[] = [
 const MAGIC_BYTES = 4;
 
 /** Unpacks gzip or zstd, told by content, and passes anything else on. Damage ends the output with a warning. */
-export async function* decompress(chunks: Chunks, warn: (message: string) => void): AsyncGenerator<Buffer> {
+export async function* decompress(
+  chunks: Chunks,
+  warn: (message: string) => void,
+  onPacked?: () => void,
+): AsyncGenerator<Buffer> {
   let head: Buffer | undefined = Buffer.alloc(0);
   let unpack: Unpack | undefined;
   for await (let chunk of chunks) {
@@ -59,6 +63,7 @@ export async function* decompress(chunks: Chunks, warn: (message: string) => voi
       if (head.length < MAGIC_BYTES) continue;
       const compression = COMPRESSIONS.find(({ magic }) => magic.equals(chunk.subarray(0, magic.length)));
       unpack = compression && (await unpacker(compression, warn));
+      if (unpack) onPacked?.();
       head = undefined;
     }
     if (!unpack) yield chunk;

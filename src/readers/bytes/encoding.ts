@@ -8,6 +8,10 @@ export class Utf8Transcoder {
   private head: Buffer | undefined = NO_BYTES;
   private decoder: InstanceType<typeof TextDecoder> | undefined;
 
+  get isTranscoding(): boolean {
+    return this.decoder !== undefined;
+  }
+
   push(chunk: Buffer): Buffer {
     if (!this.head) return this.transcode(chunk);
     const head = Buffer.concat([this.head, chunk]);

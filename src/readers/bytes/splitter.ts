@@ -25,7 +25,8 @@ const MIN_SKIM_BYTES = 64 * 1024;
 /** The type of the record that stands for one line of server-sent events. */
 export const EVENT_LINE = "event-stream line";
 
-export type OnRecord = (record: Fields, size: number) => void;
+/** `offset` is given for a record that is one whole line of the bytes as they came. */
+export type OnRecord = (record: Fields, size: number, offset?: number) => void;
 
 /** The parts of records that will be used. It only saves time: any record may still come whole. */
 export interface Skim {
@@ -57,25 +58,26 @@ export class RecordSplitter {
   /** The caller may reuse the chunk's memory afterwards. */
   push(chunk: Buffer): void {
     const bytes = this.transcoder.push(chunk);
+    const offset = this.bytesSeen;
     this.bytesSeen += bytes.length;
     const wholeEnd = bytes.lastIndexOf(NEWLINE) + 1;
     let start = 0;
     if (wholeEnd > 0 && this.lineSize > 0) {
       start = bytes.indexOf(NEWLINE) + 1;
-      this.endGathered(bytes.subarray(0, start));
+      this.endGathered(bytes.subarray(0, start), offset + start);
     }
-    this.readLines(bytes.subarray(start, wholeEnd));
+    this.readLines(bytes.subarray(start, wholeEnd), offset + wholeEnd);
     if (wholeEnd < bytes.length) this.gather(Buffer.from(bytes.subarray(wholeEnd)));
   }
 
   /** Takes a last line that lacks only its newline. Half a line waits for the rest. */
   pause(): void {
     const line = Buffer.concat(this.unfinished);
-    if (!this.scanner.busy && looksWhole(line) && this.accept(line)) this.unfinished = [];
+    if (!this.scanner.busy && looksWhole(line) && this.accept(line, this.bytesSeen - line.length)) this.unfinished = [];
   }
 
   end(): void {
-    this.endGathered(Buffer.concat([this.transcoder.end(), Buffer.of(NEWLINE)]));
+    this.endGathered(Buffer.concat([this.transcoder.end(), Buffer.of(NEWLINE)]), this.bytesSeen + 1);
     this.scanner.abandon();
   }
 
@@ -101,10 +103,10 @@ export class RecordSplitter {
     for (const part of this.unfinished.splice(0)) this.scanner.feed(part, this.line);
   }
 
-  private endGathered(lastPiece: Buffer): void {
+  private endGathered(lastPiece: Buffer, endOffset: number): void {
     this.gather(lastPiece);
     if (this.lineSize <= MAX_GATHERED_BYTES) {
-      this.readLines(Buffer.concat(this.unfinished.splice(0)));
+      this.readLines(Buffer.concat(this.unfinished.splice(0)), endOffset);
     } else {
       this.scanner.endLine();
       this.line++;
@@ -112,7 +114,7 @@ export class RecordSplitter {
     this.lineSize = 0;
   }
 
-  private readLines(lines: Buffer): void {
+  private readLines(lines: Buffer, endOffset: number): void {
     let maySkim = this.bytesSeen >= MIN_SKIM_BYTES;
     for (let start = 0; start < lines.length; ) {
       if (maySkim && this.skim && !this.scanner.busy) {
@@ -122,20 +124,20 @@ export class RecordSplitter {
       } else {
         const end = lines.indexOf(NEWLINE, start);
         if (end - start > MAX_GATHERED_BYTES) this.scan(lines.subarray(start, end));
-        else this.readLine(lines.subarray(start, end));
+        else this.readLine(lines.subarray(start, end), endOffset - lines.length + start);
         start = end + 1;
         this.line++;
       }
     }
   }
 
-  private readLine(line: Buffer): void {
+  private readLine(line: Buffer, offset: number): void {
     this.isEventStream ??= startsEventStream(line);
     if (this.isEventStream) {
       this.onRecord({ type: EVENT_LINE, line: decodeText(line).replace(/^\ufeff/, "") }, line.length);
     } else if (this.scanner.busy) {
       this.scan(line);
-    } else if (!(looksWhole(line) && this.accept(line))) {
+    } else if (!(looksWhole(line) && this.accept(line, offset))) {
       // A writer that died in mid-line leaves the next record glued to the stump.
       const start = startOfLastObject(line);
       const glued = start > 0 ? parseJson(decodeText(line.subarray(start))) : undefined;
@@ -152,10 +154,10 @@ export class RecordSplitter {
     this.scanner.endLine();
   }
 
-  private accept(bytes: Buffer): boolean {
+  private accept(bytes: Buffer, offset?: number): boolean {
     const record = parseJson(decodeText(bytes));
     if (!isFields(record)) return false;
-    this.onRecord(record, bytes.length);
+    this.onRecord(record, bytes.length, this.transcoder.isTranscoding ? undefined : offset);
     return true;
   }
 }

@@ -16,6 +16,16 @@ export async function* buffersOf(stream: ByteStream): AsyncGenerator<Buffer> {
   for await (const chunk of stream) yield Buffer.isBuffer(chunk) ? chunk : Buffer.from(chunk);
 }
 
+/** Cuts chunks to size, and lets timers and input through after each piece. */
+export async function* inSteps(chunks: AsyncIterable<Buffer>, stepBytes: number): AsyncGenerator<Buffer> {
+  for await (const chunk of chunks) {
+    for (let at = 0; at < chunk.length; at += stepBytes) {
+      yield chunk.subarray(at, at + stepBytes);
+      await new Promise(setImmediate);
+    }
+  }
+}
+
 /** Also tells when the stream falls silent, and ends on `signal` without waiting for its next byte. */
 export async function* liveBuffersOf(
   stream: ByteStream,

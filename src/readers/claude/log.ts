@@ -168,12 +168,15 @@ class ClaudeLogReader implements Reader {
     }
 
     const rewind = isMain && record.type !== "attachment" ? this.rewinds.check(record, events.list) : undefined;
+    this.context.attribute?.(record);
     if (rewind) this.context.emit(blockEvent(rewind));
     events.list.forEach((event) => {
       if (event.type === "result") this.subagents.answering(event.callId, resultDetails(record));
       else if (event.type === "block" && event.block.kind === "tool_call" && event.block.delegates) {
         this.subagents.called(event.block);
       }
+      // Answering a call can read a subagent's records.
+      this.context.attribute?.(record);
       this.context.emit(event);
     });
   }
@@ -191,6 +194,7 @@ class ClaudeLogReader implements Reader {
     for (const record of records) {
       const events = new RecordEvents(record, this.main);
       readSaid(events, contentBlocks(record.content), { machineSource, queued: true });
+      this.context.attribute?.(record);
       events.list.forEach(this.context.emit);
     }
   }

@@ -10,7 +10,6 @@ const MESSAGE_TYPES = new Set<unknown>(["system", "assistant", "user", "result",
 
 /** Types and `system` subtypes that repeat what other lines say, or report on the client itself. */
 const BOOKKEEPING = new Set<unknown>([
-  "stream_event",
   "rate_limit_event",
   "tool_progress",
   "control_request",
@@ -53,6 +52,7 @@ class ClaudeStreamReader implements Reader {
     else if (record.type === "user") readUser(events);
     else if (record.type === "system") this.readSystem(events);
     else if (record.type === "result") this.readResult(events);
+    else if (record.type === "stream_event") this.readPiece(events);
     else if (!BOOKKEEPING.has(record.type)) this.context.unknown(record.type);
 
     for (const event of events.list) {
@@ -81,6 +81,13 @@ class ClaudeStreamReader implements Reader {
     this.hasReplied = true;
     const commandOutput = asText(events.record.local_command_source);
     if (!(commandOutput && readAgentText(events, commandOutput))) readAssistant(events);
+  }
+
+  private readPiece({ record, list, thread }: RecordEvents): void {
+    const delta = asFields(asFields(record.event).delta);
+    const kind = delta.type === "thinking_delta" ? "thinking" : "text";
+    const text = asText(delta[kind]);
+    if (text) list.push({ type: "streaming", kind, text, parentId: thread.parentId });
   }
 
   private readSystem(events: RecordEvents): void {

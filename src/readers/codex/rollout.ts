@@ -43,7 +43,8 @@ class RolloutReader implements Reader {
   private inCopiedTurn = false;
   /** The roles that have a `response_item`. Their events are duplicates. */
   private readonly loggedRoles = new Set<unknown>();
-  private unconfirmed: Fields[] = [];
+  private unconfirmed: { message: Fields; record: Fields }[] = [];
+  private record: Fields = {};
   private hasUsageRecords = false;
   private totals = tokensOf(undefined);
 
@@ -54,6 +55,7 @@ class RolloutReader implements Reader {
 
   read(record: Fields): void {
     const payload = asFields(record.payload);
+    this.record = record;
     this.conversation.time = asText(record.timestamp);
     if (record.type === "event_msg" && payload.type === "task_started") this.startTurn(asText(payload.turn_id));
     else if (record.type === "session_meta") this.readHeader(payload);
@@ -89,7 +91,7 @@ class RolloutReader implements Reader {
   private readItem(item: Fields, typePrefix: string): void {
     if (item.type === "message") {
       this.loggedRoles.add(item.role);
-      this.unconfirmed = this.unconfirmed.filter((message) => message.role !== item.role);
+      this.unconfirmed = this.unconfirmed.filter(({ message }) => message.role !== item.role);
     }
     if (item.type !== "reasoning") this.confirmMessages();
     if (!this.conversation.read(item)) this.context.unknown(asText(item.type) && typePrefix + item.type);
@@ -97,11 +99,16 @@ class RolloutReader implements Reader {
 
   /** A message's event can come before its `response_item`, and stands in for it only if that never comes. */
   private holdMessage(role: string, content: unknown): void {
-    if (!this.loggedRoles.has(role)) this.unconfirmed.push({ type: "message", role, content });
+    if (!this.loggedRoles.has(role))
+      this.unconfirmed.push({ message: { type: "message", role, content }, record: this.record });
   }
 
   private confirmMessages(): void {
-    for (const message of this.unconfirmed.splice(0)) this.conversation.read(message);
+    for (const { message, record } of this.unconfirmed.splice(0)) {
+      this.context.attribute?.(record);
+      this.conversation.read(message);
+    }
+    this.context.attribute?.(this.record);
   }
 
   private readEvent(event: Fields): void {

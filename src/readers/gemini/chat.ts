@@ -38,6 +38,7 @@ class ChatReader implements Reader {
   private readonly copyIds = new Set<string>();
   private sessionId: string | undefined;
   private unnamedCount = 0;
+  private writing: Fields = {};
 
   constructor(
     private readonly context: ReaderContext,
@@ -125,6 +126,8 @@ class ChatReader implements Reader {
       if (this.heldBytes <= maxHeldBytes && maxHeldBytes >= 0) return;
       this.held.delete(id);
       this.heldBytes -= size;
+      this.writing = message;
+      this.context.attribute?.(message);
       if (!this.writer.write(id, message)) this.context.unknown(asFields(message).type);
     }
   }
@@ -134,5 +137,6 @@ class ChatReader implements Reader {
     const reader = new ChatReader(this.context, [...this.ancestors, { callId, agentId }]);
     this.context.companions?.open([this.sessionId ?? "", `${agentId}.jsonl`], reader.read.bind(reader))();
     reader.end();
+    this.context.attribute?.(this.writing);
   }
 }

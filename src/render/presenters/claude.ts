@@ -18,6 +18,7 @@ import {
 import type { ToolPresenter } from "./presenter.js";
 
 const shell: ToolPresenter = { label: firstOf("description", "command"), views: [commandView("command")] };
+const subagent: ToolPresenter = { ...byField("description"), returns: "markdown" };
 const backgroundTask = byField("task_id", "bash_id", "shell_id");
 
 export const claudePresenters: Record<string, ToolPresenter> = {
@@ -30,7 +31,7 @@ export const claudePresenters: Record<string, ToolPresenter> = {
   TaskOutput: backgroundTask,
   TaskStop: backgroundTask,
 
-  Read: byFileName(["file_path"]),
+  Read: { ...byFileName(["file_path"]), returns: "file" },
   Write: byFileName(["file_path"], contentView("content")),
   Edit: byFileName(["file_path"], replacementView),
   MultiEdit: byFileName(["file_path"], replacementsView),
@@ -43,7 +44,7 @@ export const claudePresenters: Record<string, ToolPresenter> = {
   Grep: byField("pattern"),
 
   WebSearch: byField("query"),
-  WebFetch: byField("url"),
+  WebFetch: { ...byField("url"), returns: "markdown" },
   ToolSearch: byField("query"),
   Skill: byField("skill", "command"),
   SlashCommand: byField("command"),
@@ -55,9 +56,9 @@ export const claudePresenters: Record<string, ToolPresenter> = {
         .map((call) => asText(call.tool_name))
         .join(", "),
   },
-  Run: { label: ({ code }) => firstLineOf(code), views: [textView("code")] },
-  Task: byField("description"),
-  Agent: byField("description"),
+  Run: { label: ({ code }) => firstLineOf(code), views: [textView("code", "javascript")] },
+  Task: subagent,
+  Agent: subagent,
   SendMessage: byField("summary", "to", "recipient"),
   Workflow: {
     label: (input) =>
@@ -73,5 +74,5 @@ export const claudePresenters: Record<string, ToolPresenter> = {
 
   AskUserQuestion: { label: firstQuestion, views: [questionsView] },
   EnterPlanMode: always("plan"),
-  ExitPlanMode: { label: ({ plan }) => firstLineOf(plan) ?? "plan", views: [textView("plan")] },
+  ExitPlanMode: { label: ({ plan }) => firstLineOf(plan) ?? "plan", views: [textView("plan", "markdown")] },
 };

@@ -56,7 +56,7 @@ export const codexPresenters: Record<string, ToolPresenter> = {
   command_execution: shell,
   exec_command: { label: firstOf("cmd"), views: [commandView("cmd")] },
   write_stdin: { label: (input) => firstOf("chars")(input) ?? "wait for output" },
-  exec: { label: scriptLabel, views: [textView("input")] },
+  exec: { label: scriptLabel, views: [textView("input", "javascript")] },
   wait: byField("cell_id"),
   apply_patch: { label: ({ input }) => patchedFiles(asText(input)), views: [patchView("input")] },
   file_change: {

@@ -15,7 +15,7 @@ import type { ToolPresenter } from "./presenter.js";
 
 export const geminiPresenters: Record<string, ToolPresenter> = {
   run_shell_command: { label: firstOf("description", "command"), views: [commandView("command")] },
-  read_file: byFileName(["file_path", "absolute_path"]),
+  read_file: { ...byFileName(["file_path", "absolute_path"]), returns: "file" },
   read_many_files: {
     label: ({ include, paths }) =>
       asList(include ?? paths)

@@ -47,15 +47,15 @@ export function commandView(field: string, commandOf: (value: unknown) => string
     fields: [field],
     render(input) {
       const command = commandOf(input[field]);
-      return command ? [marked(span("$ ", "dim"), wholeText(command), "plain")] : undefined;
+      return command ? [{ ...marked(span("$ ", "dim"), wholeText(command), "plain"), syntax: "bash" }] : undefined;
     },
   };
 }
 
-export function textView(field: string): InputView {
+export function textView(field: string, syntax?: string): InputView {
   return {
     fields: [field],
-    render: (input) => (asText(input[field]) ? [paragraph(wholeText(String(input[field])))] : undefined),
+    render: (input) => (asText(input[field]) ? [{ ...paragraph(wholeText(String(input[field]))), syntax }] : undefined),
   };
 }
 

@@ -13,6 +13,8 @@ export interface ToolPresenter {
    * The input is as the model wrote it, so check its types. One that is a bare string arrives as `{ input }`.
    */
   label(input: Fields): unknown;
+  /** What its result is, for front ends that colour it: prose, or the text of the file that the label names. */
+  returns?: "markdown" | "file";
   /** Draws parts of the input at the `full` level. Fields that no view draws are listed by name and value. */
   views?: InputView[];
 }

@@ -1,0 +1,38 @@
+import { type Command, Option } from "commander";
+import { collect } from "../arguments.js";
+
+export interface ViewOptions {
+  follow?: boolean;
+  at?: string;
+  pick?: boolean;
+  root?: string[];
+}
+
+export function defineView(program: Command): void {
+  program
+    .command("view")
+    .summary("browse a session on the whole screen")
+    .description("Browse a finished or a live session on the whole screen. Press ? for the keys, and q to quit.")
+    .argument(
+      "[session]",
+      "a path, - for standard input, an id or its prefix, or latest (default: this project's newest)",
+    )
+    .addOption(new Option("-f, --follow", "start at the end, and keep to it as the log grows").conflicts("at"))
+    .option("--at <block>", "open at the block with this id, as show --json gives it")
+    .addOption(new Option("--pick", "choose from the recent sessions, as bare toolreel does").conflicts("at"))
+    .option("--root <dir>", "look for sessions here, not in the agents' folders (repeatable)", collect)
+    .addHelpText(
+      "after",
+      `
+Examples:
+  toolreel view                           the newest session of this project
+  toolreel view latest --follow           watch an agent from a second pane
+  toolreel view 5c0375b4 --at toolu_01Xy  open at one call
+  toolreel view --pick --root ~/logs      choose among the logs in a folder`,
+    )
+    .action(async (session: string | undefined, options: ViewOptions, command: Command) => {
+      if (options.pick && session !== undefined) command.error("give either a session or --pick");
+      const { view } = await import("./view.js");
+      await view(session, options);
+    });
+}

@@ -1,0 +1,130 @@
+import type { BlockStore } from "../../library/store/block-store.js";
+import type { BlockSummary } from "../../library/store/summary.js";
+import type { Category } from "../../render/categories.js";
+import { span } from "../../render/paragraph.js";
+import { formatCount, formatDollars, plural } from "../../text/format.js";
+import { oneLine } from "../../text/sanitize.js";
+import { CATEGORY_ORDER, type Level } from "../layout/levels.js";
+import { firstFitting, inverse, type Line, spread, textOf } from "../terminal/line.js";
+import { widthOf } from "../terminal/width.js";
+import { patternOf } from "./search.js";
+import type { Spending } from "./spending.js";
+import type { Panel, Search, ViewState } from "./state.js";
+
+/** What the screen shows besides the transcript and the state. */
+export interface Surroundings {
+  name: string;
+  banner?: string;
+  phase: "loading" | "live" | "finished";
+  progress?: number;
+  /** Missing until the prices are loaded. */
+  spending?: Spending;
+}
+
+const MARKS: Record<Level, string> = { hidden: "○", summary: "◐", compact: "◕", full: "●" };
+const SHORT_NAMES: Partial<Record<Category, string>> = {
+  assistant: "asst",
+  thinking: "think",
+  system: "sys",
+  budget: "cost",
+  metadata: "meta",
+  headers: "hdr",
+};
+const HINTS: Record<Panel["type"], string> = { outline: "Enter go · q back", help: "q back", raw: "y copy · q back" };
+const MIN_TITLE_COLUMNS = 12;
+
+/** The levels and the position. */
+export function statusLine(
+  state: ViewState,
+  store: BlockStore,
+  around: Surroundings,
+  here: BlockSummary | undefined,
+): Line {
+  const { panel, levels, size } = state;
+  if (panel) {
+    const title =
+      panel.type === "raw"
+        ? oneLine(panel.title)
+        : panel.type === "help"
+          ? "Keys"
+          : `Outline: ${plural(store.turns.length, "turn")}`;
+    return inverse(spread([span(` ${title}`)], [span(`${HINTS[panel.type]} `)], size.columns));
+  }
+  const named = (nameOf: (category: Category) => string, gap: string) => [
+    span(
+      ` ${CATEGORY_ORDER.map((category, at) => `${at + 1}${nameOf(category)}${MARKS[levels[category]]}`).join(gap)}`,
+    ),
+  ];
+  const turn = `${formatCount(here?.turn ?? 0)}/${formatCount(store.turns.length)}`;
+  const percent = `${Math.min(100, Math.floor((100 * (here?.index ?? 0)) / Math.max(1, store.count - 1)))}%`;
+  const mode = modeOf(state, around);
+  const positions = [[mode, `turn ${turn}`, percent], [mode, turn, percent], [mode, turn], [mode || turn]].map(
+    (parts) => [span(`${parts.filter(Boolean).join(" · ")} `)],
+  );
+
+  const bare = named(() => "", " ");
+  const choices = [named((name) => ` ${name} `, "  "), named((name) => `${SHORT_NAMES[name] ?? name}`, " "), bare];
+  // By the screen's width alone, so that the levels stay put while the position changes.
+  const left = firstFitting(choices, size.columns - 20);
+  return inverse(spread(left, firstFitting(positions, size.columns - widthOf(textOf(left)) - 1), size.columns));
+}
+
+function modeOf({ playback, following }: ViewState, { phase, progress }: Surroundings): string {
+  if (playback) return `${playback.isPaused ? "paused" : "replay"} ${playback.speed}×`;
+  if (phase === "loading") return progress === undefined ? "loading" : `loading ${Math.floor(100 * progress)}%`;
+  return phase === "live" && following ? "following" : "";
+}
+
+/** The search being typed, a message, or else the title; then the totals. */
+export function bottomLine(state: ViewState, store: BlockStore, around: Surroundings): Line {
+  const { search, seeking, wanted, message, size } = state;
+  const note = seeking ? "Searching…" : wanted ? `Looking for ${oneLine(wanted.id)}…` : message?.text;
+  const noted = note ? [span(` ${note}`, message?.isWarning ? "warning" : "plain")] : undefined;
+  if (search?.before) return searchField(search, noted, size.columns);
+  if (noted && message?.isWarning) return spread(noted, [], size.columns);
+
+  const title = oneLine(store.session.title ?? "") || store.turns[0]?.title || oneLine(around.name);
+  const room = noted ? widthOf(textOf(noted)) + 1 : Math.max(MIN_TITLE_COLUMNS, size.columns >> 2);
+  return spread(
+    noted ?? [span(` ${title}`, "strong")],
+    firstFitting(totals(store, around.spending), size.columns - room),
+    size.columns,
+  );
+}
+
+function searchField(search: Search, note: Line | undefined, columns: number): Line {
+  const isBroken = search.text !== "" && !patternOf(search);
+  const right = isBroken
+    ? [span("unfinished", "warning")]
+    : (note ?? [span(search.isRegex ? "^R text" : "^R regex", "dim")]);
+  const prompt = search.isRegex ? "regex/" : "/";
+  const typed = [...search.text];
+  // The end of a long text is what matters while typing.
+  while (typed.length > 0 && widthOf(prompt + typed.join("") + textOf(right)) + 2 > columns) typed.shift();
+  return spread([span(prompt, "strong"), span(typed.join("")), ...inverse([span(" ")])], right, columns);
+}
+
+/** From the longest form to none. */
+function totals({ totals: { calls, failures } }: BlockStore, spending: Spending | undefined): Line[] {
+  const counted = plural(calls, "call");
+  const failed = failures ? `${formatCount(failures)} failed` : "";
+  const tokens = spending?.tokens ? `${roundCount(spending.tokens)} tokens` : "";
+  const cost = spending?.tokens ? costOf(spending) : "";
+  const forms = [
+    [counted, failed, tokens, cost, "? help"],
+    [counted, tokens, cost, "? help"],
+    [counted, cost, "?"],
+    [cost || counted],
+  ];
+  return [...forms.map((parts) => [span(`${parts.filter(Boolean).join(" · ")} `, "dim")]), []];
+}
+
+function costOf({ cost, unpriced }: Spending): string {
+  if (!unpriced) return formatDollars(cost);
+  return cost > 0 ? `${formatDollars(cost)} + unpriced` : "unpriced";
+}
+
+function roundCount(count: number): string {
+  const [unit, suffix] = count >= 1e9 ? [1e9, "B"] : count >= 1e6 ? [1e6, "M"] : [1e3, "k"];
+  return count < 1000 ? String(count) : `${(count / unit).toFixed(1)}${suffix}`;
+}
