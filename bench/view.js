@@ -8,7 +8,10 @@ import { median, row } from "./report.js";
 import { onTerminal } from "./terminal.js";
 
 const FIRST_SCREEN = /[❯●].*\x1b\[\?2026l/s;
-/** `Y` goes after each key. The frame after its clipboard sequence answers that key, and is no background work's. */
+/**
+ * `Y` and Ctrl-L go after each key. The frame after the clipboard sequence answers that key, and is no background
+ * work's. Ctrl-L makes sure that there is one.
+ */
 const ANSWER = /\x1b\]52;[^\x07]*\x07.*\x1b\[\?2026l/s;
 const KEY_REPEAT_MS = 30;
 const IDLE_MS = 10_000;
@@ -26,18 +29,18 @@ function latencyRow(work, times, target) {
 
 async function press(viewer, key) {
   await sleep(KEY_REPEAT_MS);
-  return viewer.timeUntil(ANSWER, `${key}Y`);
+  return viewer.timeUntil(ANSWER, `${key}Y\x0c`);
 }
 
 /** Moves the cursor until the log is read, and returns how long each key took. */
 async function pressWhileLoading(viewer) {
   const times = [];
   for (;;) {
-    // Ctrl-L draws the status line again, changed or not.
     const { ms } = await press(viewer, times.length % 40 < 20 ? "j" : "k");
     times.push(ms);
     if (times.length % 10 > 0) continue;
-    const { output } = await viewer.timeUntil(/ turn .*\x1b\[\?2026l/s, "\x0c");
+    // Ctrl-L draws the status line again, changed or not.
+    const { output } = await viewer.timeUntil(/1 user.*\x1b\[\?2026l/s, "\x0c");
     if (!/loading( \d+%)? ·/.test(output)) return times;
   }
 }

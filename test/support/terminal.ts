@@ -11,13 +11,18 @@ import { needProgram } from "./needs.js";
 
 const quoted = (word) => `'${word.replaceAll("'", "'\\''")}'`;
 
-/** Runs the built command on a real pseudo-terminal, whose output a headless emulator draws. */
-export function inTerminal(context, args, { columns = 80, rows = 24, env, cwd = homedir() } = {}) {
+/** Runs the built command on a real pseudo-terminal, whose output a headless emulator draws.
+ * `shell` can put the command in a longer script. */
+export function inTerminal(
+  context,
+  args,
+  { columns = 80, rows = 24, env, cwd = homedir(), shell = (command) => `exec ${command}` } = {},
+) {
   needProgram(context, "script");
   const facts = join(folderWith(), "facts");
   const command = [process.execPath, BIN, ...args].map(quoted).join(" ");
   const setUp = `stty cols ${columns} rows ${rows}; echo $$ $(tty) > ${quoted(facts)}`;
-  const child = spawn("script", ["-qefc", `${setUp}; exec ${command}`, "/dev/null"], {
+  const child = spawn("script", ["-qefc", `${setUp}; ${shell(command)}`, "/dev/null"], {
     cwd,
     env: environment({ TERM: "xterm-256color", SHELL: "/bin/sh", ...env }),
   });
@@ -30,7 +35,7 @@ export function inTerminal(context, args, { columns = 80, rows = 24, env, cwd = 
   function text() {
     const { active } = emulator.buffer;
     const lines = Array.from({ length: active.length }, (_, row) =>
-      active.getLine(row).translateToString(true).trimEnd(),
+      active.getLine(row).translateToString(true, 0, emulator.cols).trimEnd(),
     );
     return lines.join("\n").trimEnd();
   }

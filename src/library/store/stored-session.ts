@@ -6,6 +6,8 @@ import { BlockStore } from "./block-store.js";
 const FINISHED_AFTER_MS = 60 * 60 * 1000;
 /** How long a result waits in a quiet log for a call that may yet be logged. */
 const EARLY_RESULT_MS = 2000;
+/** A pipe is given pauses even while it pours. Only one after a rest this long means that all is read. */
+const PIPE_REST_MS = 50;
 
 export interface StoredSessionOptions {
   /** What messages call the log. */
@@ -40,6 +42,12 @@ export class StoredSession {
     return this.report.bytes < size ? this.report.bytes / size : undefined;
   }
 
+  /** Whether the log has been written to since it was opened. A reader may also find more without that. */
+  get hasGrown(): boolean {
+    const { file } = this;
+    return file ? regularFile(file.path)?.stats.size !== file.stats.size : this.phase === "live";
+  }
+
   /** Resolves when nothing more can come, or after `close`. Rejects with a `LogError` if the log cannot be read. */
   async read(): Promise<void> {
     const { file } = this;
@@ -65,6 +73,7 @@ export class StoredSession {
     const { signal } = this.stopper;
     let timer: NodeJS.Timeout | undefined;
     let announced = 0;
+    let latest = { bytes: 0, time: 0 };
     const announce = (phase = this.phase) => {
       if (signal.aborted || store !== this.store || (store.version === announced && phase === this.phase)) return;
       announced = store.version;
@@ -91,10 +100,13 @@ export class StoredSession {
         origins: true,
         inBackground: true,
         emit: (event) => signal.aborted || store.push(event),
-        onBatch: () => announce(),
-        onPause() {
+        onBatch: () => {
+          if (this.report.bytes > latest.bytes) latest = { bytes: this.report.bytes, time: Date.now() };
+          announce();
+        },
+        onPause: () => {
           if (store.isWaiting) timer ??= setTimeout(stopWaiting, EARLY_RESULT_MS);
-          caughtUp("live");
+          if (this.file || Date.now() - latest.time > PIPE_REST_MS) caughtUp("live");
         },
       });
       if (signal.aborted) return;

@@ -49,7 +49,7 @@ function paragraphsOf(item: Item, source: ItemSource): Paragraph[] {
   const category = CATEGORIES[block.kind];
   const isProse = category === "assistant" || category === "thinking";
   if (isOpen) return isProse ? [{ ...first, syntax: "markdown" }] : drawn;
-  if (block.kind === "subagent") return [first, stepsOf(item)];
+  if (block.kind === "subagent" && item.block.children) return [first, stepsOf(item)];
   return isProse || category === "user" || block.kind === "context" ? [folded(first, isProse)] : drawn;
 }
 
@@ -92,7 +92,7 @@ function withNewFile(input: Paragraph[], syntax: string | undefined): Paragraph[
 
 function stepsOf({ block }: Item): Paragraph {
   const calls = block.children?.filter(({ kind }) => kind === "tool_call").length ?? 0;
-  return indent([aside(`Subagent's transcript: ${plural(calls, "call")}`)], 2)[0] as Paragraph;
+  return indent([aside(`Subagent's transcript${calls ? `: ${plural(calls, "call")}` : ""}`)], 2)[0] as Paragraph;
 }
 
 /** On one row, as much as fits. */

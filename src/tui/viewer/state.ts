@@ -65,7 +65,7 @@ export type ViewEvent =
   | Input
   | { type: "resize"; size: Size }
   /** The store has changed. */
-  | { type: "read"; isCaughtUp: boolean }
+  | { type: "read"; isCaughtUp: boolean; hasGrown: boolean }
   | { type: "found"; index: number | undefined; hasWrapped: boolean }
   | { type: "searchTooSlow" }
   /** The next moment of the replay has come. */

@@ -63,9 +63,9 @@ export function statusLine(
   );
 
   const bare = named(() => "", " ");
-  const choices = [named((name) => ` ${name} `, "  "), named((name) => `${SHORT_NAMES[name] ?? name}`, " "), bare];
+  const choices = [named((name) => ` ${name}`, "  "), named((name) => `${SHORT_NAMES[name] ?? name}`, " "), bare];
   // By the screen's width alone, so that the levels stay put while the position changes.
-  const left = firstFitting(choices, size.columns - 20);
+  const left = firstFitting(choices, size.columns - Math.max(20, size.columns / 5));
   return inverse(spread(left, firstFitting(positions, size.columns - widthOf(textOf(left)) - 1), size.columns));
 }
 

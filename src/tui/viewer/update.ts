@@ -19,7 +19,7 @@ export function update(before: ViewState, event: ViewEvent, turns: TurnCache): V
     case "resize":
       return resized(state, turns, event.size);
     case "read":
-      return afterReading(state, turns, event.isCaughtUp);
+      return afterReading(state, turns, event);
     case "found":
       return found(state, turns, event.index, event.hasWrapped);
     case "searchTooSlow":
@@ -43,8 +43,12 @@ function afterInput(before: ViewState, turns: TurnCache, input: Input): ViewStat
   return (input.type === "key" && ACTIONS.get(input.key)?.(state, turns)) || state;
 }
 
-function afterReading(before: ViewState, turns: TurnCache, isCaughtUp: boolean): ViewState {
-  const following = before.following ?? (before.isLoaded || undefined);
+function afterReading(
+  before: ViewState,
+  turns: TurnCache,
+  { isCaughtUp, hasGrown }: ViewEvent & { type: "read" },
+): ViewState {
+  const following = before.following ?? ((before.isLoaded && hasGrown) || undefined);
   const state = { ...before, following, isLoaded: before.isLoaded || isCaughtUp };
   if (!state.wanted) return state;
 

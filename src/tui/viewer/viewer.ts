@@ -143,7 +143,8 @@ export class Viewer extends Screen<void> {
       this.turns = this.newCache();
       this.startScan();
     }
-    this.report({ type: "read", isCaughtUp: this.session.phase !== "loading" });
+    const isCaughtUp = this.session.phase !== "loading";
+    this.report({ type: "read", isCaughtUp, hasGrown: isCaughtUp && this.session.hasGrown });
     // The first screen does not wait for the frame that `start` asked for.
     if (!this.hasAskedForPrices) this.draw();
   }
