@@ -24,7 +24,7 @@ const percentile99 = (values) => values.toSorted((a, b) => a - b)[Math.ceil(0.99
 
 function latencyRow(work, times, target) {
   const detail = `median ${median(times).toFixed(1)}, worst ${Math.max(...times).toFixed(0)}`;
-  row(`${work}, 99th percentile`, percentile99(times), "ms", detail, target);
+  row(`${work}, p99`, percentile99(times), "ms", detail, target);
 }
 
 async function press(viewer, key) {
@@ -84,7 +84,7 @@ export default async function benchView({ scratch, logs }) {
     utimesSync(log, modified, modified);
     const started = performance.now();
     const { viewer } = await open();
-    latencyRow(`${age} 1 GB: key in load`, await pressWhileLoading(viewer));
+    latencyRow(`${age} 1 GB: a key while loading`, await pressWhileLoading(viewer));
     const loaded = `read in ${((performance.now() - started) / 1000).toFixed(1)} s`;
     await viewer.timeUntil(/No match/, "/no such text anywhere\r");
     row(`${age} 1 GB: memory, with a search`, viewer.peakMb(), "MB", loaded, 400);

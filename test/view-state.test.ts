@@ -140,6 +140,11 @@ describe("moving", () => {
     expect((await viewerOn(session(7))).type(keys).cursorText()).toBe(text);
   });
 
+  test("a jump to the last prompt leaves the screen full", async () => {
+    const viewer = (await viewerOn([...session(3), user("Last")])).type("ppp");
+    expect([viewer.cursorText(), viewer.cursorY()]).toEqual(["❯ Last", 21]);
+  });
+
   test("paging shows every row once, but for one of overlap", async () => {
     const whole = (await viewerOn(session(5), { rows: 500 })).text().split("\n");
     const viewer = await viewerOn(session(5), { rows: 13 });

@@ -90,7 +90,7 @@ test("streams text from a pipe, with keys from the terminal", async (context) =>
 test("searches in the background, replays, and survives a hopeless pattern", async (context) => {
   const terminal = await viewing(context, [...SHORT, ...replies(1, 50), assistant(`${"a".repeat(60)}!`)]);
   terminal.type("/reply 4\rnn");
-  await terminal.shows("█● Reply 41.");
+  await terminal.shows("▌● Reply 41.");
   terminal.type("/\x12\x1b[200~(a+)+$\x1b[201~");
   await terminal.shows("takes too long");
   terminal.type("g ++++++");
@@ -100,7 +100,7 @@ test("searches in the background, replays, and survives a hopeless pattern", asy
 test("fits 40 columns after a resize, and a log's escapes stay text", async (context) => {
   const terminal = await viewing(context, [user(`\x1b[?1049l\x1b]0;x\x07${"漢字".repeat(20)}`)]);
   terminal.resize(40, 10);
-  await terminal.shows(`█❯ ${"漢字".repeat(9)}\n▏  ${"漢字".repeat(9)}\n▏  漢字漢字\n`);
+  await terminal.shows(`▌❯ ${"漢字".repeat(9)}\n▏  ${"漢字".repeat(9)}\n▏  漢字漢字\n`);
   await terminal.shows(/1● 2● 3◐ 4◕ 5◐ 6○ 7○ 8○ +turn 1\/1/);
   expect(terminal.emulator.buffer.active.type).toBe("alternate");
 });
@@ -198,7 +198,7 @@ test("bare toolreel lists this project's sessions first, filters, previews and o
   terminal.type("gard");
   await terminal.shows(/1\/2\n +Plant bulbs.*Tulips planted/s);
   terminal.type("\r");
-  await terminal.shows("█❯ Hello");
+  await terminal.shows("▌❯ Hello");
   terminal.type("q");
   await terminal.shows("❯ gard");
   terminal.type("\x03");

@@ -49,7 +49,7 @@ export async function viewerOn(log, { columns = 80, rows = 24, at } = {}) {
         .join("\n")
         .trimEnd(),
     status: () => viewer.rows().slice(-2).join("\n"),
-    cursorY: () => viewer.rows().findIndex((row) => row.startsWith("█")),
+    cursorY: () => viewer.rows().findIndex((row) => row.startsWith("▌")),
     cursorText: () => viewer.rows()[viewer.cursorY()].slice(1).trim(),
     styleOf: (text) =>
       viewer

@@ -38,7 +38,7 @@ export class StoredSession {
 
   /** From 0 to 1, where the length is known. */
   get progress(): number | undefined {
-    const size = this.file?.stats.size ?? 0;
+    const size = this.file && !/\.(gz|zst)$/.test(this.file.path) ? this.file.stats.size : 0;
     return this.report.bytes < size ? this.report.bytes / size : undefined;
   }
 

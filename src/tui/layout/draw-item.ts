@@ -102,7 +102,7 @@ function folded(whole: Paragraph, isMarkdown: boolean): Paragraph {
   return { ...whole, spans: [span(text, whole.spans[0]?.style)], overflow: "cut" };
 }
 
-function asMarkdown(whole: Paragraph, columns: number): Paragraph[] {
+export function asMarkdown(whole: Paragraph, columns: number): Paragraph[] {
   const text = textOf(whole.spans);
   if (text.length > MAX_MARKDOWN_LENGTH) return [{ ...whole, syntax: undefined, overflow: "wrap" }];
   const inset = whole.indent + (whole.marker?.text.length ?? 0);

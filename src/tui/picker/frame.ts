@@ -1,11 +1,12 @@
 import type { ListedSession } from "../../library/recent-sessions.js";
 import { collapseToolRuns } from "../../render/collapse.js";
-import { span } from "../../render/paragraph.js";
+import { type Paragraph, span } from "../../render/paragraph.js";
 import { baseName } from "../../render/presenters/parts.js";
 import { renderBlocks } from "../../render/render-blocks.js";
 import { formatCount } from "../../text/format.js";
 import { oneLine } from "../../text/sanitize.js";
 import type { Block } from "../../transcript/blocks.js";
+import { asMarkdown } from "../layout/draw-item.js";
 import { rowsOf } from "../layout/rows.js";
 import { cut, filled, firstFitting, inverse, type Line, spread } from "../terminal/line.js";
 import { topFor } from "../terminal/list-motion.js";
@@ -74,7 +75,7 @@ function sessionLine(session: ListedSession, isSelected: boolean, columns: numbe
   const details = [
     ...spread([project], [], Math.min(20, Math.floor(columns / 5))),
     span(
-      ` ${columns >= 60 ? agent.padEnd(8) : agent.slice(0, 3)} ${ageOf(now - session.modified).padStart(4)} `,
+      ` ${columns >= 60 ? agent.padEnd(8) : agent.padEnd(6).slice(0, 6)} ${ageOf(now - session.modified).padStart(4)} `,
       "dim",
     ),
   ];
@@ -97,5 +98,7 @@ function previewLines(blocks: readonly Block[], columns: number): Line[] {
         : block,
     );
   const paragraphs = renderBlocks(collapseToolRuns(shortened, false), { tools: "summary" });
-  return rowsOf(paragraphs, columns).map(({ lead, spans }) => [...lead, ...spans]);
+  const isProse = ({ overflow, spans }: Paragraph) => overflow === "wrap" && spans[0]?.style === "plain";
+  const drawn = paragraphs.flatMap((each) => (isProse(each) ? asMarkdown(each, columns) : each));
+  return rowsOf(drawn, columns).map(({ lead, spans }) => [...lead, ...spans]);
 }

@@ -15,7 +15,7 @@ export interface Frame {
   uncoloured: NonNullable<Row["code"]>[];
 }
 
-const CURSOR = span("█", "hunk");
+const CURSOR = span("▌", "hunk");
 const CURSOR_BLOCK = span("▏", "hunk");
 const NO_MARK = span(" ");
 

@@ -41,14 +41,17 @@ export function withCursor(state: ViewState, place: Place, y: number): ViewState
   return { ...state, cursor: spotOf({ ...place, row: Math.max(0, place.row) }), cursorY, following: false };
 }
 
-/** Moves the cursor to a row. The screen scrolls only if that is out of sight or at its edge. */
+/** Moves the cursor to a row. The screen scrolls only if that is out of sight or near the bottom. */
 export function goTo(state: ViewState, turns: TurnCache, place: Place, view = viewportOf(state, turns)): ViewState {
   const height = heightOf(state);
   const { index, part, row } = spotOf(place);
   const y =
     view?.places.findIndex((each) => each.item.block.index === index && each.item.part === part && each.row === row) ??
     -1;
-  return withCursor(state, place, y >= 0 && y < height - MARGIN ? y : Math.floor(height / 4));
+  if (y >= 0 && y < 0.75 * height) return withCursor(state, place, y);
+  // Near the end it stands lower, so that the screen stays full.
+  const rowsBelow = layoutOf(state, turns).walk(place, height, 1).length;
+  return withCursor(state, place, Math.max(height >> 2, height - 1 - rowsBelow));
 }
 
 export const toStart: Action = onScreen((state, { layout, cursor }) => withCursor(state, layout.first() ?? cursor, 0));
