@@ -41,6 +41,8 @@ test.for(Object.keys(SAMPLES).flatMap((format) => Object.keys(SOURCES).map((kind
     const { blocks } = await readTranscript(source);
     expect(blocksOf(store)).toEqual(blocks);
     const raw = (isWanted) => store.rawRecords(blocks.findIndex(isWanted)).join("\n");
+    if (store.session.agent === "recording")
+      return expect(blocks.flatMap(({ index }) => store.rawRecords(index))).toEqual([]);
     expect(raw((block) => block.status === "error")).toContain("no such file");
     // Gemini's stream logs a reply in pieces, so no one record holds it.
     if (!/Gemini.*stream/.test(format)) expect(raw((block) => block.text === REPLY)).toContain(REPLY);

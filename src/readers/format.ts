@@ -12,8 +12,8 @@ export interface ReaderContext {
   preview?: boolean;
   /** Takes recorded traffic as it is, in place of its events. */
   exchanges?: ExchangeSink;
-  /** The events to come are made from this record. Only needed for one that was held back, or is another file's. */
-  attribute?(record: Fields): void;
+  /** The events to come are made from this record, or from no single one, rather than from the one being read. */
+  attribute?(record: Fields | undefined): void;
   /** Missing where the log is not a file. */
   companions?: Companions;
 }

@@ -113,8 +113,9 @@ export class LogParser {
     this.origin = this.reading = undefined;
   }
 
-  private attribute(record: Fields): void {
-    if (record !== this.origin?.record) this.origin = record === this.reading?.record ? this.reading : { record };
+  private attribute(record: Fields | undefined): void {
+    if (record === this.origin?.record) return;
+    this.origin = record === this.reading?.record ? this.reading : record && { record };
   }
 
   private detect(record: Fields, size: number, offset?: number): void {

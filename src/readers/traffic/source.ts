@@ -1,3 +1,4 @@
+import type { Emit } from "../../transcript/events.js";
 import type { LogFormat, Reader, ReaderContext } from "../format.js";
 import type { ExchangeSink } from "./exchange.js";
 import { Traffic } from "./traffic.js";
@@ -9,6 +10,13 @@ export function trafficFormat(
 ): LogFormat {
   return {
     ...format,
-    createReader: (context) => createSource(context.exchanges ?? new Traffic(context.emit), context),
+    createReader(context) {
+      const emit: Emit = (event) => {
+        // A block is pieced together from an exchange, whose raw form may also hold credentials.
+        context.attribute?.(undefined);
+        context.emit(event);
+      };
+      return createSource(context.exchanges ?? new Traffic(emit), context);
+    },
   };
 }

@@ -66,9 +66,19 @@ export function itemsOf(turn: TurnSummary, streaming: BlockSummary[], { levels, 
   const add = (block: BlockSummary, part: Part, depth: number): Item => {
     const before = items.at(-1);
     const isOpen = overrideOf(block, part) ?? levelOf(block, part, levels) === "full";
-    const item: Item = { block, part, isOpen, depth, hasGap: true, isPending: isPending(block) };
+    const rewound = isRewound(block, turn, horizon) ? (before?.rewound ? "later" : "first") : undefined;
+    const item: Item = {
+      block,
+      part,
+      isOpen,
+      depth,
+      hasGap: true,
+      isSplit: false,
+      isPending: isPending(block),
+      run: undefined,
+      rewound,
+    };
     item.hasGap = !before || !belongsWith(before, item);
-    if (isRewound(block, turn, horizon)) item.rewound = before?.rewound ? "later" : "first";
     items.push(item);
     return item;
   };
@@ -82,7 +92,8 @@ export function itemsOf(turn: TurnSummary, streaming: BlockSummary[], { levels, 
   const addBlock = (block: BlockSummary, depth: number, isFolded = false) => {
     if (!isFolded && !isHidden(block)) {
       const item = add(block, "block", depth);
-      const children = item.isOpen && depth < MAX_DEPTH ? blocksUnder(block) : [];
+      const children =
+        item.isOpen && (block.children || streaming.length > 0) && depth < MAX_DEPTH ? blocksUnder(block) : [];
       for (const child of children) addBlock(child, depth + 1);
       item.isSplit = children.length > 0 && block.kind === "tool_call";
       if (item.isSplit) add(block, "end", depth);

@@ -10,7 +10,7 @@ import { onScreen } from "./viewport.js";
 function recordsOf(store: BlockStore, index: number): { title: string; records: string[] } {
   const records = store.rawRecords(index);
   if (records.length > 0) return { title: records.length > 1 ? "Raw records" : "Raw record", records };
-  return { title: "Block (its record is not at hand)", records: [jsonLine(store.block(index)).trimEnd()] };
+  return { title: "No raw record, so the block", records: [jsonLine(store.block(index)).trimEnd()] };
 }
 
 export const showRaw: Action = onScreen((state, { cursor }, { store }) => {
@@ -21,7 +21,7 @@ export const showRaw: Action = onScreen((state, { cursor }, { store }) => {
   const text = records
     .map((record) => stringify(parseJson(record), 2).replace(/[\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g, visible))
     .join("\n\n");
-  return { ...state, panel: { type: "raw", index, title: `${title} of ${id}`, text, top: 0 } };
+  return { ...state, panel: { type: "raw", index, title: `${title}: ${id}`, text, top: 0 } };
 });
 
 function copying(state: ViewState, what: string, text: string): ViewState {
