@@ -52,6 +52,9 @@ await build({
   format: "cjs",
   external: Object.keys(dependencies).filter((name) => !INLINED.includes(name)),
   plugins: [withoutChildProcess],
+  // Every run scans the whole file. Names stay, for stack traces.
+  minifyWhitespace: true,
+  lineLimit: 200,
   footer: { js: licences.join("\n") },
   define: { PACKAGE_VERSION: JSON.stringify(version), "import.meta.url": "__filename" },
 });
