@@ -15,12 +15,12 @@ function runOnce(args, { scratch, withUsage = true, input }) {
   const started = performance.now();
   const { status, output } = spawnSync(process.execPath, [...preload, ...args], {
     input,
-    stdio: [input ? "pipe" : "ignore", out, "inherit", "pipe"],
+    stdio: [input ? "pipe" : "ignore", out, "pipe", "pipe"],
     env: { HOME: scratch, PATH: process.env.PATH },
   });
   const wallMs = performance.now() - started;
   closeSync(out);
-  if (status !== 0) throw new Error(`node ${args.join(" ")} exited with ${status}`);
+  if (status !== 0) throw new Error(`node ${args.join(" ")} exited with ${status}: ${output[2]}`);
   return { wallMs, ...(withUsage && JSON.parse(output[3])) };
 }
 

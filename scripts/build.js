@@ -34,6 +34,7 @@ await build({
     tags: "src/tags/index.ts",
     agent: "src/agent/index.ts",
     "script-worker": "src/script/worker.ts",
+    "index-worker": "src/library/indexing/worker.ts",
     "proxy-worker": "src/proxy/worker.ts",
     "recorder-worker": "src/proxy/recorder/worker.ts",
   },

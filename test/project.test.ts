@@ -12,7 +12,7 @@ const MAY_IMPORT = {
   transcript: [],
   readers: [],
   render: [],
-  library: ["readers", "storage"],
+  library: ["readers", "storage", "pricing", "render"],
   storage: [],
   permissions: ["storage"],
   tools: ["permissions", "render", "storage"],

@@ -15,6 +15,7 @@ import { folderWith, inProject, logFile } from "./support/files.js";
 import { anthropic } from "./support/model/anthropic.js";
 import { needProgram } from "./support/needs.js";
 import { open, send, startProxy } from "./support/proxy.js";
+import { inTerminal } from "./support/terminal.js";
 import { eventually, serve } from "./support/tools.js";
 import { said, streamOf } from "./support/traffic.js";
 
@@ -273,4 +274,15 @@ describe("a replay", () => {
       readFileSync(out, "utf8").replaceAll(root, "/home/demo").replace('"version":1', note),
     );
   }
+});
+
+test("on a terminal, the viewer shows the line to paste, and then text as it streams", async (context) => {
+  const { url: target } = await strictModel([{ text: "Still arriving", breaks: "hang" }]);
+  const terminal = inTerminal(context, ["proxy", "--target", target, "--provider", "anthropic"]);
+  await expect.poll(() => terminal.emulator.buffer.active.type, { timeout: 30_000 }).toBe("alternate");
+  await terminal.shows(/export ANTHROPIC_BASE_URL=\S+\d/);
+  (await open(`${/BASE_URL=(\S+)/.exec(terminal.text())[1]}/v1/messages`, ask("Go"))).on("error", () => {});
+  await terminal.shows(/❯ Go.*Still arriving/s);
+  terminal.type("q");
+  expect([await terminal.ended(), terminal.text()]).toEqual([0, expect.stringContaining("recorded 1 request")]);
 });

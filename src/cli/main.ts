@@ -2,6 +2,7 @@
 import { Command, CommanderError } from "commander";
 import { ExplainedError } from "../text/explained-error.js";
 import { defineExport } from "./export/command.js";
+import { defineArchive, defineList, defineSearch, defineStats } from "./library/command.js";
 import { isatty, note, OutputClosed } from "./output.js";
 import { definePermissions } from "./permissions/command.js";
 import { defineProxy } from "./proxy/command.js";
@@ -29,6 +30,8 @@ Examples:
   toolreel                       pick a recent session, and browse it
   toolreel show                  the newest session of this project
   toolreel show latest --follow  watch the newest session of any project
+  toolreel search flaky test     find it in any session
+  toolreel stats --since 7d      what the week cost
   toolreel proxy -- claude       record what the model is really sent
   toolreel run "fix the tests"   let a model work under your rules
   toolreel exec < calls.jsonl    run tool calls under your rules
@@ -36,6 +39,10 @@ Examples:
   );
 defineShow(program);
 defineView(program);
+defineList(program);
+defineSearch(program);
+defineStats(program);
+defineArchive(program);
 defineExport(program);
 defineProxy(program);
 defineRun(program);

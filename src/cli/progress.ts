@@ -4,12 +4,17 @@ import { showStatus } from "./output.js";
 const QUIET_MS = 1000;
 const INTERVAL_MS = 100;
 
-/** Returns a function to call as a read goes on. It shows nothing for work that takes under a second. */
-export function readingProgress(): (bytesRead: number) => void {
+/** Returns a function to call as work goes on. It shows nothing for work that takes under a second. */
+export function statusLine(): (describe: () => string) => void {
   let due = Date.now() + QUIET_MS;
-  return (bytesRead) => {
+  return (describe) => {
     if (Date.now() < due) return;
     due = Date.now() + INTERVAL_MS;
-    showStatus(`Reading… ${formatBytes(bytesRead)}`);
+    showStatus(describe());
   };
+}
+
+export function readingProgress(): (bytesRead: number) => void {
+  const status = statusLine();
+  return (bytesRead) => status(() => `Reading… ${formatBytes(bytesRead)}`);
 }

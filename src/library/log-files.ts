@@ -1,11 +1,15 @@
 import { type Dirent, readdirSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { join } from "node:path";
+import { join, resolve, sep } from "node:path";
+import { causeOf, isSystemError } from "../readers/errors.js";
 import { recordingsFolder, runsFolder } from "../storage/folders.js";
 
 export interface LogFile {
   path: string;
+  size: number;
   modified: number;
+  /** For a copy in the archive: where the file was, and whether a different copy has been made since. */
+  copyOf?: { path: string; isEarlier: boolean };
 }
 
 /** Where the agents keep their logs, and we ours. */
@@ -21,45 +25,70 @@ export function defaultRoots(env: NodeJS.ProcessEnv = process.env): string[] {
   ];
 }
 
+export const UUID = /[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/i;
+
 const LOG_NAME = /\.jsonl?(\.gz|\.zst)?$/;
+const OTHER_FILE = /\.meta\.json(\.gz)?$|^(history\.jsonl|logs\.json|sessions-index\.json|checkpoint.*)$/;
+const NO_LOGS_INSIDE = new Set(["tool-results", "tool-outputs", "file-history", "node_modules", ".git"]);
 
-/** Subagents' logs belong to a session, and the rest are the agents' other files. */
-const NOT_A_SESSION = /^agent-.*\.jsonl|\.meta\.json$|^(history\.jsonl|logs\.json|sessions-index\.json|checkpoint.*)$/;
-const NO_SESSIONS_INSIDE = new Set(["subagents", "tool-results", "file-history", "node_modules", ".git"]);
+export function isLogPath(path: string): boolean {
+  const names = path.split(/[/\\]/);
+  return isLogName(names.pop() ?? "") && !names.some((name) => NO_LOGS_INSIDE.has(name));
+}
 
-/** The files under these folders that may be sessions, newest first. Only their names are looked at. */
-export function findLogFiles(roots: readonly string[]): LogFile[] {
+function isLogName(name: string): boolean {
+  return LOG_NAME.test(name) && !OTHER_FILE.test(name);
+}
+
+/** A path less the extensions of a log. */
+export function stemOf(path: string): string {
+  return path.replace(LOG_NAME, "");
+}
+
+/**
+ * Whose subagent's log a path is, by where it lies: the stem of a Claude Code session's log, or else only the folder
+ * that the session is in. Nothing for a session's own log.
+ */
+export function subagentPlace(path: string): { stem: string } | { folder: string; sessionId?: string } | undefined {
+  const inner = path.lastIndexOf(`${sep}subagents${sep}`);
+  const nameStart = path.lastIndexOf(sep) + 1;
+  const isAgents = path.startsWith("agent-", nameStart);
+  if (inner > 0 && (isAgents || /[/\\]journal\.jsonl/.test(path))) return { stem: path.slice(0, inner) };
+  if (isAgents) return { folder: path.slice(0, nameStart - 1) };
+  // Gemini CLI keeps them in a folder under `chats` that is named for the session.
+  const [, folder, sessionId] = /^(.*[/\\]chats)[/\\]([\da-f-]{36})[/\\][^/\\]+$/.exec(path) ?? [];
+  return folder ? { folder, sessionId } : undefined;
+}
+
+/** The files under these folders that may be logs, subagents' too. Only their names are looked at. */
+export function scanLogFiles(roots: readonly string[], warn?: (message: string) => void): LogFile[] {
   const files: LogFile[] = [];
   // By inode, so that overlapping roots and links give each file once, and a loop of links ends.
   const seen = new Set<string>();
-
-  const visit = (path: string, name: string): void => {
-    const stats = attempt(() => statSync(path, { bigint: true }));
-    const identity = stats?.ino ? `${stats.dev}:${stats.ino}` : path;
-    if (!stats || seen.has(identity)) return;
-    seen.add(identity);
-    if (stats.isFile() && LOG_NAME.test(name)) files.push({ path, modified: Number(stats.mtimeNs) / 1e6 });
-    if (!stats.isDirectory()) return;
-    for (const entry of attempt(() => readdirSync(path, { withFileTypes: true })) ?? []) {
-      // Gemini CLI keeps subagents' chats in folders under `chats`.
-      if (mayHoldSession(entry) && !(name === "chats" && entry.isDirectory()))
-        visit(join(path, entry.name), entry.name);
+  const attempt = <T>(path: string, action: () => T): T | undefined => {
+    try {
+      return action();
+    } catch (error) {
+      if (isSystemError(error) && error.code !== "ENOENT" && error.code !== "ELOOP")
+        warn?.(`cannot read ${path}: ${causeOf(error)}`);
+      return undefined;
     }
   };
-  for (const root of roots) visit(root, root);
-  return files.sort((a, b) => b.modified - a.modified || (a.path < b.path ? 1 : -1));
+  const visit = (path: string, isNamedAsLog: boolean): void => {
+    const stats = attempt(path, () => statSync(path, { throwIfNoEntry: false }));
+    const identity = stats?.ino && Number.isSafeInteger(stats.ino) ? `${stats.dev}:${stats.ino}` : path;
+    if (!stats || seen.has(identity)) return;
+    seen.add(identity);
+    if (stats.isFile() && isNamedAsLog) files.push({ path, size: stats.size, modified: stats.mtimeMs });
+    if (!stats.isDirectory()) return;
+    for (const entry of attempt(path, () => readdirSync(path, { withFileTypes: true })) ?? []) {
+      if (mayHoldLog(entry)) visit(`${path}${sep}${entry.name}`, isLogName(entry.name));
+    }
+  };
+  for (const root of roots) visit(resolve(root), true);
+  return files;
 }
 
-function mayHoldSession(entry: Dirent): boolean {
-  if (NO_SESSIONS_INSIDE.has(entry.name)) return false;
-  return !entry.isFile() || (LOG_NAME.test(entry.name) && !NOT_A_SESSION.test(entry.name));
-}
-
-/** A folder that is missing or closed to us holds no sessions. */
-function attempt<T>(action: () => T): T | undefined {
-  try {
-    return action();
-  } catch {
-    return undefined;
-  }
+function mayHoldLog(entry: Dirent): boolean {
+  return entry.isFile() ? isLogName(entry.name) : !NO_LOGS_INSIDE.has(entry.name);
 }

@@ -5,8 +5,8 @@ import { emptyReport, type LogSource, readLog } from "../readers/read-log.js";
 import { Assembler } from "../transcript/assembler.js";
 import type { Block } from "../transcript/blocks.js";
 import type { SessionInfo } from "../transcript/events.js";
-import { defaultRoots, findLogFiles } from "./log-files.js";
 import { distanceFromProject } from "./project.js";
+import { findSessionLogs } from "./sources.js";
 import { readExtent } from "./store/spool.js";
 import { titleOf } from "./store/summary.js";
 
@@ -38,7 +38,7 @@ export function logFileCatalog(cwd: string, roots?: string[]): SessionCatalog {
   const distanceOf = distanceFromProject(cwd);
   return {
     async *sessions() {
-      for (const { path, modified } of findLogFiles(roots ?? defaultRoots())) {
+      for (const { path, modified } of findSessionLogs(roots)) {
         await setImmediate();
         const { session, blocks } = await readStart(path, (block) => block.kind === "prompt");
         if (blocks.length === 0) continue;

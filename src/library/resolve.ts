@@ -1,13 +1,12 @@
-import { existsSync } from "node:fs";
 import { basename } from "node:path";
 import { LogError } from "../readers/errors.js";
 import { oneLine } from "../text/sanitize.js";
 import { truncate } from "../text/truncate.js";
-import { defaultRoots, findLogFiles, type LogFile } from "./log-files.js";
+import { type LogFile, stemOf, UUID } from "./log-files.js";
 import { peekSession } from "./peek.js";
 import { distanceFromProject } from "./project.js";
+import { findSessionLogs, whereWeLooked } from "./sources.js";
 
-const UUID_IN_NAME = /[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/i;
 const MAX_LISTED = 20;
 
 export class AmbiguousSession extends LogError {}
@@ -17,11 +16,7 @@ export class AmbiguousSession extends LogError {}
  * `roots` replaces the agents' own folders.
  */
 export async function resolveSession(query: string | undefined, cwd: string, roots?: string[]): Promise<string> {
-  for (const root of roots ?? []) {
-    if (!existsSync(root)) throw new LogError(`--root ${root}: there is no such folder`);
-  }
-  const folders = roots ?? defaultRoots();
-  const files = findLogFiles(folders);
+  const files = findSessionLogs(roots);
   const path = await (query === undefined
     ? newestOfProject(files, cwd)
     : query === "latest"
@@ -29,13 +24,12 @@ export async function resolveSession(query: string | undefined, cwd: string, roo
       : byId(files, query));
   if (path) return path;
 
-  const places = `Looked in:\n${folders.map((folder) => `  ${folder}\n`).join("")}`;
-  const hint = "Give a log's path, or the folder that holds your logs with --root DIR.";
-  if (query !== undefined && query !== "latest") throw new LogError(`no file or session "${query}". ${places}${hint}`);
+  if (query !== undefined && query !== "latest")
+    throw new LogError(`no file or session "${query}". ${whereWeLooked(roots)}`);
   if (query === undefined && (await newest(files))) {
     throw new LogError(`no session of the project in ${cwd}. For the newest of any project, ask for \`latest\`.`);
   }
-  throw new LogError(`no sessions found. ${places}${hint}`);
+  throw new LogError(`no sessions found. ${whereWeLooked(roots)}`);
 }
 
 async function newest(files: LogFile[]): Promise<string | undefined> {
@@ -64,7 +58,7 @@ async function byId(files: LogFile[], query: string): Promise<string | undefined
   const matches: (LogFile & { id: string })[] = [];
   for (const file of files) {
     const name = basename(file.path).replace(/\..*/, "");
-    const idInName = UUID_IN_NAME.exec(name)?.[0];
+    const idInName = UUID.exec(name)?.[0];
     const session = idInName ? undefined : await peekSession(file.path);
     const ids = idInName || session ? [idInName ?? session?.id, name] : [];
     const id = ids.find((candidate) => candidate?.toLowerCase().startsWith(wanted));
@@ -72,7 +66,10 @@ async function byId(files: LogFile[], query: string): Promise<string | undefined
   }
   const exact = matches.filter(({ id }) => id.length === wanted.length);
   const candidates = exact.length > 0 ? exact : matches;
-  if (candidates.length <= 1) return candidates[0]?.path;
+  // Copies of one log, in several roots or the archive, are one session. The longest has the most of it.
+  if (new Set(candidates.map(({ id, path }) => `${id} ${basename(stemOf(path))}`)).size <= 1) {
+    return candidates.sort((a, b) => b.size - a.size)[0]?.path;
+  }
 
   const listed: string[] = [];
   for (const { id, path, modified } of candidates.slice(0, MAX_LISTED)) {

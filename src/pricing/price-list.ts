@@ -16,13 +16,15 @@ export interface ModelFacts {
   contextWindow?: number;
 }
 
-export type Priced = Tokens & Pick<ResponseUsage, "model" | "time" | "cacheWriteHourTokens">;
+export type Priced = Tokens & Pick<ResponseUsage, "model" | "cacheWriteHourTokens"> & { time?: string | number };
+
+const DAY_MS = 86_400_000;
+const QUARTER_HOUR_MS = 900_000;
 
 /** List prices from the bundled table, under the user's own. */
 export class PriceList {
   /** By model and period. Asking the table takes 100 times as long as pricing a response. */
-  private readonly known = new Map<string, ModelFacts | undefined>();
-  private readonly variesByHour = new Set<string>();
+  private readonly known = new Map<string, { periodMs: number; byPeriod: Map<number, ModelFacts | undefined> }>();
 
   constructor(private readonly overrides: ReadonlyMap<string, ModelFacts> = new Map()) {}
 
@@ -47,28 +49,38 @@ export class PriceList {
     return tiers?.findLast((tier) => input > tier.above) ?? tiers?.[0];
   }
 
-  factsOf(model: string, time = ""): ModelFacts | undefined {
-    const own = this.overrides.get(model) ?? this.overrides.get(model.replace(/-\d{4}-?\d\d-?\d\d$/, ""));
-    if (own) return own;
-    const keyOf = () => `${model} ${time.slice(0, this.variesByHour.has(model) ? 16 : 10)}`;
-    const key = keyOf();
-    if (this.known.has(key)) return this.known.get(key);
-
-    const listed = lookUp(model, time);
-    const prices = listed?.model.prices;
-    if (Array.isArray(prices) && prices.some(({ constraint }) => constraint?.type === "time_of_date")) {
-      this.variesByHour.add(model);
+  factsOf(model: string, when?: string | number): ModelFacts | undefined {
+    const time = (typeof when === "string" ? Date.parse(when) : when) || Date.now();
+    const known = this.known.get(model) ?? this.firstLook(model);
+    const period = Math.floor(time / known.periodMs);
+    let facts = known.byPeriod.get(period);
+    if (!facts && !known.byPeriod.has(period)) {
+      const listed = lookUp(model, time);
+      facts = listed && factsFrom(listed);
+      known.byPeriod.set(period, facts);
     }
-    const facts = listed && factsFrom(listed);
-    this.known.set(keyOf(), facts);
     return facts;
+  }
+
+  /** Most models have had one price for all time, and so have one period. */
+  private firstLook(model: string) {
+    const own = this.overrides.get(model) ?? this.overrides.get(model.replace(/-\d{4}-?\d\d-?\d\d$/, ""));
+    const prices = own ? undefined : lookUp(model, Date.now())?.model.prices;
+    const changes = Array.isArray(prices) ? prices.map(({ constraint }) => constraint?.type) : [];
+    const periodMs = changes.includes("time_of_date")
+      ? QUARTER_HOUR_MS
+      : changes.length > 0
+        ? DAY_MS
+        : Number.POSITIVE_INFINITY;
+    const known = { periodMs, byPeriod: new Map<number, ModelFacts | undefined>(own && [[0, own]]) };
+    this.known.set(model, known);
+    return known;
   }
 }
 
-function lookUp(model: string, time: string): PriceCalculation | undefined {
-  const timestamp = Number.isNaN(Date.parse(time)) ? undefined : new Date(time);
+function lookUp(model: string, time: number): PriceCalculation | undefined {
   const providerId = /(^|\.)anthropic\./.test(model) ? "aws" : undefined;
-  return (model && calcPrice({}, model, { timestamp, providerId })) || undefined;
+  return (model && calcPrice({}, model, { timestamp: new Date(time), providerId })) || undefined;
 }
 
 function factsFrom({ model, model_price: price }: PriceCalculation): ModelFacts | undefined {

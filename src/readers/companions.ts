@@ -11,7 +11,8 @@ export type CompanionPath = readonly string[];
 
 /**
  * The files beside a log: subagents' logs and saved outputs. Their names come from the log, which anyone may have
- * written, so only plain names of regular files count, and no link leads anywhere else.
+ * written, so only plain names of regular files count, and no link leads anywhere else. Each may be gzipped,
+ * as in the archive.
  */
 export class Companions {
   /** The log's file name without its extensions. */
@@ -42,7 +43,7 @@ export class Companions {
     return entries
       .sort((a, b) => (a.name < b.name ? -1 : 1))
       .flatMap((entry) => {
-        if (entry.isFile()) return [[...folder, entry.name]];
+        if (entry.isFile()) return [[...folder, entry.name.replace(/\.gz$/, "")]];
         return entry.isDirectory() && depth > 0 ? this.list([...folder, entry.name], depth - 1) : [];
       });
   }
@@ -55,7 +56,7 @@ export class Companions {
   readText(file: CompanionPath): string | undefined {
     const found = this.locateFile(file);
     if (!found || found.size > MAX_RECORD_BYTES) return undefined;
-    return this.attempt(found.path, () => readFileSync(found.path, "utf8"));
+    return this.attempt(found.path, () => (unpacked(found.path) ?? readFileSync(found.path)).toString());
   }
 
   firstRecord(file: CompanionPath): Fields | undefined {
@@ -66,7 +67,7 @@ export class Companions {
       first ??= record;
     });
     this.attempt(path, () => {
-      for (const chunk of new FileCursor(path, 8192).readOn()) {
+      for (const chunk of cursorFor(path, 8192).readOn()) {
         splitter.push(chunk);
         if (first) return;
       }
@@ -79,7 +80,7 @@ export class Companions {
   open(file: CompanionPath, onRecord: OnRecord, skim?: Skim): () => void {
     const path = this.locateFile(file)?.path;
     if (!path) return () => {};
-    const cursor = new FileCursor(path);
+    const cursor = cursorFor(path);
     const splitter = new RecordSplitter(onRecord);
     splitter.skim = skim;
     let reading = false;
@@ -116,7 +117,7 @@ export class Companions {
   }
 
   private locateFile(names: CompanionPath): { path: string; size: number } | undefined {
-    const path = this.locate(names);
+    const path = this.locate(names) ?? this.locate([...names.slice(0, -1), `${names.at(-1)}.gz`]);
     const stats = path === undefined ? undefined : this.attempt(path, () => statSync(path));
     return path && stats?.isFile() ? { path, size: stats.size } : undefined;
   }
@@ -126,11 +127,34 @@ export class Companions {
     try {
       return action();
     } catch (error) {
-      if (!isSystemError(error)) throw error;
+      if (!isSystemError(error) && !isUnpackingError(error)) throw error;
       const isAbsent = error.code === "ENOENT" || error.code === "ENOTDIR" || error.code === "ENAMETOOLONG";
       if (!isAbsent && !this.failed.has(path)) this.warn(`cannot read ${path}: ${causeOf(error)}`);
       this.failed.add(path);
       return undefined;
     }
   }
+}
+
+const MAX_UNPACKED_BYTES = 2 ** 30;
+
+function unpacked(path: string): Buffer | undefined {
+  if (!path.endsWith(".gz")) return undefined;
+  return process.getBuiltinModule("node:zlib").gunzipSync(readFileSync(path), { maxOutputLength: MAX_UNPACKED_BYTES });
+}
+
+function isUnpackingError(error: unknown): error is NodeJS.ErrnoException {
+  return /^(Z_|ERR_BUFFER_TOO_LARGE)/.test(`${(error as NodeJS.ErrnoException).code}`);
+}
+
+function cursorFor(path: string, chunkBytes = 2 ** 20): Pick<FileCursor, "readOn"> {
+  if (!path.endsWith(".gz")) return new FileCursor(path, chunkBytes);
+  let isRead = false;
+  return {
+    *readOn() {
+      const bytes = isRead ? undefined : unpacked(path);
+      isRead = true;
+      for (let at = 0; bytes && at < bytes.length; at += chunkBytes) yield bytes.subarray(at, at + chunkBytes);
+    },
+  };
 }

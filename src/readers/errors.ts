@@ -5,6 +5,9 @@ export class LogError extends ExplainedError {
   override readonly name = "LogError";
 }
 
+/** It can be read, but is something else. */
+export class NotALog extends LogError {}
+
 const CAUSES: Record<string, string> = {
   ENOENT: "there is no such file",
   ENOTDIR: "there is no such file",

@@ -4,8 +4,8 @@ import { MAX_RECORD_BYTES } from "./bytes/damage.js";
 import { describeContent } from "./bytes/describe.js";
 import { RecordSplitter } from "./bytes/splitter.js";
 import { Companions } from "./companions.js";
-import { LogError } from "./errors.js";
-import type { Reader } from "./format.js";
+import { NotALog } from "./errors.js";
+import type { LogFormat, Reader, ReaderContext } from "./format.js";
 import { FORMATS } from "./formats.js";
 import type { ExchangeSink } from "./traffic/exchange.js";
 
@@ -22,6 +22,14 @@ export interface ReadReport {
   /** Uncompressed, subagents' logs included. */
   bytes: number;
   unknownTypes: Map<string, number>;
+  /** Where a later read can go on, if it can. Only for a read that says what it `needs`. */
+  bookmark?: Bookmark;
+}
+
+export interface Bookmark {
+  format: string;
+  offset: number;
+  state: Fields;
 }
 
 export interface ParserOptions {
@@ -32,6 +40,8 @@ export interface ParserOptions {
   preview?: boolean;
   exchanges?: ExchangeSink;
   origins?: boolean;
+  needs?: ReaderContext["needs"];
+  from?: Bookmark;
   emit: Emit;
   onBatch?(): void;
   warn(message: string): void;
@@ -62,6 +72,8 @@ export class LogParser {
     };
     this.isVerbatim = path !== undefined;
     this.companions = path === undefined ? undefined : new Companions(path, warn, countBytes);
+    const format = FORMATS.find(({ name }) => name === options.from?.format);
+    if (format) this.startReader(format);
   }
 
   push(chunk: Buffer): void {
@@ -84,6 +96,7 @@ export class LogParser {
   }
 
   end(): void {
+    if (this.options.needs) this.options.report.bookmark = this.bookmark();
     this.splitter.end();
     const isAllZeros = this.head.length > 0 && this.head.every((byte) => byte === 0);
     if (!this.reader && (this.unrecognisedLines() > 0 || isAllZeros)) throw this.notALog();
@@ -121,8 +134,18 @@ export class LogParser {
   private detect(record: Fields, size: number, offset?: number): void {
     this.unrecognised.push([record, size, offset]);
     const format = FORMATS.find((candidate) => candidate.recognises(record));
-    if (!format) return;
-    const { report, preview, origins, exchanges } = this.options;
+    if (format) this.startReader(format);
+  }
+
+  private bookmark(): Bookmark | undefined {
+    const { report, from } = this.options;
+    const length = this.isVerbatim ? this.splitter.wholeLinesLength : undefined;
+    const state = length === undefined ? undefined : this.reader?.saveState?.();
+    return state && { format: report.format ?? "", offset: (from?.offset ?? 0) + (length ?? 0), state };
+  }
+
+  private startReader(format: LogFormat): void {
+    const { report, preview, origins, exchanges, needs, from } = this.options;
     const attribute = origins ? this.attribute.bind(this) : undefined;
     const emit: Emit = (event) => {
       if (origins && (event.type === "block" || event.type === "result")) event.origin = this.origin;
@@ -133,7 +156,17 @@ export class LogParser {
       report.unknownTypes.set(name, (report.unknownTypes.get(name) ?? 0) + 1);
     };
     report.format = format.name;
-    this.reader = format.createReader({ emit, unknown, preview, attribute, exchanges, companions: this.companions });
+    const { companions } = this;
+    this.reader = format.createReader({
+      emit,
+      unknown,
+      preview,
+      needs,
+      state: from?.state,
+      attribute,
+      exchanges,
+      companions,
+    });
     for (const held of this.unrecognised.splice(0)) this.pass(...held);
   }
 
@@ -161,9 +194,9 @@ export class LogParser {
     return first ? "type" in first : this.head.includes('"');
   }
 
-  private notALog(): LogError {
+  private notALog(): NotALog {
     const seemsToBe = describeContent(this.head, this.unrecognised[0]?.[0]);
-    return new LogError(
+    return new NotALog(
       `${this.options.name} is not a log of Claude Code, Codex or Gemini CLI: it seems to be ${seemsToBe}`,
     );
   }

@@ -4,7 +4,8 @@ import { type Chunks, decompress } from "./bytes/decompress.js";
 import { FileCursor } from "./bytes/file-cursor.js";
 import { type ByteStream, buffersOf, inSteps, liveBuffersOf, openSpecialFile } from "./bytes/streams.js";
 import { causeOf, isSystemError, LogError } from "./errors.js";
-import { LogParser, type ReadReport } from "./parser.js";
+import type { ReaderContext } from "./format.js";
+import { type Bookmark, LogParser, type ReadReport } from "./parser.js";
 import type { ExchangeSink } from "./traffic/exchange.js";
 
 /** A file's path, or bytes from anywhere, such as a stream. */
@@ -32,6 +33,10 @@ export interface ReadOptions {
   peek?: boolean;
   /** Takes recorded traffic as it is, in place of its events. */
   exchanges?: ExchangeSink;
+  /** For an index: read this file alone, for its counts or also its texts, and leave a bookmark in the report. */
+  needs?: ReaderContext["needs"];
+  /** Read only what was appended to the file since this. */
+  from?: Bookmark;
   /** Give each block and result the record that it was made from. */
   origins?: boolean;
   /** Read in steps of a few milliseconds, and let the event loop run between them. */
@@ -48,20 +53,9 @@ export function emptyReport(): ReadReport {
 /** Reads a log of any known format, emitting its events as it goes. Throws a `LogError` if it cannot. */
 export async function readLog(source: LogSource, options: ReadOptions): Promise<void> {
   const name = options.name ?? (typeof source === "string" ? source : "the input");
-  const {
-    warn = () => {},
-    report = emptyReport(),
-    follow,
-    signal,
-    peek,
-    preview,
-    origins,
-    onBatch,
-    exchanges,
-  } = options;
+  const { warn = () => {}, report = emptyReport(), follow, signal, peek, from } = options;
 
-  const newParser = (emit: Emit, path?: string) =>
-    new LogParser({ name, path, emit, warn, report, preview, origins, onBatch, exchanges });
+  const newParser = (emit: Emit, path?: string) => new LogParser({ ...options, name, path, emit, warn, report });
   const feed = async (parser: LogParser, chunks: Chunks) => {
     const onPacked = () => {
       parser.isVerbatim = false;
@@ -83,7 +77,7 @@ export async function readLog(source: LogSource, options: ReadOptions): Promise<
     }
     const parser = newParser(options.emit, isFile && !peek ? source : undefined);
     if (isFile) {
-      await feed(parser, new FileCursor(source, peek ? PEEK_BYTES : undefined).readOn());
+      await feed(parser, new FileCursor(source, peek ? PEEK_BYTES : undefined, from?.offset).readOn());
     } else {
       const stream =
         typeof source === "string" ? openSpecialFile(source, signal) : source instanceof Uint8Array ? [source] : source;

@@ -12,6 +12,7 @@ export type Style =
   | "added"
   | "removed"
   | "hunk"
+  | "match"
   | "heading"
   | "emphasis"
   | "struck"
@@ -76,6 +77,7 @@ export const SGR: Record<Style, string> = {
   added: "32",
   removed: "31",
   hunk: "36",
+  match: "1;4;33",
   heading: "1;35",
   emphasis: "3",
   struck: "9",

@@ -28,6 +28,10 @@ export function recordingsFolder(env: NodeJS.ProcessEnv = process.env): string {
   return join(dataFolder(env), "recordings");
 }
 
+export function archiveFolder(env: NodeJS.ProcessEnv = process.env): string {
+  return join(dataFolder(env), "archive");
+}
+
 function xdgFolder(env: NodeJS.ProcessEnv, variable: string, underHome: string): string {
   // The XDG specification says to ignore a relative path.
   const shared = env[variable] ?? "";

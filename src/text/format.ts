@@ -9,6 +9,7 @@ export function formatDuration(milliseconds: number): string {
 
 export function formatBytes(bytes: number): string {
   if (bytes < 1024) return `${Math.round(bytes)} B`;
+  if (bytes >= 2 ** 30) return `${(bytes / 2 ** 30).toFixed(1)} GB`;
   return bytes < 2 ** 20 ? `${Math.round(bytes / 1024)} KB` : `${(bytes / 2 ** 20).toFixed(1)} MB`;
 }
 
@@ -32,4 +33,10 @@ export function formatDollars(amount: number): string {
 export function formatElapsed(milliseconds: number): string {
   if (milliseconds < 999.5) return `${Math.round(milliseconds)}ms`;
   return milliseconds < 59_950 ? `${(milliseconds / 1000).toFixed(1)}s` : formatDuration(milliseconds);
+}
+
+/** `950`, `12.3k`, `304M`. */
+export function formatShortCount(count: number): string {
+  const power = [1e9, 1e6, 1e3].findIndex((unit) => count >= unit * 0.9995);
+  return power < 0 ? `${count}` : `${(count / 1000 ** (3 - power)).toPrecision(count < 1e12 ? 3 : 5)}${"BMk"[power]}`;
 }

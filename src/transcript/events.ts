@@ -15,6 +15,8 @@ export interface SessionInfo {
   cwd?: string;
   /** The SHA-256 of that folder, where the log names it in no other way. */
   cwdHash?: string;
+  /** For a subagent that is logged as a session of its own: the id of the session that started it. */
+  parentId?: string;
   /** The agent's version. */
   version?: string;
 }

@@ -22,6 +22,11 @@ export interface ResponseUsage extends Tokens {
   cacheMiss?: { reason: string; tokens?: number };
 }
 
+/** A local server's ids, such as `chatcmpl-417`, come round again, and would pass for repeats. */
+export function lastingId({ id, time }: Pick<ResponseUsage, "id" | "time">): string {
+  return id.length < 16 ? `${id} ${time}` : id;
+}
+
 /** Counts each response once, however many lines and files repeat it. */
 export class UsageLedger {
   private readonly byId = new Map<string, ResponseUsage>();

@@ -60,7 +60,14 @@ export async function watch({ watcher, proxy, path, banner, warnings, flags }: W
   }
   try {
     if (path && watcher === "viewer") {
-      //VIEWER
+      const { openViewer } = await import("../../tui/open.js");
+      await openViewer({
+        source: path,
+        follow: true,
+        banner,
+        signal: closing.signal,
+        onOpen: ({ warn }) => warnings.hold(warn),
+      });
       return;
     }
     if (path && watcher === "printer") {

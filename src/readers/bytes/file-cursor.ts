@@ -10,7 +10,6 @@ const LANDMARK_BYTES = 256;
  * holds no descriptor between reads, so that a session can follow any number of subagents.
  */
 export class FileCursor {
-  private offset = 0;
   private inode: number | undefined;
   /** The first and the latest bytes read. If they change, the file was rewritten. */
   private landmarks: Buffer = Buffer.alloc(0);
@@ -18,6 +17,7 @@ export class FileCursor {
   constructor(
     private readonly path: string,
     private readonly chunkBytes = CHUNK_BYTES,
+    private offset = 0,
   ) {}
 
   /** Everything up to the present end. Each chunk is valid only until the next. */

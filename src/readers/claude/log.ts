@@ -4,6 +4,7 @@ import type { Skim } from "../bytes/splitter.js";
 import type { LogFormat, Reader, ReaderContext } from "../format.js";
 import { readAssistant } from "./assistant.js";
 import { contentBlocks } from "./content.js";
+import { COUNTS, TEXTS } from "./index-skims.js";
 import { resultDetails } from "./outcome.js";
 import { PREVIEW } from "./preview.js";
 import { PromptQueue } from "./queue.js";
@@ -67,6 +68,18 @@ class ClaudeLogReader implements Reader {
   constructor(private readonly context: ReaderContext) {
     this.subagents = new Subagents(context, (record, thread) => this.readInThread(record, thread));
     context.emit({ type: "session", info: { agent: "claude-code" } });
+    if (!context.state) return;
+    this.hasStarted = true;
+    this.hasCustomTitle = context.state.hasCustomTitle === true;
+    this.ownAgentId = context.state.ownAgentId;
+    this.main.isSubagent = this.ownAgentId !== undefined;
+    this.skim = this.wantedSkim();
+  }
+
+  /** Records that repeat across the break come again, with the same ids. */
+  saveState(): Fields | undefined {
+    const { hasStarted, hasCustomTitle, ownAgentId, queue } = this;
+    return hasStarted && queue.isEmpty ? { hasCustomTitle, ownAgentId } : undefined;
   }
 
   read(record: Fields): void {
@@ -96,7 +109,7 @@ class ClaudeLogReader implements Reader {
 
   private start(record: Fields): void {
     this.hasStarted = true;
-    if (this.context.preview) this.skim = PREVIEW;
+    this.skim = this.wantedSkim();
     const id = asText(record.sessionId);
     this.subagents.sessionId = id;
     if (record.isSidechain === true && record.agentId && this.isOwnLogOf(record.agentId)) {
@@ -104,6 +117,11 @@ class ClaudeLogReader implements Reader {
       this.main.isSubagent = true;
     }
     this.context.emit({ type: "session", info: { id, cwd: asText(record.cwd), version: asText(record.version) } });
+  }
+
+  private wantedSkim(): Skim | undefined {
+    const { needs, preview } = this.context;
+    return needs ? { counts: COUNTS, texts: TEXTS }[needs] : preview ? PREVIEW : undefined;
   }
 
   /** A session's log can open with an inline warm-up agent. Its name then tells it from that agent's own log. */
@@ -192,7 +210,10 @@ class ClaudeLogReader implements Reader {
 
   private readQueued(records: Fields[], machineSource?: string): void {
     for (const record of records) {
-      const events = new RecordEvents(record, this.main);
+      const events = new RecordEvents(
+        { ...record, uuid: asText(record.timestamp) && `queued-${record.timestamp}` },
+        this.main,
+      );
       readSaid(events, contentBlocks(record.content), { machineSource, queued: true });
       this.context.attribute?.(record);
       events.list.forEach(this.context.emit);
@@ -200,7 +221,8 @@ class ClaudeLogReader implements Reader {
   }
 
   private readonly loadSavedOutput = (fileName: string): string | undefined => {
-    const { companions } = this.context;
+    const { companions, needs } = this.context;
+    if (needs === "counts") return undefined;
     return companions?.readText([companions.logName, "tool-results", fileName]);
   };
 

@@ -39,7 +39,7 @@ export class PromptQueue {
 
   /** This content was logged in a record of its own, so the queue's copy is not needed. */
   delivered(content: unknown): void {
-    if (this.waiting.length === 0 && this.removed.length === 0) return;
+    if (this.isEmpty) return;
     // As whole lines, since a message can join several entries, and "no" is also part of "note".
     const lines = `\n${flattenContent(content).text.trim()}\n`;
     for (const entries of [this.removed, this.waiting]) {
@@ -49,6 +49,10 @@ export class PromptQueue {
         return;
       }
     }
+  }
+
+  get isEmpty(): boolean {
+    return this.waiting.length === 0 && this.removed.length === 0;
   }
 
   get hasUnlogged(): boolean {

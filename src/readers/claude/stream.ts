@@ -27,6 +27,7 @@ const BOOKKEEPING = new Set<unknown>([
 
 export const claudeStream: LogFormat = {
   name: "Claude Code stream-json",
+  isPrinted: true,
   recognises: (record) =>
     MESSAGE_TYPES.has(record.type) &&
     !("sessionId" in record) &&

@@ -27,7 +27,7 @@ export class Subagents {
     private readonly context: ReaderContext,
     private readonly read: (record: Fields, thread: Thread) => void,
   ) {
-    this.files = context.companions && new SubagentFiles(context.companions);
+    this.files = context.companions && !context.needs ? new SubagentFiles(context.companions) : undefined;
   }
 
   called(call: BlockDraft & { kind: "tool_call" }): void {

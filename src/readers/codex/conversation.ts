@@ -24,6 +24,8 @@ export class Conversation {
   private unnamedCount = 0;
   private turnHasPrompt = false;
   private inTurn = false;
+  private turnId: string | undefined;
+  private blocksInTurn = 0;
 
   constructor(private readonly emit: Emit) {}
 
@@ -48,15 +50,32 @@ export class Conversation {
       this.inResponse = false;
     }
     if (block.kind === "prompt") {
-      block.id = `prompt-${++this.promptCount}`;
+      this.promptCount++;
+      block.id = this.turnId ? this.newId() : `prompt-${this.promptCount}`;
       block.queued = (this.inTurn && this.turnHasPrompt) || undefined;
       this.promptIds.push(block.id);
       this.turnHasPrompt = true;
     }
+    block.id ??= this.newId();
     this.emit(blockEvent(block));
   }
 
-  setInTurn(inTurn: boolean): void {
+  /** From the turn's id, so that a fork's copy of a block has the same. */
+  private newId(): string {
+    return `${this.turnId ?? "item"}-${++this.blocksInTurn}`;
+  }
+
+  saveState(): Fields {
+    const { emit: _, openCalls, ...plain } = this;
+    return { ...plain, openCalls: [...openCalls] };
+  }
+
+  restore({ openCalls, ...plain }: Fields): void {
+    Object.assign(this, plain, { openCalls: new Map(openCalls as []) });
+  }
+
+  setInTurn(inTurn: boolean, turnId?: string): void {
+    if (turnId) [this.turnId, this.blocksInTurn] = [turnId, 0];
     this.inTurn = inTurn;
     this.turnHasPrompt = this.inResponse = false;
   }

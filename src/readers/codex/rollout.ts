@@ -1,5 +1,5 @@
 import type { Tokens } from "../../transcript/usage.js";
-import { asFields, asNumber, asText, type Fields, isFields } from "../../transcript/values.js";
+import { asFields, asList, asNumber, asText, type Fields, isFields } from "../../transcript/values.js";
 import type { LogFormat, Reader, ReaderContext } from "../format.js";
 import { readContent } from "./content.js";
 import { Conversation } from "./conversation.js";
@@ -51,6 +51,26 @@ class RolloutReader implements Reader {
   constructor(private readonly context: ReaderContext) {
     this.conversation = new Conversation(context.emit);
     context.emit({ type: "session", info: { agent: "codex" } });
+    if (!context.state) return;
+    const { conversation, turnIds, loggedRoles, ...plain } = context.state;
+    Object.assign(this, plain, { turnIds: new Set(asList(turnIds)), loggedRoles: new Set(asList(loggedRoles)) });
+    this.conversation.restore(asFields(conversation));
+  }
+
+  saveState(): Fields | undefined {
+    const { sessionId, model, turnId, inCopiedTurn, hasUsageRecords, totals } = this;
+    const sets = { turnIds: [...this.turnIds], loggedRoles: [...this.loggedRoles] };
+    const state = {
+      sessionId,
+      model,
+      turnId,
+      inCopiedTurn,
+      hasUsageRecords,
+      totals,
+      ...sets,
+      conversation: this.conversation.saveState(),
+    };
+    return this.unconfirmed.length === 0 ? state : undefined;
   }
 
   read(record: Fields): void {
@@ -77,7 +97,10 @@ class RolloutReader implements Reader {
     const isFirst = this.sessionId === undefined;
     this.sessionId = asText(header.id) ?? "";
     if (!isFirst) return;
-    const info = { id: this.sessionId, cwd: asText(header.cwd), version: asText(header.cli_version) };
+    const parentId = asText(
+      header.parent_thread_id ?? asFields(asFields(asFields(header.source).subagent).thread_spawn).parent_thread_id,
+    );
+    const info = { id: this.sessionId, parentId, cwd: asText(header.cwd), version: asText(header.cli_version) };
     this.context.emit({ type: "session", info });
   }
 
@@ -85,7 +108,7 @@ class RolloutReader implements Reader {
     this.turnId = turnId;
     this.inCopiedTurn = turnId !== undefined && this.turnIds.has(turnId);
     if (turnId) this.turnIds.add(turnId);
-    this.conversation.setInTurn(true);
+    this.conversation.setInTurn(true, this.inCopiedTurn ? undefined : turnId);
   }
 
   private readItem(item: Fields, typePrefix: string): void {

@@ -8,6 +8,7 @@ const OUTCOME_FIELDS = new Set(["id", "type", "status", "aggregated_output", "ex
 
 export const codexStream: LogFormat = {
   name: "Codex exec --json",
+  isPrinted: true,
   recognises: (record) => /^(thread|turn|item)\.(started|completed)$/.test(asText(record.type) ?? ""),
   createReader: (context) => new CodexStreamReader(context),
 };

@@ -133,7 +133,7 @@ class ChatReader implements Reader {
   }
 
   private readSubagent(agentId: string, callId: string): void {
-    if (this.ancestors.some((ancestor) => ancestor.agentId === agentId)) return;
+    if (this.context.needs || this.ancestors.some((ancestor) => ancestor.agentId === agentId)) return;
     const reader = new ChatReader(this.context, [...this.ancestors, { callId, agentId }]);
     this.context.companions?.open([this.sessionId ?? "", `${agentId}.jsonl`], reader.read.bind(reader))();
     reader.end();

@@ -6,6 +6,7 @@ import { tokensOf } from "./tokens.js";
 
 export const geminiStream: LogFormat = {
   name: "Gemini CLI stream-json",
+  isPrinted: true,
   recognises: (record) =>
     (record.type === "init" && "session_id" in record) ||
     ((record.type === "tool_use" || record.type === "tool_result") && "tool_id" in record),

@@ -1,5 +1,6 @@
 import type { FileChange, Outcome } from "../../transcript/blocks.js";
 import type { Emit } from "../../transcript/events.js";
+import { lastingId } from "../../transcript/usage.js";
 import { asFields, asFieldsList, asNumber, asText, type Fields } from "../../transcript/values.js";
 import { claudeLog } from "../claude/log.js";
 import type { LogFormat } from "../format.js";
@@ -18,10 +19,12 @@ export const toolreelRun: LogFormat = {
     const emit: Emit = (event) => {
       if (event.type === "session") event.info.agent = "toolreel";
       if (event.type === "result") event.outcome = withStatedFacts(event.outcome, stated);
+      if (event.type === "usage") event.usage.id = lastingId(event.usage);
       context.emit(event);
     };
-    const reader = claudeLog.createReader({ emit, unknown: context.unknown });
+    const reader = claudeLog.createReader({ emit, unknown: context.unknown, state: context.state });
     return {
+      saveState: () => reader.saveState?.(),
       read(record, size) {
         stated = asFields(record.outcome);
         if (record.type !== RUN_HEADER) reader.read(record, size);

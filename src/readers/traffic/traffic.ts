@@ -1,4 +1,5 @@
 import { type BlockDraft, blockEvent, type Emit } from "../../transcript/events.js";
+import { lastingId } from "../../transcript/usage.js";
 import { asText, type Fields } from "../../transcript/values.js";
 import type { ApiMessage } from "../api/reply.js";
 import { usageOf } from "../claude/usage.js";
@@ -140,7 +141,17 @@ export class Traffic implements ExchangeSink {
     }
     if (usage) {
       const model = usage.model ?? pending.call?.model;
-      this.emit({ type: "usage", usage: { ...usage, model, responseId, parentId: conversation.parent?.id, time } });
+      this.emit({
+        type: "usage",
+        usage: {
+          ...usage,
+          id: lastingId({ id: usage.id, time }),
+          model,
+          responseId,
+          parentId: conversation.parent?.id,
+          time,
+        },
+      });
     }
 
     const succeeded = isWhole && problem === undefined;

@@ -1,0 +1,131 @@
+import { type Command, Option } from "commander";
+import { collect, parseCount } from "../arguments.js";
+import { addLibraryFlags, type LibraryFlags } from "./flags.js";
+
+const GROUPINGS = ["day", "week", "month", "project", "model", "agent", "session", "tool"] as const;
+
+export interface ListFlags extends LibraryFlags {
+  limit?: number;
+  all?: boolean;
+}
+
+export interface SearchFlags extends ListFlags {
+  tool?: string[];
+  errors?: boolean;
+  file?: string;
+  regex?: boolean;
+}
+
+export interface StatsFlags extends LibraryFlags {
+  by?: (typeof GROUPINGS)[number];
+  csv?: boolean;
+}
+
+export interface ArchiveFlags extends LibraryFlags {
+  extract?: string;
+  quiet?: boolean;
+}
+
+export function defineList(program: Command): void {
+  addLibraryFlags(program.command("list"))
+    .summary("list the sessions of all agents")
+    .description("List sessions, the latest first, with their calls, errors and cost at list prices.")
+    .addOption(
+      new Option("-n, --limit <n>", "how many (default: 30 on a terminal, else all)")
+        .argParser(parseCount)
+        .conflicts("all"),
+    )
+    .option("--all", "all of them")
+    .option("--json", "print JSON Lines, one session a line")
+    .addHelpText(
+      "after",
+      `
+Examples:
+  toolreel list --project . --since 7d
+  toolreel list --agent codex --all
+  toolreel list --root ~/logs-from-laptop --json`,
+    )
+    .action(async (flags) => (await import("./list.js")).list(flags));
+}
+
+export function defineSearch(program: Command): void {
+  const command: Command = addLibraryFlags(program.command("search"))
+    .summary("search the text of all sessions")
+    .description(
+      "Search prompts, replies, and tools' inputs and results. All the words must be in one block, in any order.",
+    )
+    .argument("[words...]", 'words or their starts, and "phrases"; put -- before one that starts with a dash')
+    .option("--tool <name>", "only calls of this tool (repeatable)", collect)
+    .option("--errors", "only failures")
+    .option("--file <path>", "only sessions that changed this file")
+    .option("--regex", "scan for a regular expression, which is slower")
+    .addOption(
+      new Option("-n, --limit <n>", "the most hits (default: 30, or 200 with --json)")
+        .argParser(parseCount)
+        .conflicts("all"),
+    )
+    .option("--all", "every hit")
+    .option("--json", "print JSON Lines, one hit a line")
+    .addHelpText(
+      "after",
+      `
+Examples:
+  toolreel search flaky migration
+  toolreel search '"connection refused"' --tool Bash --errors --since 7d
+  toolreel search --file src/auth.ts
+  toolreel search --regex 'TS\\d{4}'`,
+    )
+    .action(async (words: string[], flags: SearchFlags) => {
+      if (!words.join("").trim() && !flags.tool && !flags.errors && !flags.file)
+        command.error("give some words, or --file, --tool or --errors");
+      await (await import("./search.js")).searchCommand(words.join(" "), flags);
+    });
+}
+
+export function defineStats(program: Command): void {
+  addLibraryFlags(program.command("stats"))
+    .summary("count tokens, cost and tool use")
+    .description("Count tokens and cost, or the use of tools. Costs are list prices, not what a subscription bills.")
+    .argument("[session]", "only this one: a path, - for standard input, an id or its prefix, or latest")
+    .addOption(
+      new Option("--by <what>", "what makes a row (default: day, or model for one session)").choices(GROUPINGS),
+    )
+    .option("--json", "print {totals, rows}")
+    .addOption(new Option("--csv", "print the rows as CSV").conflicts("json"))
+    .addHelpText(
+      "after",
+      `
+Examples:
+  toolreel stats --since 30d
+  toolreel stats --by project --since 2026-03 --until 2026-03 --csv
+  toolreel stats latest --by tool`,
+    )
+    .action(async (session, flags) => (await import("./stats.js")).stats(session, flags));
+}
+
+export function defineArchive(program: Command): void {
+  const command: Command = addLibraryFlags(program.command("archive"))
+    .summary("keep sessions that the agents would delete")
+    .description(
+      "Copy sessions, with all their files, into toolreel's data folder. The other commands read those whose originals are gone.",
+    )
+    .usage("[options] | --extract SESSION DIR")
+    .argument("[dir]", "with --extract, the folder to write to")
+    .option("--extract <session>", "write an archived session's files as they were")
+    .option("-q, --quiet", "print only what goes wrong")
+    .option("--json", "print the outcome as JSON")
+    .addHelpText(
+      "after",
+      `
+Examples:
+  toolreel archive
+  toolreel archive --project . --since 7d
+  toolreel archive --extract 5c0375b4 ~/.claude`,
+    )
+    .action(async (folder: string | undefined, flags: ArchiveFlags) => {
+      if ((folder === undefined) !== (flags.extract === undefined))
+        command.error("to extract, give both: --extract SESSION DIR");
+      const { archive, extract } = await import("./archive.js");
+      await (folder && flags.extract ? extract(flags.extract, folder, flags) : archive(flags));
+    });
+}

@@ -1,0 +1,144 @@
+import { createHash } from "node:crypto";
+import { createReadStream, createWriteStream, mkdirSync, readdirSync, rmSync } from "node:fs";
+import { copyFile, link, mkdir, mkdtemp, open, rename, rm, stat, utimes, writeFile } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
+import { PassThrough } from "node:stream";
+import { pipeline } from "node:stream/promises";
+import { createGzip } from "node:zlib";
+import { archiveFolder } from "../../storage/folders.js";
+import { writePrivateFile } from "../../storage/private-file.js";
+import { stemOf } from "../log-files.js";
+import {
+  ARCHIVE_VERSION,
+  CATALOG,
+  type Copy,
+  isPacked,
+  listCopies,
+  MANIFEST,
+  type Manifest,
+  type StoredFile,
+  storedName,
+} from "./copies.js";
+import type { Family } from "./family.js";
+
+const DRAFT_PREFIX = ".draft-";
+
+export interface Stored {
+  /** `kept both` means that the earlier copy has something that the files have no longer. */
+  outcome: "new" | "updated" | "unchanged" | "kept both";
+  /** Of the files that were written. */
+  bytes: number;
+  storedBytes: number;
+}
+
+/** Adds to the archive. Whoever makes one must hold the archive's lock. */
+export class ArchiveWriter {
+  private readonly root = archiveFolder();
+  private readonly latest: Map<string, Copy>;
+  private readonly names: Set<string>;
+
+  constructor(private readonly warn: (message: string) => void) {
+    mkdirSync(this.root, { recursive: true, mode: 0o700 });
+    this.names = new Set(readdirSync(this.root));
+    for (const name of this.names)
+      if (name.startsWith(DRAFT_PREFIX)) rmSync(join(this.root, name), { recursive: true, force: true });
+    this.latest = new Map(listCopies(warn).map((copy) => [copy.session, copy]));
+    // It is keyed by name, and a name can come again once its copy has been deleted by hand.
+    rmSync(join(this.root, CATALOG), { force: true });
+  }
+
+  /** Builds a whole new copy aside, with links to what is unchanged, and only then gives it its name. */
+  async store({ anchor, log, paths }: Family): Promise<Stored> {
+    const session = `${basename(stemOf(log)).replace(/^\.+/, "").slice(0, 100)}-${sha256().update(join(anchor, log)).digest("hex").slice(0, 8)}`;
+    const before = this.latest.get(session);
+    const had = new Map(before?.files.map((file) => [file.path, file]));
+    const changed: string[] = [];
+    for (const path of paths) {
+      const { size, mtimeMs } = await stat(join(anchor, path));
+      const old = had.get(path);
+      const isThere = before && (await stat(join(before.folder, storedName({ path }))).catch(() => false));
+      if (!isThere) had.delete(path);
+      if (!isThere || old?.size !== size || old.modified !== mtimeMs) changed.push(path);
+    }
+    if (changed.length === 0) return { outcome: "unchanged", bytes: 0, storedBytes: 0 };
+
+    const draft = await mkdtemp(join(this.root, DRAFT_PREFIX));
+    try {
+      const files = new Map(had);
+      const stored: Stored = { outcome: before ? "updated" : "new", bytes: 0, storedBytes: 0 };
+      for (const path of changed) {
+        const { file, extendsOld, storedBytes } = await pack(anchor, path, draft, had.get(path));
+        files.set(path, file);
+        stored.bytes += file.size;
+        stored.storedBytes += storedBytes;
+        if (!extendsOld) stored.outcome = "kept both";
+      }
+      // With those that the agent has deleted since.
+      for (const file of had.values())
+        if (before && !changed.includes(file.path)) await share(before.folder, draft, storedName(file));
+      const manifest: Manifest = { version: ARCHIVE_VERSION, anchor, log, files: [...files.values()] };
+      await writeFile(join(draft, MANIFEST), JSON.stringify(manifest), { mode: 0o600, flush: true });
+
+      let number = (before?.number ?? 0) + 1;
+      while (this.names.has(`${session}.${number}`)) number++;
+      await rename(draft, join(this.root, `${session}.${number}`));
+      if (before && stored.outcome === "updated") await this.retire(before);
+      return stored;
+    } finally {
+      await rm(draft, { recursive: true, force: true });
+    }
+  }
+
+  writeCatalog(): void {
+    const entries = listCopies(this.warn).map(({ name, version, anchor, log, files }) => [
+      name,
+      { version, anchor, log, files },
+    ]);
+    writePrivateFile(join(this.root, CATALOG), JSON.stringify(Object.fromEntries(entries)));
+  }
+
+  /** Not before the new name is on the disk, and by way of a draft's name, so that nobody finds half of it. */
+  private async retire({ folder, name }: Copy): Promise<void> {
+    const root = await open(this.root);
+    await root.sync().catch(() => {});
+    await root.close();
+    const draft = join(this.root, DRAFT_PREFIX + name);
+    await rename(folder, draft);
+    await rm(draft, { recursive: true });
+  }
+}
+
+const sha256 = () => createHash("sha256");
+
+async function pack(anchor: string, path: string, draft: string, old: StoredFile | undefined) {
+  const source = join(anchor, path);
+  const target = join(draft, storedName({ path }));
+  // Taken first, so that a file which grows meanwhile is seen as changed next time.
+  const { mtimeMs: modified } = await stat(source);
+  const [whole, start] = [sha256(), sha256()];
+  let size = 0;
+  async function* hashed(chunks: AsyncIterable<Buffer>) {
+    for await (const chunk of chunks) {
+      whole.update(chunk);
+      start.update(chunk.subarray(0, Math.max(0, (old?.size ?? 0) - size)));
+      size += chunk.length;
+      yield chunk;
+    }
+  }
+  await mkdir(dirname(target), { recursive: true, mode: 0o700 });
+  const output = createWriteStream(target, { mode: 0o600, flush: true });
+  await pipeline(
+    createReadStream(source, { highWaterMark: 2 ** 20 }),
+    hashed,
+    isPacked(path) ? new PassThrough() : createGzip({ chunkSize: 2 ** 18 }),
+    output,
+  );
+  await utimes(target, modified / 1000, modified / 1000);
+  const file: StoredFile = { path, size, modified, sha256: whole.digest("hex") };
+  return { file, extendsOld: !old || start.digest("hex") === old.sha256, storedBytes: output.bytesWritten };
+}
+
+async function share(from: string, to: string, name: string): Promise<void> {
+  await mkdir(dirname(join(to, name)), { recursive: true, mode: 0o700 });
+  await link(join(from, name), join(to, name)).catch(() => copyFile(join(from, name), join(to, name)));
+}

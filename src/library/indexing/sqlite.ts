@@ -1,0 +1,80 @@
+import { setTimeout } from "node:timers/promises";
+import Database from "libsql";
+
+/** No boolean: binding one aborts the process. */
+export type SqlValue = string | number | Buffer | null;
+
+const BUSY_TIMEOUT_MS = 10_000;
+const LOCK_POLL_MS = 50;
+
+/** All that we use of SQLite, and the only file that knows the driver's quirks. */
+export class Sqlite {
+  private readonly database: Database.Database;
+  private readonly statements = new Map<string, Database.Statement>();
+
+  constructor(path: string, busyTimeoutMs = BUSY_TIMEOUT_MS) {
+    this.database = new Database(path);
+    this.exec(`PRAGMA busy_timeout = ${busyTimeoutMs}`);
+  }
+
+  exec(sql: string): void {
+    this.database.exec(sql);
+  }
+
+  /** Returns the id of the last row inserted. Values go in a list, as a lone Buffer also aborts the process. */
+  run(sql: string, ...values: SqlValue[]): number {
+    return Number(this.prepared(sql, false).run(values).lastInsertRowid);
+  }
+
+  rows<Row extends unknown[]>(sql: string, ...values: SqlValue[]): Row[] {
+    return this.prepared(sql, true).all(values) as Row[];
+  }
+
+  value<T>(sql: string, ...values: SqlValue[]): T | undefined {
+    return this.rows<[T]>(sql, ...values)[0]?.[0];
+  }
+
+  close(): void {
+    // Its statements keep the connection open until they are collected, and with it any transaction.
+    if (this.database.inTransaction) this.exec("ROLLBACK");
+    this.database.close();
+  }
+
+  private prepared(sql: string, isQuery: boolean): Database.Statement {
+    let statement = this.statements.get(sql);
+    if (!statement) {
+      statement = isQuery ? this.database.prepare(sql).raw(true) : this.database.prepare(sql);
+      this.statements.set(sql, statement);
+    }
+    return statement;
+  }
+}
+
+/** Such as `BUSY` or `CORRUPT`, for an error of SQLite's. */
+export function sqliteCode(error: unknown): string | undefined {
+  return /^SQLITE_([A-Z]+)/.exec(`${(error as { code?: unknown } | undefined)?.code}`)?.[1];
+}
+
+/** Waits until no other process is at such work. The system itself frees this lock however its holder ends. */
+export async function withLock<T>(path: string, onWait: () => void, work: () => Promise<T>): Promise<T> {
+  const lock = new Sqlite(path, 0);
+  try {
+    while (!tryToBegin(lock)) {
+      onWait();
+      await setTimeout(LOCK_POLL_MS);
+    }
+    return await work();
+  } finally {
+    lock.close();
+  }
+}
+
+function tryToBegin(lock: Sqlite): boolean {
+  try {
+    lock.exec("PRAGMA journal_mode = MEMORY; BEGIN IMMEDIATE");
+    return true;
+  } catch (error) {
+    if (sqliteCode(error) === "BUSY") return false;
+    throw error;
+  }
+}

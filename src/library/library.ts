@@ -1,0 +1,116 @@
+import { rmSync } from "node:fs";
+import { basename, join } from "node:path";
+import { isSystemError } from "../readers/errors.js";
+import { cacheFolder } from "../storage/folders.js";
+import { truncate } from "../text/truncate.js";
+import { IndexFile, StaleIndex } from "./indexing/index-file.js";
+import { deletedFiles, isStale, type RefreshOptions, refresh } from "./indexing/refresh.js";
+import { type Sqlite, sqliteCode, withLock } from "./indexing/sqlite.js";
+import type { LogFile } from "./log-files.js";
+import { groupSessions, type Session, type Source } from "./sessions.js";
+import { findSources } from "./sources.js";
+
+const MAX_NAMED = 3;
+
+export interface LibraryOptions extends RefreshOptions {
+  /** In place of the agents' own folders. */
+  roots?: readonly string[];
+  /** In place of all that is under the roots. */
+  files?: LogFile[];
+  /** Loading the calls costs a little time. */
+  withCalls?: boolean;
+  /** Called now and then while another command is updating the index. */
+  onWait?(): void;
+}
+
+export interface Library {
+  /** The latest first. */
+  sessions: Session[];
+  /** Files that have a log's name and hold no conversation, or none that we can read. */
+  others: Source[];
+  /** How many files could not be opened. */
+  unreadable: number;
+  sql: Sqlite;
+}
+
+/** Brings the index up to date, and gives `work` a steady view of it. `work` may run again, on a rebuilt index. */
+export async function withLibrary<T>(options: LibraryOptions, work: (library: Library) => T): Promise<T> {
+  const files = options.files ?? findSources(options.roots, options.warn);
+  const path = join(cacheFolder(), "index.db");
+  const attempt = (where: string | undefined) => withIndex(where, files, options, work);
+  try {
+    return await attempt(path).catch((error) => {
+      if (!isDamage(error)) throw error;
+      if (!(error instanceof StaleIndex)) options.warn("the index was damaged, and is being rebuilt");
+      IndexFile.remove(path);
+      if (sqliteCode(error) === "NOTADB") rmSync(`${path}.lock`, { force: true });
+      return attempt(path);
+    });
+  } catch (error) {
+    if (!isSystemError(error) && !sqliteCode(error)) throw error;
+    options.warn(
+      `cannot keep the index in ${path} (${(error as Error).message}), so every log is read anew. Mend that, or set TOOLREEL_HOME.`,
+    );
+    return attempt(undefined);
+  }
+}
+
+function isDamage(error: unknown): boolean {
+  const isUnreadable = error instanceof SyntaxError || `${(error as NodeJS.ErrnoException).code}`.startsWith("Z_");
+  return (
+    error instanceof StaleIndex || isUnreadable || /^(CORRUPT|NOTADB|ERROR|CONSTRAINT)$/.test(sqliteCode(error) ?? "")
+  );
+}
+
+async function withIndex<T>(
+  path: string | undefined,
+  files: LogFile[],
+  options: LibraryOptions,
+  work: (library: Library) => T,
+): Promise<T> {
+  const { depth, warn, withCalls = false, onWait = () => {} } = options;
+  const index = new IndexFile(path);
+  try {
+    index.sql.exec("BEGIN");
+    let states = index.isEmpty ? undefined : index.states();
+    const isFresh =
+      states &&
+      !files.some((file) => isStale(file, states?.get(file.path), depth)) &&
+      deletedFiles(states, files).length === 0;
+    if (!isFresh) {
+      index.sql.exec("COMMIT");
+      const update = async () => {
+        await refresh(index, files, options);
+        // Still under the lock, so that no other command's half-done work is seen.
+        index.sql.exec("BEGIN");
+        return index.states();
+      };
+      states = await (path ? withLock(`${path}.lock`, onWait, update) : update());
+    }
+
+    const tallies = index.tallies(
+      files.flatMap((file) => states?.get(file.path)?.id ?? []),
+      withCalls,
+    );
+    const sources: Source[] = [];
+    for (const file of files) {
+      const id = states?.get(file.path)?.id ?? 0;
+      const tally = tallies.get(id);
+      if (tally) sources.push({ ...file, ...tally, id });
+    }
+    reportStrangers(sources, warn);
+    return work({ ...groupSessions(sources), unreadable: files.length - sources.length, sql: index.sql });
+  } finally {
+    index.sql.close();
+  }
+}
+
+/** Any folder has JSON files that were never meant as logs, so only those with a log's kind of name are told of. */
+function reportStrangers(sources: Source[], warn: (message: string) => void): void {
+  const strangers = sources.filter(
+    ({ digest, path }) => digest.problem && /(?<!journal)\.jsonl|session-[^/\\]*$/.test(path),
+  );
+  for (const { digest } of strangers.slice(0, MAX_NAMED)) warn(digest.problem ?? "");
+  const more = strangers.slice(MAX_NAMED).map(({ path }) => basename(path));
+  if (more.length > 0) warn(`nor are these: ${truncate(more.join(", "), 500)}`);
+}

@@ -1,0 +1,76 @@
+import { spaceOut, splitHumps } from "./words.js";
+
+/** A shorter word would be the start of too many. */
+const MIN_PREFIX_LENGTH = 3;
+const MAX_TERMS = 50;
+const ASCII_WORD = /[a-z\d]+/gi;
+
+export interface Query {
+  /** For FTS5. Missing if the texts must be scanned. */
+  match?: string;
+  /** One for each word or phrase, to find it in a text. */
+  patterns: RegExp[];
+}
+
+const escaped = (text: string) => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
+
+/** Loading Unicode's tables takes a few milliseconds, which most queries can do without. */
+function tokensOf(text: string): string[] {
+  return (
+    (/^[ -~]*$/.test(text) ? text.match(ASCII_WORD) : spaceOut(text).match(/[\p{L}\p{N}\p{M}\p{So}\p{Co}]+/gu))?.filter(
+      (token) => !/^[\p{So}\p{M}]+$/u.test(token),
+    ) ?? []
+  );
+}
+
+/** Words, which may be prefixes, and "phrases", all of which must be there. Nothing in it is an operator or an error. */
+export function parseQuery(text: string): Query {
+  const terms = [...text.replace(/[“”]/g, '"').matchAll(/"([^"]*)"(\*?)|[^\s"]+/g)]
+    .slice(0, MAX_TERMS)
+    .flatMap(([whole, phrase, star]) => {
+      const tokens = tokensOf(phrase ?? whole);
+      const isPrefix =
+        phrase === undefined ? whole.endsWith("*") || (tokens.at(-1)?.length ?? 0) >= MIN_PREFIX_LENGTH : Boolean(star);
+      return tokens.length > 0 ? { tokens, isPrefix } : [];
+    });
+  // Punctuation is not indexed.
+  if (terms.length === 0)
+    return { patterns: text.trim() ? [new RegExp(escaped(text.trim().replace(/^"(.+)"$/s, "$1")), "g")] : [] };
+
+  const match = terms.map(({ tokens, isPrefix }) => {
+    const spellings = new Set([tokens.join(" "), splitHumps(tokens.join(" "))]);
+    return `(${[...spellings].map((spelling) => `"${spelling}"${isPrefix ? "*" : ""}`).join(" OR ")})`;
+  });
+  const patterns = terms.map(({ tokens }) => {
+    const parts = tokens
+      .flatMap((token) => splitHumps(token).split(" "))
+      .map((part) => [...withoutAccents(part)].map(anyAccent).join(""));
+    return new RegExp(parts.join("[^a-z\\d]{0,20}?"), "gi");
+  });
+  return { match: match.join(" AND "), patterns };
+}
+
+/** In any letter case, unless it has a capital. One that is no regular expression is taken as plain text. */
+export function parseRegex(text: string, warn: (message: string) => void): Query {
+  const flags = /[A-Z]/.test(text.replace(/\\./g, "")) ? "gm" : "gim";
+  try {
+    return { patterns: [new RegExp(text, flags)] };
+  } catch (error) {
+    warn(`${(error as Error).message}. It is searched for as plain text.`);
+    return { patterns: [new RegExp(escaped(text), flags)] };
+  }
+}
+
+const withoutAccents = (text: string) => text.replace(/[\xc0-\u024f]/g, (letter) => letter.normalize("NFD").charAt(0));
+const ACCENTED = Array.from({ length: 0x190 }, (_, offset) => String.fromCharCode(0xc0 + offset));
+let accentsByLetter: Map<string, string> | undefined;
+
+/** The index takes `é` for `e`, so the snippet must too. */
+function anyAccent(letter: string): string {
+  accentsByLetter ??= ACCENTED.reduce(
+    (all, each) => all.set(withoutAccents(each), (all.get(withoutAccents(each)) ?? "") + each),
+    new Map<string, string>(),
+  );
+  const accented = accentsByLetter.get(letter.toLowerCase());
+  return accented ? `[${letter}${accented}]` : letter;
+}
