@@ -45,20 +45,32 @@ await build({
   splitting: true,
 });
 
-// The command is CommonJS, which starts without Node's ES module loader. Its `import()`s still run only when reached.
-await build({
-  ...common,
-  entryPoints: ["src/cli/main.ts"],
-  outfile: "dist/toolreel.cjs",
-  format: "cjs",
-  external: Object.keys(dependencies).filter((name) => !INLINED.includes(name)),
-  plugins: [withoutChildProcess],
-  // Every run scans the whole file. Names stay, for stack traces.
-  minifyWhitespace: true,
-  lineLimit: 200,
-  footer: { js: licences.join("\n") },
-  define: { PACKAGE_VERSION: JSON.stringify(version), "import.meta.url": "__filename" },
+/** Leaves out the work of all commands but those in one folder of `src/cli`. */
+const onlyCommandsIn = (folder) => ({
+  name: "only-commands-in",
+  setup({ onResolve }) {
+    onResolve({ filter: /^\./ }, ({ importer, kind, path }) => {
+      const [, owner = folder] = /cli.(\w+).command\.ts$/.exec(importer) ?? [];
+      return kind === "dynamic-import" && owner !== folder ? { path, external: true } : undefined;
+    });
+  },
 });
+
+// The command is CommonJS, which starts without Node's ES module loader. A run scans all of its bundle, so the
+// commands that must start fastest have their own, which src/cli/launch.ts picks.
+const command = { ...common, format: "cjs", minifyWhitespace: true, lineLimit: 200 };
+for (const part of ["show", "library", "all"]) {
+  await build({
+    ...command,
+    entryPoints: ["src/cli/main.ts"],
+    outfile: `dist/cli-${part}.cjs`,
+    external: Object.keys(dependencies).filter((name) => !INLINED.includes(name)),
+    plugins: part === "all" ? [withoutChildProcess] : [withoutChildProcess, onlyCommandsIn(part)],
+    footer: { js: licences.join("\n") },
+    define: { PACKAGE_VERSION: JSON.stringify(version), "import.meta.url": "__filename" },
+  });
+}
+await build({ ...command, bundle: false, entryPoints: ["src/cli/launch.ts"], outfile: "dist/toolreel.cjs" });
 chmodSync("dist/toolreel.cjs", 0o755);
 
 const wasmFlags = ["-O3", "--noAssert", "--runtime", "stub", "--enable", "simd"];

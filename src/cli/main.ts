@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import { ExplainedError } from "../text/explained-error.js";
 import { defineExport } from "./export/command.js";

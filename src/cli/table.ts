@@ -1,9 +1,10 @@
-import { type Paragraph, paragraphsToText, type Span, type Style, span } from "../render/paragraph.js";
+import { SGR, type Style } from "../render/paragraph.js";
 import { oneLine } from "../text/sanitize.js";
 import { fittingLength, widthOf } from "../tui/terminal/width.js";
 import type { Output } from "./output.js";
 
-const GAP = 2;
+const SPACING = "  ";
+const GAP = SPACING.length;
 
 export interface Column<Row> {
   heading: string;
@@ -48,30 +49,36 @@ export function printTable<Row>(
       column.width = Math.max(Math.min(column.width, column.flexible.min), column.width + room());
   }
 
+  const { color } = output;
   const barRoom = share && output.isTerminal ? Math.min(30, room() - GAP) : 0;
-  const line = (cellOf: (column: (typeof columns)[number]) => Span, bar = ""): Paragraph => {
-    const spans = columns.flatMap((column, position) => {
-      const cell = cellOf(column);
-      const text = cutToWidth(cell.text, column.width);
+  const paint = (text: string, style: Style | undefined) =>
+    color && style && text ? `\x1b[${SGR[style]}m${text}\x1b[0m` : text;
+  const printLine = (
+    cellOf: (column: (typeof columns)[number]) => string,
+    styleOf: (column: Column<Row>) => Style | undefined,
+    bar = "",
+  ) => {
+    let line = "";
+    for (const column of columns) {
+      const text = cutToWidth(cellOf(column), column.width);
       const padding = " ".repeat(Math.max(0, column.width - widthOf(text)));
-      const isLast = position === columns.length - 1 && !bar;
-      return [
-        span((position > 0 ? " ".repeat(GAP) : "") + (column.isNumber ? padding : "")),
-        span(text, cell.style),
-        span(column.isNumber || isLast ? "" : padding),
-      ];
-    });
-    return { indent: 0, spans: bar ? [...spans, span(" ".repeat(GAP)), span(bar, "hunk")] : spans };
+      const painted = paint(text, styleOf(column));
+      line += (column.isNumber ? padding + painted : painted + padding) + SPACING;
+    }
+    output.write(`${(line + paint(bar, "hunk")).trimEnd()}\n`);
   };
-  const lines = body.map((row, at) =>
-    line(
-      ({ cells, style }) => span(cells[at] ?? "", row === total ? "strong" : style?.(row)),
-      barRoom >= 5 && row !== total ? barOf((share?.(row) || 0) * barRoom) : "",
-    ),
+  printLine(
+    ({ heading }) => heading,
+    () => "dim",
   );
-  output.write(
-    paragraphsToText([line(({ heading }) => span(heading, "dim")), ...lines], output.color).replace(/ +$/gm, ""),
-  );
+  body.forEach((row, at) => {
+    const bar = barRoom >= 5 && row !== total ? barOf((share?.(row) || 0) * barRoom) : "";
+    printLine(
+      ({ cells }) => cells[at] ?? "",
+      ({ style }) => (row === total ? "strong" : style?.(row)),
+      bar,
+    );
+  });
 }
 
 function barOf(length: number): string {

@@ -1,6 +1,6 @@
 import type { Tokens } from "../transcript/usage.js";
-import { CALL, CALL_STATE, RESPONSE } from "./indexing/digest.js";
-import type { Session } from "./sessions.js";
+import { CALL, RESPONSE } from "./indexing/digest.js";
+import type { Session, Source } from "./sessions.js";
 
 export interface Response extends Tokens {
   /** The one session that it counts for. */
@@ -20,69 +20,92 @@ export interface Call {
   outputBytes: number;
 }
 
-/** What several sessions share counts for the one that began first, or ended first; and for a log before a recording. */
-function inOrderOfClaim(sessions: Session[]): Session[] {
-  const isRecording = ({ agent }: Session) => Number(agent === "recording");
-  return sessions.toSorted((a, b) => isRecording(a) - isRecording(b) || a.start - b.start || a.end - b.end);
-}
-
-/** Each response once, however many lines, files and roots repeat it. */
-export function responsesOf(sessions: Session[]): Response[] {
-  const byKey = new Map<number, Response>();
-  for (const session of inOrderOfClaim(sessions)) {
-    for (const { responses: rows, digest } of session.sources) {
-      for (let at = 0; at < rows.length; at += RESPONSE.width) {
-        const key = rows[at + RESPONSE.key] as number;
-        const outputTokens = rows[at + RESPONSE.output] as number;
-        const known = byKey.get(key);
-        // A copy may have been taken before the response had ended.
-        if (known && known.outputTokens >= outputTokens) continue;
-        byKey.set(key, {
-          session: known?.session ?? session,
-          model: digest.models[rows[at + RESPONSE.model] as number] ?? "unknown",
-          time: rows[at + RESPONSE.time] || session.end,
-          inputTokens: rows[at + RESPONSE.input] as number,
-          outputTokens,
-          cacheWriteTokens: rows[at + RESPONSE.cacheWrite] as number,
-          cacheWriteHourTokens: rows[at + RESPONSE.cacheWriteHour] as number,
-          cacheReadTokens: rows[at + RESPONSE.cacheRead] as number,
-        });
-      }
-    }
-  }
-  return [...byKey.values()];
+/**
+ * Visits each response once, however many lines, files and roots repeat it. It is one object throughout, changed in
+ * place: making 100,000 would take longer than all the rest of `stats`.
+ */
+export function forEachResponse(sessions: Session[], visit: (response: Response) => void): void {
+  const response = {
+    inputTokens: 0,
+    outputTokens: 0,
+    cacheWriteTokens: 0,
+    cacheWriteHourTokens: 0,
+    cacheReadTokens: 0,
+  } as Response;
+  // A copy may have been taken before the response had ended, so the one with the most output counts.
+  forEachRow(sessions, "responses", RESPONSE.width, RESPONSE.output, (session, { responses: rows, digest }, at) => {
+    response.session = session;
+    response.model = digest.models[rows[at + RESPONSE.model] as number] ?? "unknown";
+    response.time = rows[at + RESPONSE.time] || session.end;
+    response.inputTokens = rows[at + RESPONSE.input] as number;
+    response.outputTokens = rows[at + RESPONSE.output] as number;
+    response.cacheWriteTokens = rows[at + RESPONSE.cacheWrite] as number;
+    response.cacheWriteHourTokens = rows[at + RESPONSE.cacheWriteHour] as number;
+    response.cacheReadTokens = rows[at + RESPONSE.cacheRead] as number;
+    visit(response);
+  });
 }
 
 /** Each call once, likewise. */
-export function callsOf(sessions: Session[]): Call[] {
-  const byKey = new Map<number, Call>();
-  for (const session of inOrderOfClaim(sessions)) {
-    for (const { calls: rows, digest } of session.sources) {
-      for (let at = 0; at < rows.length; at += CALL.width) {
-        const key = rows[at + CALL.key] as number;
-        const known = byKey.get(key);
-        if (known && known.state !== CALL_STATE.open) continue;
-        byKey.set(key, {
-          session: known?.session ?? session,
-          tool: digest.tools[rows[at + CALL.tool] as number] ?? "unknown",
-          time: rows[at + CALL.time] || session.end,
-          state: rows[at + CALL.state] as number,
-          durationMs: rows[at + CALL.duration] as number,
-          outputBytes: rows[at + CALL.size] as number,
-        });
-      }
-    }
-  }
-  return [...byKey.values()];
+export function forEachCall(sessions: Session[], visit: (call: Call) => void): void {
+  const call = {} as Call;
+  forEachRow(sessions, "calls", CALL.width, CALL.state, (session, { calls: rows, digest }, at) => {
+    call.session = session;
+    call.tool = digest.tools[rows[at + CALL.tool] as number] ?? "unknown";
+    call.time = rows[at + CALL.time] || session.end;
+    call.state = rows[at + CALL.state] as number;
+    call.durationMs = rows[at + CALL.duration] as number;
+    call.outputBytes = rows[at + CALL.size] as number;
+    visit(call);
+  });
 }
 
-export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
-  const groups = new Map<K, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
+/** What several sessions share counts for the one that began first, or ended first; and for a log before a recording. */
+export function byClaim(a: Session, b: Session): number {
+  return Number(a.agent === "recording") - Number(b.agent === "recording") || a.start - b.start || a.end - b.end;
+}
+
+/** Of the rows with one key, visits the one that is highest in the column `rank`, for the first session to claim it. */
+function forEachRow(
+  sessions: Session[],
+  table: "responses" | "calls",
+  width: number,
+  rank: number,
+  visit: (session: Session, source: Source, at: number) => void,
+): void {
+  const ordered = sessions.toSorted(byClaim);
+  const sources = ordered.flatMap((session) => session.sources);
+  const owners = ordered.flatMap((session) => session.sources.map(() => session));
+  const most = sources.reduce((count, source) => count + source[table].length / width, 0);
+
+  // A hash table that probes in line. The keys are hashes already, and a `Map` would box each.
+  const mask = 2 ** Math.ceil(Math.log2(2 * most + 2)) - 1;
+  const slots = new Int32Array(mask + 1);
+  const [keys, ranks] = [new Float64Array(most + 1), new Float64Array(most + 1)];
+  const [claimedBy, foundIn, offsets] = [new Int32Array(most + 1), new Int32Array(most + 1), new Int32Array(most + 1)];
+  let count = 0;
+  const addRows = (rows: Float64Array, source: number) => {
+    for (let at = 0; at < rows.length; at += width) {
+      const key = rows[at] as number;
+      let slot = key & mask;
+      while (slots[slot] !== 0 && keys[slots[slot] as number] !== key) slot = (slot + 1) & mask;
+      let entry = slots[slot] as number;
+      if (entry === 0) {
+        entry = slots[slot] = ++count;
+        keys[entry] = key;
+        claimedBy[entry] = source;
+      } else if ((ranks[entry] as number) >= (rows[at + rank] as number)) continue;
+      ranks[entry] = rows[at + rank] as number;
+      foundIn[entry] = source;
+      offsets[entry] = at;
+    }
+  };
+  sources.forEach((source, position) => void addRows(source[table], position));
+  for (let entry = 1; entry <= count; entry++) {
+    visit(
+      owners[claimedBy[entry] as number] as Session,
+      sources[foundIn[entry] as number] as Source,
+      offsets[entry] as number,
+    );
   }
-  return groups;
 }

@@ -3,7 +3,7 @@ import { basename, join } from "node:path";
 import { isSystemError } from "../readers/errors.js";
 import { cacheFolder } from "../storage/folders.js";
 import { truncate } from "../text/truncate.js";
-import { IndexFile, StaleIndex } from "./indexing/index-file.js";
+import { IndexFile, StaleIndex, type Table } from "./indexing/index-file.js";
 import { deletedFiles, isStale, type RefreshOptions, refresh } from "./indexing/refresh.js";
 import { type Sqlite, sqliteCode, withLock } from "./indexing/sqlite.js";
 import type { LogFile } from "./log-files.js";
@@ -11,14 +11,15 @@ import { groupSessions, type Session, type Source } from "./sessions.js";
 import { findSources } from "./sources.js";
 
 const MAX_NAMED = 3;
+const NO_ROWS = new Float64Array();
 
 export interface LibraryOptions extends RefreshOptions {
   /** In place of the agents' own folders. */
   roots?: readonly string[];
   /** In place of all that is under the roots. */
   files?: LogFile[];
-  /** Loading the calls costs a little time. */
-  withCalls?: boolean;
+  /** The rows to load, for counting. */
+  tables?: Table[];
   /** Called now and then while another command is updating the index. */
   onWait?(): void;
 }
@@ -68,7 +69,7 @@ async function withIndex<T>(
   options: LibraryOptions,
   work: (library: Library) => T,
 ): Promise<T> {
-  const { depth, warn, withCalls = false, onWait = () => {} } = options;
+  const { depth, warn, tables = [], onWait = () => {} } = options;
   const index = new IndexFile(path);
   try {
     index.sql.exec("BEGIN");
@@ -88,15 +89,22 @@ async function withIndex<T>(
       states = await (path ? withLock(`${path}.lock`, onWait, update) : update());
     }
 
-    const tallies = index.tallies(
-      files.flatMap((file) => states?.get(file.path)?.id ?? []),
-      withCalls,
-    );
+    const rowsOf = (table: Table) => (tables.includes(table) ? index.rowsOf(table) : undefined);
+    const [responses, calls] = [rowsOf("responses"), rowsOf("calls")];
     const sources: Source[] = [];
-    for (const file of files) {
-      const id = states?.get(file.path)?.id ?? 0;
-      const tally = tallies.get(id);
-      if (tally) sources.push({ ...file, ...tally, id });
+    for (const { path: filePath, size, modified, copyOf } of files) {
+      const { id = 0, digest } = states?.get(filePath) ?? {};
+      if (digest)
+        sources.push({
+          path: filePath,
+          size,
+          modified,
+          copyOf,
+          id,
+          digest,
+          responses: responses?.get(id) ?? NO_ROWS,
+          calls: calls?.get(id) ?? NO_ROWS,
+        });
     }
     reportStrangers(sources, warn);
     return work({ ...groupSessions(sources), unreadable: files.length - sources.length, sql: index.sql });

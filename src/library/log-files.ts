@@ -56,6 +56,7 @@ export function subagentPlace(path: string): { stem: string } | { folder: string
   if (inner > 0 && (isAgents || /[/\\]journal\.jsonl/.test(path))) return { stem: path.slice(0, inner) };
   if (isAgents) return { folder: path.slice(0, nameStart - 1) };
   // Gemini CLI keeps them in a folder under `chats` that is named for the session.
+  if (!path.includes("chats")) return undefined;
   const [, folder, sessionId] = /^(.*[/\\]chats)[/\\]([\da-f-]{36})[/\\][^/\\]+$/.exec(path) ?? [];
   return folder ? { folder, sessionId } : undefined;
 }
@@ -74,16 +75,21 @@ export function scanLogFiles(roots: readonly string[], warn?: (message: string) 
       return undefined;
     }
   };
+  const list = (folder: string): void => {
+    for (const entry of attempt(folder, () => readdirSync(folder, { withFileTypes: true })) ?? []) {
+      if (!mayHoldLog(entry)) continue;
+      const path = `${folder}${sep}${entry.name}`;
+      if (entry.isDirectory()) list(path);
+      else visit(path, entry.isFile() || isLogName(entry.name));
+    }
+  };
   const visit = (path: string, isNamedAsLog: boolean): void => {
     const stats = attempt(path, () => statSync(path, { throwIfNoEntry: false }));
     const identity = stats?.ino && Number.isSafeInteger(stats.ino) ? `${stats.dev}:${stats.ino}` : path;
     if (!stats || seen.has(identity)) return;
     seen.add(identity);
-    if (stats.isFile() && isNamedAsLog) files.push({ path, size: stats.size, modified: stats.mtimeMs });
-    if (!stats.isDirectory()) return;
-    for (const entry of attempt(path, () => readdirSync(path, { withFileTypes: true })) ?? []) {
-      if (mayHoldLog(entry)) visit(`${path}${sep}${entry.name}`, isLogName(entry.name));
-    }
+    if (stats.isDirectory()) list(path);
+    else if (stats.isFile() && isNamedAsLog) files.push({ path, size: stats.size, modified: stats.mtimeMs });
   };
   for (const root of roots) visit(resolve(root), true);
   return files;

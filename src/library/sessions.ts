@@ -77,7 +77,7 @@ export function groupSessions(sources: Source[]): { sessions: Session[]; others:
 
   const sessions: Session[] = [];
   for (const group of groups.values()) {
-    if (group.some(({ digest, responses }) => digest.opening || responses.length > 0))
+    if (group.some(({ digest }) => digest.opening || digest.models.length > 0))
       sessions.push(sessionOf(group, ownLogs));
     else others.push(...group);
   }
@@ -92,26 +92,33 @@ export function groupSessions(sources: Source[]): { sessions: Session[]; others:
 function sessionOf(sources: Source[], ownLogs: Set<Source>): Session {
   const own = sources.filter((source) => ownLogs.has(source));
   const isOrphan = own.length === 0;
-  const isEarlier = (source: Source) => Number(source.copyOf?.isEarlier ?? false);
-  const log = (isOrphan ? sources : own).toSorted(
-    (a, b) => isEarlier(a) - isEarlier(b) || b.size - a.size || (originalPath(a) < originalPath(b) ? -1 : 1),
-  )[0] as Source;
+  const log = (isOrphan ? sources : own).reduce((best, source) => (byFitness(source, best) < 0 ? source : best));
   const { info, opening } = log.digest;
   const name = basename(stemOf(originalPath(log)));
-  const starts = sources.flatMap(({ digest }) => digest.start ?? []);
-  const ends = sources.flatMap(({ digest }) => digest.end ?? []);
+  let start: number | undefined;
+  let end: number | undefined;
+  for (const { digest } of sources) {
+    if (digest.start !== undefined) start = Math.min(start ?? digest.start, digest.start);
+    if (digest.end !== undefined) end = Math.max(end ?? digest.end, digest.end);
+  }
   return {
     id: isOrphan ? (info.id ?? name) : (UUID.exec(name)?.[0] ?? info.id ?? name),
     shortId: "",
     agent: info.agent,
-    title: oneLine(info.title ?? opening?.text ?? ""),
+    title: info.title ? oneLine(info.title) : (opening?.text ?? ""),
     project: info.cwd ?? sources.find(({ digest }) => digest.info.cwd)?.digest.info.cwd,
-    start: starts.length > 0 ? starts.reduce((a, b) => Math.min(a, b)) : Math.floor(log.modified),
-    end: ends.length > 0 ? ends.reduce((a, b) => Math.max(a, b)) : Math.floor(log.modified),
+    start: start ?? Math.floor(log.modified),
+    end: end ?? Math.floor(log.modified),
     log,
     sources,
     isOrphan,
   };
+}
+
+/** The latest copy, and then the longest. */
+function byFitness(a: Source, b: Source): number {
+  const isEarlier = (source: Source) => Number(source.copyOf?.isEarlier ?? false);
+  return isEarlier(a) - isEarlier(b) || b.size - a.size || (originalPath(a) < originalPath(b) ? -1 : 1);
 }
 
 function shortenIds(sessions: Session[]): void {

@@ -1,7 +1,8 @@
-import { type Bill, charge, emptyBill, totalTokens } from "../pricing/bill.js";
+import { addToBill, type Bill, emptyBill, totalTokens } from "../pricing/bill.js";
 import type { PriceList } from "../pricing/price-list.js";
 import { formatDay } from "../text/dates.js";
-import { type Call, groupBy, type Response } from "./accounts.js";
+import { entryOf } from "../text/groups.js";
+import { type Call, forEachCall, forEachResponse, type Response } from "./accounts.js";
 import { CALL_STATE } from "./indexing/digest.js";
 import type { Session } from "./sessions.js";
 
@@ -36,23 +37,28 @@ const PERIODS = {
   month: (date: Date) => formatDay(date).slice(0, -3),
 };
 
-export function billOf(responses: Response[], prices: PriceList): Bill {
-  const bill = emptyBill();
-  for (const response of responses) charge(bill, response, prices);
-  return bill;
-}
-
-/** Periods come in order of time, and all else the costliest first. */
-export function spendingBy(grouping: Grouping, responses: Response[], prices: PriceList): SpendingRow[] {
-  const rows = [...groupBy(responses, keyFor(grouping))].map(([key, group]) =>
-    typeof key === "string"
-      ? { key, ...billOf(group, prices) }
-      : { key: key.id, session: key, ...billOf(group, prices) },
+/** The rows of periods come in order of time, and all others the costliest first. */
+export function spendingBy(
+  grouping: Grouping,
+  sessions: Session[],
+  isChosen: (response: Response) => boolean,
+  prices: PriceList,
+): { totals: Bill; rows: SpendingRow[] } {
+  const totals = emptyBill();
+  const bills = new Map<string | Session, Bill>();
+  const keyOf = keyFor(grouping);
+  forEachResponse(sessions, (response) => {
+    if (!isChosen(response)) return;
+    const cost = prices.costOf(response);
+    addToBill(totals, response, cost);
+    addToBill(entryOf(bills, keyOf(response), emptyBill), response, cost);
+  });
+  const rows = [...bills].map(([key, bill]) =>
+    typeof key === "string" ? { key, ...bill } : { key: key.id, session: key, ...bill },
   );
   const byKey = (a: SpendingRow, b: SpendingRow) => Number(a.key > b.key) - Number(a.key < b.key);
-  return rows.sort(
-    grouping in PERIODS ? byKey : (a, b) => b.cost - a.cost || totalTokens(b) - totalTokens(a) || byKey(a, b),
-  );
+  rows.sort(grouping in PERIODS ? byKey : (a, b) => b.cost - a.cost || totalTokens(b) - totalTokens(a) || byKey(a, b));
+  return { totals, rows };
 }
 
 function keyFor(grouping: Grouping): (response: Response) => string | Session {
@@ -60,31 +66,37 @@ function keyFor(grouping: Grouping): (response: Response) => string | Session {
   if (grouping === "model") return ({ model }) => model;
   if (grouping === "project" || grouping === "agent") return ({ session }) => session[grouping] ?? "unknown";
   const names = new Map<number, string>();
-  return ({ time }) => {
-    const quarter = Math.floor(time / QUARTER_HOUR_MS);
-    const name = names.get(quarter) ?? PERIODS[grouping](new Date(time));
-    names.set(quarter, name);
-    return name;
-  };
+  const nameOf = (quarter: number) => PERIODS[grouping](new Date(quarter * QUARTER_HOUR_MS));
+  return ({ time }) => entryOf(names, Math.floor(time / QUARTER_HOUR_MS), nameOf);
 }
 
 /** The most used first. */
-export function toolStats(calls: Call[]): ToolRow[] {
-  const rows = [...groupBy(calls, ({ tool }) => tool)].map(([key, group]): ToolRow => {
-    const answered = group.filter(({ state }) => state !== CALL_STATE.open);
-    const failures = answered.filter(({ state }) => state === CALL_STATE.failed).length;
-    const times = Float64Array.from(answered, ({ durationMs }) => durationMs)
-      .filter((time) => time >= 0)
-      .sort();
-    const percentile = (share: number) => times[Math.ceil(share * times.length) - 1] ?? null;
+export function toolStats(sessions: Session[], isChosen: (call: Call) => boolean): ToolRow[] {
+  const tools = new Map<
+    string,
+    { calls: number; answered: number; failures: number; outputBytes: number; times: number[] }
+  >();
+  const fresh = () => ({ calls: 0, answered: 0, failures: 0, outputBytes: 0, times: [] });
+  forEachCall(sessions, (call) => {
+    if (!isChosen(call)) return;
+    const tool = entryOf(tools, call.tool, fresh);
+    tool.calls++;
+    if (call.state !== CALL_STATE.open) tool.answered++;
+    if (call.state === CALL_STATE.failed) tool.failures++;
+    if (call.durationMs >= 0) tool.times.push(call.durationMs);
+    tool.outputBytes += call.outputBytes || 0;
+  });
+  const rows = [...tools].map(([key, { calls, answered, failures, outputBytes, times }]): ToolRow => {
+    const sorted = Float64Array.from(times).sort();
+    const percentile = (share: number) => sorted[Math.ceil(share * sorted.length) - 1] ?? null;
     return {
       key,
-      calls: group.length,
+      calls,
       failures,
-      failureRate: failures / (answered.length || 1),
+      failureRate: failures / (answered || 1),
       medianMs: percentile(0.5),
       p95Ms: percentile(0.95),
-      outputBytes: answered.reduce((total, { outputBytes }) => total + (outputBytes || 0), 0),
+      outputBytes,
     };
   });
   return rows.sort((a, b) => b.calls - a.calls || (a.key < b.key ? -1 : 1));

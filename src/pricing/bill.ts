@@ -24,12 +24,15 @@ export function emptyBill(): Bill {
 }
 
 export function charge(bill: Bill, usage: Priced, prices: PriceList): void {
+  addToBill(bill, usage, prices.costOf(usage));
+}
+
+export function addToBill(bill: Bill, usage: Priced, cost: number | undefined): void {
   bill.responses++;
   bill.inputTokens += usage.inputTokens;
   bill.outputTokens += usage.outputTokens;
   bill.cacheWriteTokens += usage.cacheWriteTokens;
   bill.cacheReadTokens += usage.cacheReadTokens;
-  const cost = prices.costOf(usage);
   const model = usage.model ?? "unknown";
   if (cost !== undefined) bill.cost += cost;
   else if (!bill.unpriced.includes(model)) bill.unpriced.push(model);

@@ -3,6 +3,7 @@ import { configFolder } from "../storage/folders.js";
 import { readTextFile } from "../storage/text-file.js";
 import { ExplainedError } from "../text/explained-error.js";
 import { asList, type Fields, isFields } from "../transcript/values.js";
+import { rememberedHistory } from "./listed-prices.js";
 import { type ModelFacts, PriceList } from "./price-list.js";
 
 const RATE_FIELDS = ["input", "output", "cacheRead", "cacheWrite", "cacheWriteHour"];
@@ -17,7 +18,10 @@ export function loadPrices(env: NodeJS.ProcessEnv = process.env): PriceList {
   try {
     const models: unknown = JSON.parse(readTextFile(path) ?? "{}");
     if (!isFields(models)) throw new Error("it must hold an object, with a model's name for each key");
-    return new PriceList(new Map(Object.entries(models).map(([model, entry]) => [model, factsFrom(model, entry)])));
+    return new PriceList(
+      new Map(Object.entries(models).map(([model, entry]) => [model, factsFrom(model, entry)])),
+      rememberedHistory(env),
+    );
   } catch (error) {
     throw new ExplainedError(`cannot use the prices in ${path}: ${(error as Error).message}. Mend or remove it.`);
   }

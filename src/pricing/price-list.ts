@@ -1,5 +1,5 @@
-import { calcPrice, type ModelPrice, type PriceCalculation } from "@pydantic/genai-prices";
 import type { ResponseUsage, Tokens } from "../transcript/usage.js";
+import { listedHistory } from "./listed-prices.js";
 
 /** US dollars for a million tokens. */
 export interface Rates {
@@ -19,14 +19,19 @@ export interface ModelFacts {
 export type Priced = Tokens & Pick<ResponseUsage, "model" | "cacheWriteHourTokens"> & { time?: string | number };
 
 const DAY_MS = 86_400_000;
-const QUARTER_HOUR_MS = 900_000;
+
+/** The oldest first. `throughDay` divides the day, in UTC, into equal parts: nearly always one. */
+export type ModelHistory = { from: number; throughDay: (ModelFacts | null)[] }[];
 
 /** List prices from the bundled table, under the user's own. */
 export class PriceList {
-  /** By model and period. Asking the table takes 100 times as long as pricing a response. */
-  private readonly known = new Map<string, { periodMs: number; byPeriod: Map<number, ModelFacts | undefined> }>();
+  /** Asking the table takes 100 times as long as pricing a response. */
+  private readonly known = new Map<string, ModelHistory>();
 
-  constructor(private readonly overrides: ReadonlyMap<string, ModelFacts> = new Map()) {}
+  constructor(
+    private readonly overrides: ReadonlyMap<string, ModelFacts> = new Map(),
+    private readonly listed = listedHistory,
+  ) {}
 
   /** In US dollars. Nothing for a model without a price, which must not be taken for free. */
   costOf(usage: Priced): number | undefined {
@@ -46,66 +51,21 @@ export class PriceList {
   ratesFor(usage: Priced): Rates | undefined {
     const input = usage.inputTokens + usage.cacheReadTokens + usage.cacheWriteTokens;
     const tiers = this.factsOf(usage.model ?? "", usage.time)?.tiers;
-    return tiers?.findLast((tier) => input > tier.above) ?? tiers?.[0];
+    return tiers && tiers.length > 1 ? (tiers.findLast((tier) => input > tier.above) ?? tiers[0]) : tiers?.[0];
   }
 
   factsOf(model: string, when?: string | number): ModelFacts | undefined {
+    const history = this.known.get(model) ?? this.firstLook(model);
     const time = (typeof when === "string" ? Date.parse(when) : when) || Date.now();
-    const known = this.known.get(model) ?? this.firstLook(model);
-    const period = Math.floor(time / known.periodMs);
-    let facts = known.byPeriod.get(period);
-    if (!facts && !known.byPeriod.has(period)) {
-      const listed = lookUp(model, time);
-      facts = listed && factsFrom(listed);
-      known.byPeriod.set(period, facts);
-    }
-    return facts;
+    const period = history.length > 1 ? history.findLast(({ from }) => from <= time) : history[0];
+    const parts = period?.throughDay ?? [];
+    return parts[parts.length > 1 ? Math.floor(((time % DAY_MS) / DAY_MS) * parts.length) : 0] ?? undefined;
   }
 
-  /** Most models have had one price for all time, and so have one period. */
-  private firstLook(model: string) {
+  private firstLook(model: string): ModelHistory {
     const own = this.overrides.get(model) ?? this.overrides.get(model.replace(/-\d{4}-?\d\d-?\d\d$/, ""));
-    const prices = own ? undefined : lookUp(model, Date.now())?.model.prices;
-    const changes = Array.isArray(prices) ? prices.map(({ constraint }) => constraint?.type) : [];
-    const periodMs = changes.includes("time_of_date")
-      ? QUARTER_HOUR_MS
-      : changes.length > 0
-        ? DAY_MS
-        : Number.POSITIVE_INFINITY;
-    const known = { periodMs, byPeriod: new Map<number, ModelFacts | undefined>(own && [[0, own]]) };
-    this.known.set(model, known);
-    return known;
+    const history = own ? [{ from: 0, throughDay: [own] }] : this.listed(model);
+    this.known.set(model, history);
+    return history;
   }
-}
-
-function lookUp(model: string, time: number): PriceCalculation | undefined {
-  const providerId = /(^|\.)anthropic\./.test(model) ? "aws" : undefined;
-  return (model && calcPrice({}, model, { timestamp: new Date(time), providerId })) || undefined;
-}
-
-function factsFrom({ model, model_price: price }: PriceCalculation): ModelFacts | undefined {
-  if (price.input_mtok === undefined) return undefined;
-  const starts = Object.values(price).flatMap((rate) => (typeof rate === "object" ? rate.tiers : []));
-  const thresholds = [...new Set([0, ...starts.map(({ start }) => start)])].sort((a, b) => a - b);
-  return { tiers: thresholds.map((above) => tierAbove(above, price)), contextWindow: model.context_window };
-}
-
-function tierAbove(above: number, price: ModelPrice): Rates & { above: number } {
-  const rate = (key: string) => {
-    const listed = price[`${key}_mtok`];
-    return typeof listed === "object"
-      ? (listed.tiers.findLast(({ start }) => start <= above)?.price ?? listed.base)
-      : listed;
-  };
-  const input = rate("input") ?? 0;
-  const cacheWrite = rate("cache_write") ?? input;
-  const cacheWriteHour = rate("cache_write_1h") ?? cacheWrite;
-  return {
-    above,
-    input,
-    output: rate("output") ?? 0,
-    cacheRead: rate("cache_read") ?? input,
-    cacheWrite,
-    cacheWriteHour,
-  };
 }

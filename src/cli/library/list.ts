@@ -20,7 +20,7 @@ export async function list(flags: ListFlags): Promise<void> {
   const output = new Output();
   const now = Date.now();
   const { result: all, printWarnings } = await useLibrary(
-    { roots: flags.root, depth: DEPTH.usage, withCalls: true },
+    { roots: flags.root, depth: DEPTH.usage, tables: ["responses", "calls"] },
     ({ sessions }) => sessions,
   );
   const matching = filterSessions(all, filters);

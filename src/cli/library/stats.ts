@@ -2,13 +2,14 @@ import { createWriteStream, existsSync, mkdtempSync, readdirSync, rmSync, statSy
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { callsOf, responsesOf } from "../../library/accounts.js";
+import { forEachResponse, type Response } from "../../library/accounts.js";
 import { filterSessions, isInRange, isOfModel } from "../../library/filters.js";
 import { DEPTH } from "../../library/indexing/digest.js";
+import type { LibraryOptions } from "../../library/library.js";
 import { type LogFile, scanLogFiles, stemOf, subagentPlace } from "../../library/log-files.js";
 import type { Session } from "../../library/sessions.js";
 import { findSources } from "../../library/sources.js";
-import { billOf, spendingBy, toolStats } from "../../library/stats.js";
+import { spendingBy, toolStats } from "../../library/stats.js";
 import { describeCost } from "../../pricing/bill.js";
 import { loadPrices, pricesPath } from "../../pricing/overrides.js";
 import { LogError } from "../../readers/errors.js";
@@ -37,11 +38,11 @@ export async function stats(session: string | undefined, flags: StatsFlags): Pro
 async function count(path: string | undefined, flags: StatsFlags): Promise<void> {
   const { by = path ? "model" : "day", root: roots } = flags;
   const filters = filtersOf(flags);
-  const options = {
+  const options: Omit<LibraryOptions, "warn"> = {
     roots,
     files: path ? filesAround(path, roots) : undefined,
     depth: by === "tool" ? DEPTH.calls : DEPTH.usage,
-    withCalls: by === "tool",
+    tables: by === "tool" ? ["responses", "calls"] : ["responses"],
   };
   const { result: library, printWarnings } = await useLibrary(options, ({ sessions, others }) => ({
     sessions,
@@ -58,14 +59,12 @@ async function count(path: string | undefined, flags: StatsFlags): Promise<void>
   const chosen = new Set(filterSessions(named, filters));
   const isChosen = ({ session, time }: { session: Session; time: number }) =>
     chosen.has(session) && isInRange(time, filters);
-  const every = responsesOf(library.sessions);
-  const responses = every.filter((response) => isChosen(response) && isOfModel(response.model, filters));
-  const prices = loadPrices();
-  const totals = billOf(responses, prices);
+  const isCounted = (response: Response) => isChosen(response) && isOfModel(response.model, filters);
+  const { totals, rows } = spendingBy(by === "tool" ? "agent" : by, library.sessions, isCounted, loadPrices());
 
   const output = new Output();
-  if (by === "tool") printTools(output, toolStats(callsOf(library.sessions).filter(isChosen)), totals, flags);
-  else printSpending(output, by, spendingBy(by, responses, prices), totals, flags);
+  if (by === "tool") printTools(output, toolStats(library.sessions, isChosen), totals, flags);
+  else printSpending(output, by, rows, totals, flags);
   if (by !== "tool" && totals.responses > 0 && !flags.json && !flags.csv) output.write(`\n${describeCost(totals)}\n`);
   output.flush();
 
@@ -74,9 +73,16 @@ async function count(path: string | undefined, flags: StatsFlags): Promise<void>
   else if (totals.responses === 0 && by !== "tool") note("no response with a count of its tokens matches");
   if (totals.unpriced.length > 0 && by !== "tool")
     note(`${flags.csv ? `${describeCost(totals)}. ` : ""}You can give prices in ${pricesPath()}`);
-  const copied = path ? responsesOf(named).length - every.filter(({ session }) => named.includes(session)).length : 0;
+  const copied = path ? countCopied(named, library.sessions) : 0;
   if (copied > 0)
     note(`${plural(copied, "more response")} came from another session, and count${copied > 1 ? "" : "s"} there`);
+}
+
+function countCopied(named: Session[], all: Session[]): number {
+  let count = 0;
+  forEachResponse(named, () => count++);
+  forEachResponse(all, ({ session }) => named.includes(session) && count--);
+  return count;
 }
 
 /** A log under the roots is counted among the others, as it may have copied from them. Any other has only its subagents. */

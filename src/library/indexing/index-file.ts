@@ -11,8 +11,10 @@ const VERSION = 1;
 const SCHEMA = `
   CREATE TABLE IF NOT EXISTS files (
     id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT UNIQUE NOT NULL, size INTEGER, modified REAL, depth INTEGER,
-    digest TEXT, responses BLOB, calls BLOB
+    digest TEXT
   );
+  CREATE TABLE IF NOT EXISTS responses (file INTEGER PRIMARY KEY, rows BLOB);
+  CREATE TABLE IF NOT EXISTS calls (file INTEGER PRIMARY KEY, rows BLOB);
   CREATE TABLE IF NOT EXISTS continuations (file INTEGER PRIMARY KEY, lastPage INTEGER, json TEXT);
   CREATE TABLE IF NOT EXISTS pages (id INTEGER PRIMARY KEY AUTOINCREMENT, file INTEGER, firstDocument INTEGER, count INTEGER, packed BLOB);
   CREATE INDEX IF NOT EXISTS pagesOfFile ON pages (file, id, firstDocument, count);
@@ -34,7 +36,10 @@ export interface FileState {
   size: number;
   modified: number;
   depth: Depth | null;
+  digest: Digest | null;
 }
+
+export type Table = "responses" | "calls";
 
 /** The index's tables. A file's row is written last, so a crash leaves the file to be read again. */
 export class IndexFile {
@@ -65,25 +70,35 @@ export class IndexFile {
     if (this.isEmpty) this.sql.exec(`PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; BEGIN; ${SCHEMA} COMMIT;`);
   }
 
+  /** By path. In one row, as the driver takes 20 µs for each. */
   states(): Map<string, FileState> {
     const json = this.sql.value<string>(
-      "SELECT json_group_array(json_array(path, id, size, modified, depth)) FROM files",
+      "SELECT '[' || group_concat('[' || json_quote(path) || ',' || json_array(id, size, modified, depth) || ',' || coalesce(digest, 'null') || ']') || ']' FROM files",
     );
-    const rows: [string, number, number, number, Depth | null][] = JSON.parse(json ?? "[]");
-    return new Map(rows.map(([path, id, size, modified, depth]) => [path, { id, size, modified, depth }]));
+    const states = new Map<string, FileState>();
+    for (const row of JSON.parse(json ?? "[]") as [string, [number, number, number, Depth | null], Digest | null][]) {
+      const numbers = row[1];
+      states.set(row[0], { id: numbers[0], size: numbers[1], modified: numbers[2], depth: numbers[3], digest: row[2] });
+    }
+    return states;
   }
 
-  tallies(ids: number[], withCalls: boolean): Map<number, Tally> {
-    const rows = this.sql.rows<[number, string, Buffer, Buffer | null]>(
-      `SELECT id, digest, responses, ${withCalls ? "calls" : "NULL"} FROM files WHERE depth AND id IN (SELECT value FROM json_each(?))`,
-      JSON.stringify(ids),
-    );
-    return new Map(
-      rows.map(([id, digest, responses, calls]) => [
-        id,
-        { digest: JSON.parse(digest) as Digest, responses: numbersIn(responses), calls: numbersIn(calls) },
-      ]),
-    );
+  /** The rows of one file, or of each, by its id. */
+  rowsOf(table: Table, file?: number): Map<number, Float64Array> {
+    const [lengths = "[]", bytes] =
+      this.sql.rows<[string, Buffer | null]>(
+        `SELECT json_group_array(json_array(file, length(rows) / 8)), CAST(group_concat(rows, '') AS BLOB) FROM ${table} WHERE file BETWEEN ? AND ?`,
+        file ?? 0,
+        file ?? Number.MAX_SAFE_INTEGER,
+      )[0] ?? [];
+    const numbers = numbersIn(bytes ?? null);
+    const rows = new Map<number, Float64Array>();
+    let end = 0;
+    for (const pair of JSON.parse(lengths) as [number, number][]) {
+      rows.set(pair[0], numbers.subarray(end, end + pair[1]));
+      end += pair[1];
+    }
+    return rows;
   }
 
   continuation(id: number): (Continuation & { lastPage: number }) | undefined {
@@ -98,7 +113,8 @@ export class IndexFile {
 
   removeFile(id: number): void {
     this.removePagesAfter(id, 0);
-    this.sql.run("DELETE FROM continuations WHERE file = ?", id);
+    for (const table of ["continuations", "responses", "calls"])
+      this.sql.run(`DELETE FROM ${table} WHERE file = ?`, id);
     this.sql.run("DELETE FROM files WHERE id = ?", id);
   }
 
@@ -146,17 +162,21 @@ export class IndexFile {
   }
 
   finishFile(
-    { id, size, modified, depth }: FileState,
+    { id, size, modified, depth }: Omit<FileState, "digest">,
     { digest, responses, calls }: Tally,
     continuation: Continuation | undefined,
     lastPage: number,
   ): void {
-    const values = [size, modified, depth, stringify(digest), bytesOf(responses), bytesOf(calls)];
     this.sql.run(
-      "UPDATE files SET size = ?, modified = ?, depth = ?, digest = ?, responses = ?, calls = ? WHERE id = ?",
-      ...values,
+      "UPDATE files SET size = ?, modified = ?, depth = ?, digest = ? WHERE id = ?",
+      size,
+      modified,
+      depth,
+      stringify(digest),
       id,
     );
+    this.sql.run("REPLACE INTO responses VALUES (?, ?)", id, bytesOf(responses));
+    this.sql.run("REPLACE INTO calls VALUES (?, ?)", id, bytesOf(calls));
     this.sql.run(
       "REPLACE INTO continuations VALUES (?, ?, ?)",
       id,

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import type { LogFile } from "../log-files.js";
 import type { Depth } from "./digest.js";
-import type { FileState, IndexFile } from "./index-file.js";
+import type { FileState, IndexFile, Table } from "./index-file.js";
 import { readFiles } from "./pool.js";
 import { landmarksOf, type ReadJob } from "./read-file.js";
 
@@ -24,7 +24,9 @@ export function isStale(file: LogFile, state: FileState | undefined, depth: Dept
 /** The files that the index has and the disk no longer does. Those of other roots stay. */
 export function deletedFiles(states: Map<string, FileState>, files: LogFile[]): FileState[] {
   const found = new Set(files.map(({ path }) => path));
-  return [...states].flatMap(([path, state]) => (found.has(path) || existsSync(path) ? [] : state));
+  return [...states.keys()]
+    .filter((path) => !found.has(path) && !existsSync(path))
+    .flatMap((path) => states.get(path) ?? []);
 }
 
 /** Brings the index up to date with these files. The caller must hold the index's lock. */
@@ -95,7 +97,10 @@ function startReading(
   const continuation =
     state?.depth && state.depth >= depth && size > state.size ? index.continuation(state.id) : undefined;
   if (state?.depth && continuation && hasOnlyGrown(path, continuation.bookmark.offset, continuation.landmarks)) {
-    const tally = index.tallies([state.id], true).get(state.id);
+    const rowsOf = (table: Table) => index.rowsOf(table, state.id).get(state.id) ?? new Float64Array();
+    const tally = state.digest
+      ? { digest: state.digest, responses: rowsOf("responses"), calls: rowsOf("calls") }
+      : undefined;
     index.removePagesAfter(state.id, continuation.lastPage);
     return {
       fileId: state.id,

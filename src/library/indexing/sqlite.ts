@@ -13,7 +13,11 @@ export class Sqlite {
   private readonly statements = new Map<string, Database.Statement>();
 
   constructor(path: string, busyTimeoutMs = BUSY_TIMEOUT_MS) {
-    this.database = new Database(path);
+    try {
+      this.database = new Database(path);
+    } catch {
+      throw Object.assign(new Error("it cannot be opened"), { code: "SQLITE_CANTOPEN" });
+    }
     this.exec(`PRAGMA busy_timeout = ${busyTimeoutMs}`);
   }
 

@@ -1,6 +1,7 @@
 import { basename, posix, resolve } from "node:path";
+import { groupBy } from "../../text/groups.js";
 import type { Block } from "../../transcript/blocks.js";
-import { groupBy } from "../accounts.js";
+import { byClaim } from "../accounts.js";
 import { type Filters, filterSessions } from "../filters.js";
 import { type StoredText, unpackPage } from "../indexing/pages.js";
 import type { SqlValue } from "../indexing/sqlite.js";
@@ -10,7 +11,7 @@ import type { Query } from "./query.js";
 import { type Snippet, snippetOf } from "./snippet.js";
 
 /** Of more matches than this, only the newest are ranked, unless more hits are asked for. */
-const MAX_RANKED = 3000;
+const MAX_RANKED = 2000;
 /** What the user said is likelier to be what they remember. */
 const WEIGHTS: Partial<Record<Block["kind"], number>> = { prompt: 2, text: 1.4 };
 
@@ -135,11 +136,10 @@ export function search({ sessions: all, sql }: Library, query: Query, options: S
 
 const scoreOf = ([, , , , kind, , , , rank]: Row) => rank * (WEIGHTS[kind] ?? 1);
 
-/** History that a fork copied is found in the session that began, or else ended, first. */
+/** History that a fork copied is found in the session that it counts for. */
 function withoutCopies(rows: Row[], sessionOf: (row: Row) => Session): Row[] {
-  const age = (a: Session, b: Session) => a.start - b.start || a.end - b.end;
   return [...groupBy(rows, ([, , , key]) => key).values()].map((copies) =>
-    copies.reduce((first, row) => (age(sessionOf(row), sessionOf(first)) < 0 ? row : first)),
+    copies.reduce((first, row) => (byClaim(sessionOf(row), sessionOf(first)) < 0 ? row : first)),
   );
 }
 

@@ -59,8 +59,8 @@ export async function* decompress(
   let unpack: Unpack | undefined;
   for await (let chunk of chunks) {
     if (head) {
-      chunk = head = Buffer.concat([head, chunk]);
-      if (head.length < MAGIC_BYTES) continue;
+      if (head.length > 0 || chunk.length < MAGIC_BYTES) chunk = head = Buffer.concat([head, chunk]);
+      if (chunk.length < MAGIC_BYTES) continue;
       const compression = COMPRESSIONS.find(({ magic }) => magic.equals(chunk.subarray(0, magic.length)));
       unpack = compression && (await unpacker(compression, warn));
       if (unpack) onPacked?.();

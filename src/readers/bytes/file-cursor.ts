@@ -5,6 +5,9 @@ const CHUNK_BYTES = 2 ** 20;
 const PAGE_OFFSET = 2032;
 const LANDMARK_BYTES = 256;
 
+/** Reading into fresh memory costs a page fault every 4 KB, which for thousands of small logs is half the work. */
+const spareMemory: Buffer[] = [];
+
 /**
  * A position in a regular file that may grow or be replaced. It reads synchronously, which costs the least CPU, and
  * holds no descriptor between reads, so that a session can follow any number of subagents.
@@ -23,13 +26,12 @@ export class FileCursor {
   /** Everything up to the present end. Each chunk is valid only until the next. */
   *readOn(): Generator<Buffer> {
     const fd = openSync(this.path, "r");
+    const memory = spareMemory.pop() ?? Buffer.allocUnsafeSlow(PAGE_OFFSET + CHUNK_BYTES);
     try {
       const { ino, size } = fstatSync(fd);
       this.inode = ino;
       if (size <= this.offset) return;
-      const buffer = Buffer.allocUnsafe(PAGE_OFFSET + Math.min(this.chunkBytes, size - this.offset)).subarray(
-        PAGE_OFFSET,
-      );
+      const buffer = memory.subarray(PAGE_OFFSET, PAGE_OFFSET + this.chunkBytes);
       for (;;) {
         const length = readSync(fd, buffer, 0, buffer.length, this.offset);
         if (length === 0) break;
@@ -38,6 +40,7 @@ export class FileCursor {
       }
       this.landmarks = this.readLandmarks(fd);
     } finally {
+      spareMemory.push(memory);
       closeSync(fd);
     }
   }

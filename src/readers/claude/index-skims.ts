@@ -13,10 +13,10 @@ const USAGE: FieldPlan = {
   cache_creation: { ephemeral_1h_input_tokens: true },
 };
 
-function planWith(content: FieldPlan): FieldPlan {
+function planWith(content: FieldPlan, more: FieldPlan = {}): FieldPlan {
   const message: FieldPlan = {
     type: true,
-    uuid: true,
+    ...more,
     timestamp: true,
     isSidechain: "ifSet",
     agentId: true,
@@ -49,20 +49,24 @@ function isPreview(block: unknown): boolean {
   return (asText(content) ?? flattenContent(asList(content).slice(0, 1)).text).startsWith("<persisted-output>");
 }
 
+/** Has no texts, so it is for after the first prompt, which gives a session its title. */
 export const COUNTS: Skim = {
-  fields: planWith({ type: true, id: true, name: true, tool_use_id: true, is_error: "ifSet", text: true }),
+  fields: planWith({ type: true, id: true, name: true, tool_use_id: true, is_error: "ifSet" }),
   needsWhole: isRare,
 };
 
 export const TEXTS: Skim = {
-  fields: planWith({
-    "*": true,
-    signature: false,
-    thinking: false,
-    caller: false,
-    source: { media_type: true },
-    content: { "*": true, source: { media_type: true } },
-  }),
+  fields: planWith(
+    {
+      "*": true,
+      signature: false,
+      thinking: false,
+      caller: false,
+      source: { media_type: true },
+      content: { "*": true, source: { media_type: true } },
+    },
+    { uuid: true },
+  ),
   needsWhole: (record) =>
     isRare(record) || (record.type === "user" && asList(asFields(record.message).content).some(isPreview)),
 };

@@ -1,4 +1,4 @@
-import { blockEvent } from "../../transcript/events.js";
+import { blockEvent, type TranscriptEvent } from "../../transcript/events.js";
 import { asFields, asText, type Fields, isFields } from "../../transcript/values.js";
 import type { Skim } from "../bytes/splitter.js";
 import type { LogFormat, Reader, ReaderContext } from "../format.js";
@@ -52,6 +52,9 @@ export const claudeLog: LogFormat = {
   createReader: (context) => new ClaudeLogReader(context),
 };
 
+const isOpening = (event: TranscriptEvent) =>
+  event.type === "block" && (event.block.kind === "prompt" || event.block.kind === "brief");
+
 /** Reads in file order. Walking `parentUuid` back from the last leaf would lose results and all rewound history. */
 class ClaudeLogReader implements Reader {
   skim: Skim | undefined;
@@ -61,6 +64,8 @@ class ClaudeLogReader implements Reader {
   private readonly rewinds = new Rewinds();
   private readonly subagents: Subagents;
   private hasStarted = false;
+  /** There has been a prompt, or a subagent's brief. */
+  private hasOpened = false;
   private hasCustomTitle = false;
   /** Set where the log is one subagent's own. */
   private ownAgentId: unknown;
@@ -73,13 +78,14 @@ class ClaudeLogReader implements Reader {
     this.hasCustomTitle = context.state.hasCustomTitle === true;
     this.ownAgentId = context.state.ownAgentId;
     this.main.isSubagent = this.ownAgentId !== undefined;
+    this.hasOpened = context.state.hasOpened === true;
     this.skim = this.wantedSkim();
   }
 
   /** Records that repeat across the break come again, with the same ids. */
   saveState(): Fields | undefined {
-    const { hasStarted, hasCustomTitle, ownAgentId, queue } = this;
-    return hasStarted && queue.isEmpty ? { hasCustomTitle, ownAgentId } : undefined;
+    const { hasStarted, hasOpened, hasCustomTitle, ownAgentId, queue } = this;
+    return hasStarted && queue.isEmpty ? { hasOpened, hasCustomTitle, ownAgentId } : undefined;
   }
 
   read(record: Fields): void {
@@ -121,7 +127,7 @@ class ClaudeLogReader implements Reader {
 
   private wantedSkim(): Skim | undefined {
     const { needs, preview } = this.context;
-    return needs ? { counts: COUNTS, texts: TEXTS }[needs] : preview ? PREVIEW : undefined;
+    return needs ? { counts: this.hasOpened ? COUNTS : undefined, texts: TEXTS }[needs] : preview ? PREVIEW : undefined;
   }
 
   /** A session's log can open with an inline warm-up agent. Its name then tells it from that agent's own log. */
@@ -183,6 +189,11 @@ class ClaudeLogReader implements Reader {
       if (attachment.type === "queued_command") this.queue.delivered(attachment.prompt);
     } else if (!readSystem(events)) {
       this.context.unknown(`system/${asText(record.subtype)}`);
+    }
+
+    if (!this.hasOpened && isMain && events.list.some(isOpening)) {
+      this.hasOpened = true;
+      this.skim = this.wantedSkim();
     }
 
     const rewind = isMain && record.type !== "attachment" ? this.rewinds.check(record, events.list) : undefined;
