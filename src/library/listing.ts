@@ -8,6 +8,9 @@ import type { Session } from "./sessions.js";
 /** An agent leaves no sign that it is running, so one that wrote this recently is taken to be. */
 const LIVE_MS = 5 * 60_000;
 
+/** A file that was just written, but whose last response is this old, was copied here. */
+const COPIED_MS = 60 * 60_000;
+
 export interface Listed {
   session: Session;
   calls: number;
@@ -40,5 +43,5 @@ export function isLive({ agent, log, end }: Session, now: number): boolean {
   if (log.copyOf) return false;
   return agent === "toolreel" || agent === "recording"
     ? lockHolder(`${log.path}.lock`) !== undefined
-    : Math.abs(now - end) < LIVE_MS;
+    : now - log.modified < LIVE_MS && now - end < COPIED_MS;
 }

@@ -28,7 +28,7 @@ export class Companions {
     private readonly warn: (message: string) => void,
     private readonly onBytes: (count: number) => void,
   ) {
-    const realPath = realpathSync(logPath);
+    const realPath = realpathSync.native(logPath);
     this.folder = dirname(realPath);
     this.logName = basename(realPath).replace(/(\.\w*jsonl?)?(\.gz|\.zst)?$/, "");
     this.watched.add(this.folder);
@@ -112,7 +112,7 @@ export class Companions {
   private locate(names: CompanionPath): string | undefined {
     if (names.some((name) => /^\.{0,2}$|[/\\\0]/.test(name) || name.length > 200)) return undefined;
     const path = join(this.folder, ...names);
-    const isDirect = () => statSync(path, { throwIfNoEntry: false }) && realpathSync(path) === path;
+    const isDirect = () => statSync(path, { throwIfNoEntry: false }) && realpathSync.native(path) === path;
     return this.attempt(path, isDirect) ? path : undefined;
   }
 

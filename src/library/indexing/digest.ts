@@ -44,6 +44,7 @@ export const RESPONSE = {
 } as const;
 /** `duration` and `size` are NaN where they are unknown. */
 export const CALL = { key: 0, time: 1, tool: 2, state: 3, duration: 4, size: 5, width: 6 } as const;
+/** A read for usage sees only the results that are failures, and leaves the other calls open. */
 export const CALL_STATE = { open: 0, ok: 1, failed: 2 } as const;
 
 /** Where to go on when the file has grown. */

@@ -7,8 +7,8 @@ import { type ReadJob, type ReadResult, readFile } from "./read-file.js";
 /** Below this, starting threads takes longer than reading. */
 const MIN_PARALLEL_BYTES = 8 * 2 ** 20;
 const MAX_THREADS = 6;
-/** So that no thread waits for the next while its last is being written. */
-const JOBS_AHEAD = 4;
+/** Files go to a thread several at a time, as each message costs a wake-up. It has the next lot before it needs it. */
+const BATCH = { files: 16, bytes: 8 * 2 ** 20, ahead: 2 };
 export const MAX_UNWRITTEN_PAGES = 100;
 
 export type FromReader = { fileId: number } & ({ page: Page } | { result: ReadResult });
@@ -41,32 +41,42 @@ export async function readFiles(
     await new Promise<void>((resolve, reject) => {
       let running = 0;
       const feed = (worker: Worker) => {
-        const next = jobs.next();
-        if (!next.done) {
+        const batch = nextBatch(jobs);
+        if (batch.length > 0) {
           running++;
-          worker.postMessage(next.value);
+          worker.postMessage(batch);
         } else if (running === 0) resolve();
       };
       for (const worker of workers) {
-        worker.on("error", reject).on("message", (message: FromReader) => {
+        worker.on("error", reject).on("message", (messages: FromReader[] | "done") => {
           try {
-            take(message);
-            if ("page" in message) {
-              Atomics.sub(unwritten, 0, 1);
-              Atomics.notify(unwritten, 0);
-            } else {
+            if (messages === "done") {
               running--;
-              feed(worker);
+              return feed(worker);
             }
+            messages.forEach(take);
+            Atomics.sub(unwritten, 0, messages.filter((message) => "page" in message).length);
+            Atomics.notify(unwritten, 0);
           } catch (error) {
             for (const each of workers) each.removeAllListeners("message");
             reject(error);
           }
         });
       }
-      for (let round = 0; round < JOBS_AHEAD; round++) workers.forEach(feed);
+      for (let round = 0; round < BATCH.ahead; round++) workers.forEach(feed);
     });
   } finally {
     await Promise.all(workers.map((worker) => worker.terminate()));
   }
+}
+
+function nextBatch(jobs: Iterator<ReadJob>): ReadJob[] {
+  const batch: ReadJob[] = [];
+  for (let bytes = 0; bytes < BATCH.bytes && batch.length < BATCH.files; ) {
+    const next = jobs.next();
+    if (next.done) break;
+    batch.push(next.value);
+    bytes += next.value.size;
+  }
+  return batch;
 }

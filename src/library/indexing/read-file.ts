@@ -4,17 +4,18 @@ import { Companions } from "../../readers/companions.js";
 import { causeOf, isSystemError, LogError, NotALog } from "../../readers/errors.js";
 import { FORMATS } from "../../readers/formats.js";
 import { emptyReport, readLog } from "../../readers/read-log.js";
-import { Assembler } from "../../transcript/assembler.js";
-import type { ToolCallBlock } from "../../transcript/blocks.js";
+import type { Emit } from "../../transcript/events.js";
 import { type Continuation, DEPTH, type Depth, keyOf, type Tally } from "./digest.js";
-import { type Page, PageWriter } from "./pages.js";
+import type { Page } from "./pages.js";
 import { Tallier } from "./tallier.js";
+import { TextCollector } from "./text-collector.js";
 
 const LANDMARK_BYTES = 1024;
 
 export interface ReadJob {
   fileId: number;
   path: string;
+  size: number;
   depth: Depth;
   /** To read only what was appended. */
   earlier?: Tally & Continuation;
@@ -28,55 +29,38 @@ export type ReadResult = { warnings: string[] } & (
 /** Reads one file by itself, with the readers that `show` uses. A subagent's log is another file. */
 export async function readFile({ path, depth, earlier }: ReadJob, onPage: (page: Page) => void): Promise<ReadResult> {
   const tallier = new Tallier(depth >= DEPTH.calls, earlier);
-  const pages = depth >= DEPTH.text ? new PageWriter(onPage) : undefined;
-  const open = new Map<string, ToolCallBlock>();
-  const scope = () => assembler.session.id ?? earlier?.digest.info.id ?? path;
-  const assembler: Assembler = new Assembler({
-    added(block) {
-      tallier.added(block);
-      if (block.kind === "tool_call") open.set(block.id, block);
-      else pages?.add(block, scope());
-    },
-    updated(call) {
-      if (call.status === "running") return;
-      open.delete(call.id);
-      tallier.updated(call);
-      pages?.add(call, scope());
-    },
-    used: (usage) => tallier.used(usage),
-  });
-  for (const block of earlier?.openCalls ?? []) assembler.push({ type: "block", block });
+  const texts =
+    depth >= DEPTH.text ? new TextCollector(() => tallier.info.id ?? path, onPage, earlier?.openCalls) : undefined;
+  const emit: Emit = (event) => {
+    tallier.push(event);
+    texts?.push(event);
+  };
 
   const report = emptyReport();
   const warnings: string[] = [];
   try {
     const needs = depth === DEPTH.usage ? "counts" : "texts";
     await readLog(path, {
-      emit: assembler.push,
+      emit,
       warn: (warning) => warnings.push(warning),
       report,
       needs,
       from: earlier?.bookmark,
     });
-    assembler.flush();
-    pages?.flush();
-    for (const call of open.values()) pages?.add(call, scope(), true);
-    pages?.flush(true);
-
+    const openCalls = texts?.finish() ?? [];
     const { bookmark } = report;
     const continuation = bookmark && {
       bookmark,
       landmarks: landmarksOf(path, bookmark.offset),
-      openCalls: [...open.values()],
+      openCalls,
     };
-    const { session } = assembler;
-    if (session.cwdHash) session.cwd ??= geminiProjectOf(path);
-    const tally = tallier.finish(session);
+    if (tallier.info.cwdHash) tallier.info.cwd ??= geminiProjectOf(path);
+    const tally = tallier.finish();
     tally.digest.isPrinted = FORMATS.find(({ name }) => name === report.format)?.isPrinted;
     return { warnings, tally, continuation };
   } catch (error) {
     if (error instanceof NotALog) {
-      const tally = new Tallier(false).finish({});
+      const tally = new Tallier(false).finish();
       tally.digest.problem = error.message;
       return { warnings: [], tally };
     }

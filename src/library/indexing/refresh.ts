@@ -105,13 +105,14 @@ function startReading(
     return {
       fileId: state.id,
       path,
+      size,
       depth: state.depth,
       earlier: tally && { ...tally, ...continuation },
       lastPage: continuation.lastPage,
     };
   }
   if (state) index.removeFile(state.id);
-  return { fileId: index.addFile(path), path, depth, lastPage: 0 };
+  return { fileId: index.addFile(path), path, size, depth, lastPage: 0 };
 }
 
 function hasOnlyGrown(path: string, offset: number, landmarks: string): boolean {

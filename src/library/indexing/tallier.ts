@@ -1,17 +1,20 @@
 import { oneLine } from "../../text/sanitize.js";
 import { truncate } from "../../text/truncate.js";
-import { type Block, isFailure, type ToolCallBlock } from "../../transcript/blocks.js";
-import type { SessionInfo } from "../../transcript/events.js";
+import { isFailure, type Outcome } from "../../transcript/blocks.js";
+import type { BlockDraft, Emit } from "../../transcript/events.js";
 import type { ResponseUsage } from "../../transcript/usage.js";
 import { CALL, CALL_STATE, type Digest, isGlobalId, keyOf, RESPONSE, type Tally } from "./digest.js";
 
-const MAX_OPENING = 200;
+const MAX_OPENING = 120;
 
 /** Counts a file's responses and calls, going on from an earlier tally if there is one. */
 export class Tallier {
   private readonly digest: Digest;
   private readonly responses: Map<number, number[]>;
   private readonly calls: Map<number, number[]>;
+  /** The latest call with each id that only counts up. */
+  private readonly localCalls = new Map<string, number[]>();
+  private readonly earlyResults = new Map<string, Outcome>();
   private latest = { text: "", time: Number.NaN };
 
   constructor(
@@ -23,31 +26,68 @@ export class Tallier {
     this.calls = rowsOf(earlier?.calls, CALL.width);
   }
 
-  added(block: Block): void {
-    if (block.kind === "context") return;
+  get info(): Digest["info"] {
+    return this.digest.info;
+  }
+
+  readonly push: Emit = (event) => {
+    if (event.type === "usage") this.addResponse(event.usage);
+    else if (event.type === "block") this.addBlock(event.block);
+    else if (event.type === "result") this.addResult(event.callId, event.outcome);
+    else if (event.type === "session")
+      Object.assign(this.info, Object.fromEntries(Object.entries(event.info).filter(([, value]) => value)));
+  };
+
+  finish(): Tally {
+    return {
+      digest: this.digest,
+      responses: packed(this.responses, RESPONSE.width),
+      calls: packed(this.calls, CALL.width),
+    };
+  }
+
+  private addBlock(block: BlockDraft): void {
     const { digest } = this;
-    this.timeOf(block.time);
-    if (block.kind === "tool_call") this.updated(block);
+    if (block.kind === "tool_call") this.addCall(block);
+    if (block.kind === "context" || digest.opening?.isPrompt) return;
     const isPrompt = block.kind === "prompt";
-    if (digest.opening?.isPrompt || (digest.opening?.text && !isPrompt)) return;
+    if (digest.opening?.text && !isPrompt) return;
+    this.widenSpan(this.timeOf(block.time));
     digest.opening = {
       text: "text" in block ? truncate(oneLine(block.text.slice(0, 4 * MAX_OPENING)), MAX_OPENING) : "",
       isPrompt,
     };
   }
 
-  updated({ id, name, status, time, endTime, result }: ToolCallBlock): void {
+  private addCall({ id = `${this.calls.size}`, name, time }: BlockDraft & { kind: "tool_call" }): void {
     const key = keyOf(isGlobalId(id) ? id : `${id} ${time}`);
-    const isOpen = status === "running" || status === "unanswered";
-    if (isOpen && this.calls.has(key)) return;
-    const state = isOpen ? CALL_STATE.open : isFailure(status) ? CALL_STATE.failed : CALL_STATE.ok;
-    const start = this.timeOf(time);
-    const duration = endTime ? Math.max(0, this.timeOf(endTime) - start) : Number.NaN;
-    const size = this.hasResults && result !== undefined ? Buffer.byteLength(result) : Number.NaN;
-    this.calls.set(key, [key, start, positionIn(this.digest.tools, name), state, duration, size]);
+    const row = this.calls.get(key) ?? [
+      key,
+      this.widenSpan(this.timeOf(time)),
+      positionIn(this.digest.tools, name),
+      CALL_STATE.open,
+      Number.NaN,
+      Number.NaN,
+    ];
+    this.calls.set(key, row);
+    if (!isGlobalId(id)) this.localCalls.set(id, row);
+    const early = this.earlyResults.size > 0 && this.earlyResults.get(id);
+    if (early && this.earlyResults.delete(id)) this.addResult(id, early);
   }
 
-  used(usage: ResponseUsage): void {
+  private addResult(id: string, outcome: Outcome): void {
+    const row = isGlobalId(id) ? this.calls.get(keyOf(id)) : this.localCalls.get(id);
+    if (!row) {
+      this.earlyResults.set(id, outcome);
+      return;
+    }
+    row[CALL.state] = isFailure(outcome.status) ? CALL_STATE.failed : CALL_STATE.ok;
+    if (!this.hasResults) return;
+    row[CALL.duration] = Math.max(0, this.timeOf(outcome.endTime) - (row[CALL.time] as number));
+    row[CALL.size] = Buffer.byteLength(outcome.result);
+  }
+
+  private addResponse(usage: ResponseUsage): void {
     const { id, time, inputTokens, outputTokens, cacheWriteTokens, cacheWriteHourTokens = 0, cacheReadTokens } = usage;
     const key = keyOf(id);
     // Output grows over a response's lines, so the largest report is the final one.
@@ -55,7 +95,7 @@ export class Tallier {
     const model = positionIn(this.digest.models, usage.model ?? "unknown");
     this.responses.set(key, [
       key,
-      this.timeOf(time),
+      this.widenSpan(this.timeOf(time)),
       model,
       inputTokens,
       outputTokens,
@@ -65,17 +105,14 @@ export class Tallier {
     ]);
   }
 
-  finish(info: SessionInfo): Tally {
-    const digest = { ...this.digest, info: { ...this.digest.info, ...info } };
-    return { digest, responses: packed(this.responses, RESPONSE.width), calls: packed(this.calls, CALL.width) };
+  private timeOf(text = ""): number {
+    if (text !== this.latest.text) this.latest = { text, time: Date.parse(text) };
+    return this.latest.time;
   }
 
-  /** Also widens the file's span. */
-  private timeOf(text = ""): number {
-    if (text === this.latest.text) return this.latest.time;
+  /** From the first prompt to the last response or call, which a read of any depth sees. */
+  private widenSpan(time: number): number {
     const { digest } = this;
-    const time = Date.parse(text);
-    this.latest = { text, time };
     if (time < (digest.start ?? Number.POSITIVE_INFINITY)) digest.start = time;
     if (time > (digest.end ?? Number.NEGATIVE_INFINITY)) digest.end = time;
     return time;

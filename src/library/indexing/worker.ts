@@ -3,23 +3,37 @@ import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import { type FromReader, MAX_UNWRITTEN_PAGES } from "./pool.js";
 import { type ReadJob, readFile } from "./read-file.js";
 
+const PAGES_A_MESSAGE = 16;
+
 const parent = parentPort as MessagePort;
 const unwritten = workerData as Int32Array;
-const tell = (message: FromReader) => parent.postMessage(message);
+const unsent: FromReader[] = [];
+let unsentPages = 0;
 
-async function take(job: ReadJob): Promise<void> {
-  const result = await readFile(job, (page) => {
-    Atomics.add(unwritten, 0, 1);
-    tell({ fileId: job.fileId, page });
-    // Reading is quicker than indexing, and must not fill the memory.
-    for (let count = Atomics.load(unwritten, 0); count > MAX_UNWRITTEN_PAGES; count = Atomics.load(unwritten, 0)) {
-      Atomics.wait(unwritten, 0, count);
-    }
-  });
-  tell({ fileId: job.fileId, result });
+function send(): void {
+  Atomics.add(unwritten, 0, unsentPages);
+  unsentPages = 0;
+  parent.postMessage(unsent.splice(0));
+  // Reading is quicker than indexing, and must not fill the memory.
+  for (let count = Atomics.load(unwritten, 0); count > MAX_UNWRITTEN_PAGES; count = Atomics.load(unwritten, 0)) {
+    Atomics.wait(unwritten, 0, count);
+  }
+}
+
+async function take(jobs: ReadJob[]): Promise<void> {
+  for (const job of jobs) {
+    const { fileId } = job;
+    const result = await readFile(job, (page) => {
+      unsent.push({ fileId, page });
+      if (++unsentPages >= PAGES_A_MESSAGE) send();
+    });
+    unsent.push({ fileId, result });
+  }
+  send();
+  parent.postMessage("done");
 }
 
 let queue = Promise.resolve();
-parent.on("message", (job: ReadJob) => {
-  queue = queue.then(() => take(job));
+parent.on("message", (jobs: ReadJob[]) => {
+  queue = queue.then(() => take(jobs));
 });

@@ -56,7 +56,7 @@ type Row = [
 const COLUMNS = "file, page, slot, key, kind, tool, isFailure, time";
 
 export function search({ sessions: all, sql }: Library, query: Query, options: SearchOptions): SearchResult {
-  let sessions = filterSessions(all, options);
+  let sessions = filterSessions(all, { ...options, since: undefined });
   const changes = options.file === undefined ? undefined : changesOf(options.file, { sessions, sql });
   if (changes) sessions = sessions.filter(({ sources }) => sources.some(({ id }) => changes.files.has(id)));
   const owners = new Map(
@@ -67,8 +67,8 @@ export function search({ sessions: all, sql }: Library, query: Query, options: S
     ["+file IN (SELECT value FROM json_each(?))", JSON.stringify([...owners.keys()])],
     ["lower(tool) IN (SELECT lower(value) FROM json_each(?))", options.tools && JSON.stringify(options.tools)],
     ["isFailure = ?", options.errors ? 1 : undefined],
-    ["(time IS NULL OR time >= ?)", options.since],
-    ["(time IS NULL OR time < ?)", options.until],
+    ["time >= ?", options.since],
+    ["time < ?", options.until],
     [
       "id IN (SELECT value FROM json_each(?))",
       changes && query.patterns.length === 0 ? JSON.stringify(changes.documents) : undefined,

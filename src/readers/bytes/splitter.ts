@@ -1,5 +1,5 @@
 import { type Fields, isFields, parseJson } from "../../transcript/values.js";
-import { type FieldPlan, skimmer } from "../skim/skimmer.js";
+import { type FieldPlan, isSkimmerLoaded, skimmer } from "../skim/skimmer.js";
 import {
   BACKSLASH,
   CLOSE_BRACE,
@@ -31,6 +31,10 @@ export type OnRecord = (record: Fields, size: number, offset?: number) => void;
 /** The parts of records that will be used. It only saves time: any record may still come whole. */
 export interface Skim {
   fields: FieldPlan;
+  /** Leave out the records that have no `telling` field. */
+  isSelective?: boolean;
+  /** For a plan that will soon give way to another: skim only about this much at a time. */
+  stepBytes?: number;
   /** Asked of each skimmed record, just before it is passed on. */
   needsWhole(skimmed: Fields): boolean;
 }
@@ -87,14 +91,14 @@ export class RecordSplitter {
   }
 
   /** Returns how many bytes it took. */
-  private skimLines(lines: Buffer, { fields, needsWhole }: Skim): number {
-    const { records = [], ends = [] } = skimmer()?.skim(lines, fields) ?? {};
+  private skimLines(lines: Buffer, { fields, isSelective, needsWhole }: Skim): number {
+    const { records = [], ends = [] } = skimmer()?.skim(lines, fields, isSelective) ?? {};
     let start = 0;
     for (let count = 0; count < records.length; count++) {
-      const record = records[count] as Fields;
+      const record = records[count];
       const end = ends[count] as number;
-      if (needsWhole(record)) this.accept(lines.subarray(start, end));
-      else this.onRecord(record, end - start);
+      if (record && needsWhole(record)) this.accept(lines.subarray(start, end));
+      else if (record) this.onRecord(record, end - start);
       start = end;
     }
     this.line += records.length;
@@ -120,12 +124,13 @@ export class RecordSplitter {
   }
 
   private readLines(lines: Buffer, endOffset: number): void {
-    let maySkim = this.bytesSeen >= MIN_SKIM_BYTES;
+    let maySkim = this.bytesSeen >= MIN_SKIM_BYTES || isSkimmerLoaded();
     for (let start = 0; start < lines.length; ) {
       if (maySkim && this.skim && !this.scanner.busy) {
-        // Only once, so that a run of odd lines does not have the rest copied again for each.
-        maySkim = false;
-        start += this.skimLines(lines.subarray(start), this.skim);
+        const end = lines.indexOf(NEWLINE, start + (this.skim.stepBytes ?? lines.length)) + 1 || lines.length;
+        start += this.skimLines(lines.subarray(start, end), this.skim);
+        // Not again after an odd line, so that a run of them does not have the rest copied for each.
+        maySkim = start === end;
       } else {
         const end = lines.indexOf(NEWLINE, start);
         if (end - start > MAX_GATHERED_BYTES) this.scan(lines.subarray(start, end));

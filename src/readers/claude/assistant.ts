@@ -1,3 +1,4 @@
+import type { ResponseUsage } from "../../transcript/usage.js";
 import { asFields, asText, type Fields } from "../../transcript/values.js";
 import { contentBlocks, flattenContent, textOf } from "./content.js";
 import type { RecordEvents } from "./thread.js";
@@ -22,14 +23,21 @@ export function readAssistant(events: RecordEvents): void {
     else readContentBlock(events, block, responseId);
   });
 
-  const usageId = message.usage && !isSynthetic ? (asText(message.id) ?? responseId ?? asText(record.uuid)) : undefined;
-  if (usageId) {
-    const usage = usageOf(usageId, message);
+  const usage = responseUsage(record);
+  if (usage) {
     usage.responseId = responseId;
     usage.parentId = events.thread.parentId;
-    usage.time = events.time;
     events.list.push({ type: "usage", usage });
   }
+}
+
+export function responseUsage(record: Fields): ResponseUsage | undefined {
+  const message = asFields(record.message);
+  if (!message.usage || message.model === "<synthetic>" || record.isApiErrorMessage) return undefined;
+  const id = asText(message.id) ?? asText(record.requestId) ?? asText(record.request_id) ?? asText(record.uuid);
+  const usage = id === undefined ? undefined : usageOf(id, message);
+  if (usage) usage.time = asText(record.timestamp);
+  return usage;
 }
 
 function readContentBlock(events: RecordEvents, block: Fields, responseId: string | undefined): void {

@@ -6,32 +6,51 @@ import { flattenContent } from "./content.js";
 import { isReadAttachment } from "./system.js";
 
 const USAGE: FieldPlan = {
-  input_tokens: true,
-  output_tokens: true,
+  input_tokens: "telling",
+  output_tokens: "telling",
   cache_creation_input_tokens: true,
   cache_read_input_tokens: true,
   cache_creation: { ephemeral_1h_input_tokens: true },
 };
 
-function planWith(content: FieldPlan, more: FieldPlan = {}): FieldPlan {
-  const message: FieldPlan = {
-    type: true,
-    ...more,
-    timestamp: true,
-    isSidechain: "ifSet",
-    agentId: true,
-    parentCallId: true,
-    isApiErrorMessage: "ifSet",
-    error: true,
-    isCompactSummary: true,
-    isMeta: "ifSet",
-    isSynthetic: true,
-    origin: true,
-    message: { id: true, model: true, usage: USAGE, content },
-    toolUseResult: { status: true, interrupted: "ifSet" },
-  };
-  return { ...message, parentToolUseID: true, data: { agentId: true, message }, attachment: { type: true } };
-}
+const COUNTED_MESSAGE: FieldPlan = {
+  type: true,
+  timestamp: true,
+  isApiErrorMessage: "ifSet",
+  message: {
+    id: true,
+    model: true,
+    usage: USAGE,
+    content: { type: true, id: true, name: "telling", tool_use_id: true, is_error: "telling" },
+  },
+  toolUseResult: { interrupted: "telling" },
+};
+
+const WORDED_MESSAGE: FieldPlan = {
+  ...COUNTED_MESSAGE,
+  uuid: true,
+  isSidechain: "ifSet",
+  agentId: true,
+  error: true,
+  isCompactSummary: true,
+  isMeta: "ifSet",
+  isSynthetic: true,
+  origin: true,
+  message: {
+    id: true,
+    model: true,
+    usage: USAGE,
+    content: {
+      "*": true,
+      signature: false,
+      thinking: false,
+      caller: false,
+      source: { media_type: true },
+      content: { "*": true, source: { media_type: true } },
+    },
+  },
+  toolUseResult: { status: true, interrupted: "ifSet" },
+};
 
 function isRare(record: Fields): boolean {
   if (record.type === "attachment") return isReadAttachment(record);
@@ -49,24 +68,23 @@ function isPreview(block: unknown): boolean {
   return (asText(content) ?? flattenContent(asList(content).slice(0, 1)).text).startsWith("<persisted-output>");
 }
 
-/** Has no texts, so it is for after the first prompt, which gives a session its title. */
+/** Has no texts, nor the results that are fine, so it is for after the first prompt, which gives a session its title. */
 export const COUNTS: Skim = {
-  fields: planWith({ type: true, id: true, name: true, tool_use_id: true, is_error: "ifSet" }),
-  needsWhole: isRare,
+  fields: { ...COUNTED_MESSAGE, data: { message: COUNTED_MESSAGE }, customTitle: "telling", aiTitle: "telling" },
+  isSelective: true,
+  // Without a message's id, its usage goes by the record's own.
+  needsWhole: ({ type, message }) => type === "assistant" && !asFields(message).id,
 };
 
 export const TEXTS: Skim = {
-  fields: planWith(
-    {
-      "*": true,
-      signature: false,
-      thinking: false,
-      caller: false,
-      source: { media_type: true },
-      content: { "*": true, source: { media_type: true } },
-    },
-    { uuid: true },
-  ),
+  fields: {
+    ...WORDED_MESSAGE,
+    parentToolUseID: true,
+    data: { agentId: true, message: WORDED_MESSAGE },
+    attachment: { type: true },
+  },
   needsWhole: (record) =>
     isRare(record) || (record.type === "user" && asList(asFields(record.message).content).some(isPreview)),
 };
+
+export const OPENING: Skim = { ...TEXTS, stepBytes: 8192 };

@@ -4,7 +4,8 @@ import type { Skim } from "../bytes/splitter.js";
 import type { LogFormat, Reader, ReaderContext } from "../format.js";
 import { readAssistant } from "./assistant.js";
 import { contentBlocks } from "./content.js";
-import { COUNTS, TEXTS } from "./index-skims.js";
+import { readCounts } from "./counts.js";
+import { COUNTS, OPENING, TEXTS } from "./index-skims.js";
 import { resultDetails } from "./outcome.js";
 import { PREVIEW } from "./preview.js";
 import { PromptQueue } from "./queue.js";
@@ -89,6 +90,7 @@ class ClaudeLogReader implements Reader {
   }
 
   read(record: Fields): void {
+    if (this.skim === COUNTS && this.readCounts(record)) return;
     if (!this.hasStarted && isFields(record.message)) this.start(record);
     // What began as a subagent's own log was a session that opens with a warm-up after all.
     if (this.ownAgentId && record.isSidechain !== true && record.message) {
@@ -113,6 +115,13 @@ class ClaudeLogReader implements Reader {
     this.readSideCalls();
   }
 
+  /** False for a record that takes the usual way. Whose thread a message is in matters nothing to a count. */
+  private readCounts(record: Fields): boolean {
+    const message = record.type === "progress" ? asFields(asFields(record.data).message) : record;
+    if (message.type === "assistant" || message.type === "user") readCounts(message, this.context.emit);
+    return record.type !== "custom-title" && record.type !== "ai-title";
+  }
+
   private start(record: Fields): void {
     this.hasStarted = true;
     this.skim = this.wantedSkim();
@@ -127,7 +136,7 @@ class ClaudeLogReader implements Reader {
 
   private wantedSkim(): Skim | undefined {
     const { needs, preview } = this.context;
-    return needs ? { counts: this.hasOpened ? COUNTS : undefined, texts: TEXTS }[needs] : preview ? PREVIEW : undefined;
+    return needs ? { counts: this.hasOpened ? COUNTS : OPENING, texts: TEXTS }[needs] : preview ? PREVIEW : undefined;
   }
 
   /** A session's log can open with an inline warm-up agent. Its name then tells it from that agent's own log. */

@@ -1,13 +1,15 @@
 // AssemblyScript, built into dist/skim.wasm. It checks lines of JSON as strictly as JSON.parse, sixteen bytes at a
 // time and allocating nothing, and copies out only the fields that a plan names. skimmer.ts lays out the memory.
 
-/** A plan is one of these four, or the address of a table: a count, the plan for other fields, and the entries. */
+/** A plan is one of these five, or the address of a table: a count, the plan for other fields, and the entries. */
 const DROP: usize = 0;
 const KEEP: usize = 1;
 /** Keeps only the start of each string: this many lines with something on them, and no less than this many bytes. */
 const HEAD: usize = 2;
 /** Keeps a flag only where it is not `false`. */
 const IF_SET: usize = 3;
+/** Likewise, and where a skim is selective, only the lines that have such a field are kept at all. */
+const TELLING: usize = 4;
 const HEAD_LINES = 7;
 const HEAD_BYTES: usize = 256;
 const TABLE_HEADER: usize = 8;
@@ -52,12 +54,14 @@ let at: usize = 0;
 let out: usize = 0;
 /** A name with an escape such as `\u0061` in it could be a planned name in disguise. */
 let sawEscape = false;
+let sawTelling = false;
 
 /**
  * Skims the lines from `start` to `end`, up to the first that is not one JSON object, into an ASCII JSON array at
  * `output`. Stores where each line ends at `lineEnds`, and returns their number. The input must be valid UTF-8.
+ * A line that is left out stands as `0`.
  */
-export function skim(start: usize, end: usize, plan: usize, output: usize, lineEnds: usize): i32 {
+export function skim(start: usize, end: usize, plan: usize, output: usize, lineEnds: usize, isSelective: bool): i32 {
   let count = 0;
   at = start;
   out = output;
@@ -65,9 +69,15 @@ export function skim(start: usize, end: usize, plan: usize, output: usize, lineE
   while (at < end) {
     const mark = out;
     if (count > 0) write(COMMA);
+    const recordStart = out;
+    sawTelling = false;
     if (!(next() === OPEN_BRACE && readValue(plan, 0) && take(NEWLINE))) {
       out = mark;
       break;
+    }
+    if (isSelective && !sawTelling) {
+      out = recordStart;
+      write(ZERO);
     }
     store<u32>(lineEnds + 4 * count++, at - start);
   }
@@ -123,10 +133,14 @@ function readMembers(isObject: bool, plan: usize, depth: i32): bool {
       const name = at;
       if (isObject) {
         sawEscape = false;
-        if (first !== QUOTE || !readString() || (sawEscape && plan > IF_SET)) return false;
-        if (plan > IF_SET) memberPlan = planFor(plan, name + 1, at - name - 2);
+        if (first !== QUOTE || !readString() || (sawEscape && plan > TELLING)) return false;
+        if (plan > TELLING) memberPlan = planFor(plan, name + 1, at - name - 2);
         if (!take(COLON)) return false;
-        if (memberPlan === IF_SET) memberPlan = load<u32>(at) === FALS ? DROP : KEEP;
+        if (memberPlan === IF_SET || memberPlan === TELLING) {
+          const isSet = load<u32>(at) !== FALS;
+          if (isSet && memberPlan === TELLING) sawTelling = true;
+          memberPlan = isSet ? KEEP : DROP;
+        }
       }
       if (memberPlan !== DROP) {
         if (out > firstMember) write(COMMA);

@@ -5,12 +5,13 @@ import type { Fields } from "../../transcript/values.js";
 
 /** Which fields of an object to keep. `*` stands for all others, which are otherwise dropped. */
 export interface FieldPlan {
-  /** `head` cuts each string in the field after seven lines of text, and `ifSet` drops a `false`. */
+  /** `head` cuts each string in the field after seven lines of text, and `ifSet` and `telling` drop a `false`. */
   readonly [name: string]: boolean | keyof typeof ACTIONS | FieldPlan;
 }
 
 export interface SkimmedLines {
-  records: Fields[];
+  /** 0 for a line that was left out. */
+  records: (Fields | 0)[];
   /** The offset just after each record's newline. */
   ends: Uint32Array;
 }
@@ -23,11 +24,11 @@ declare const WebAssembly: {
 
 interface SkimExports {
   memory: { buffer: ArrayBuffer; grow(pages: number): void };
-  skim(start: number, end: number, plan: number, output: number, lineEnds: number): number;
+  skim(start: number, end: number, plan: number, output: number, lineEnds: number, isSelective: boolean): number;
   outputEnd(): number;
 }
 
-const ACTIONS = { head: 2, ifSet: 3 };
+const ACTIONS = { head: 2, ifSet: 3, telling: 4 };
 const MAX_SKIM_BYTES = 2 * 2 ** 20;
 
 // The layout of the module's memory. Escaping can triple the input, and the shortest line has three bytes.
@@ -56,10 +57,10 @@ class Skimmer {
   }
 
   /** Takes whole lines, and stops before the first that is anything but one valid JSON object. */
-  skim(lines: Buffer, plan: FieldPlan): SkimmedLines {
+  skim(lines: Buffer, plan: FieldPlan, isSelective = false): SkimmedLines {
     const { wasm, memory } = this;
     const length = lines.length <= MAX_SKIM_BYTES && isUtf8(lines) ? lines.copy(memory, INPUT) : 0;
-    const count = wasm.skim(INPUT, INPUT + length, this.addressOf(plan), OUTPUT, LINE_ENDS);
+    const count = wasm.skim(INPUT, INPUT + length, this.addressOf(plan), OUTPUT, LINE_ENDS, isSelective);
     return {
       records: JSON.parse(memory.toString("latin1", OUTPUT, wasm.outputEnd())),
       ends: new Uint32Array(memory.buffer, LINE_ENDS, count).slice(),
@@ -104,4 +105,8 @@ export function skimmer(): Skimmer | null {
     }
   }
   return shared;
+}
+
+export function isSkimmerLoaded(): boolean {
+  return Boolean(shared);
 }
