@@ -140,6 +140,14 @@ describe("the terminal is restored", () => {
     expect(await terminal.ended()).toBe(0);
   });
 
+  test("when it is killed while suspended", async (context) => {
+    const shell = (command) => `set -m; ${command}; kill %1; bg; while kill -0 %1; do sleep 0.1; done; echo gone`;
+    const terminal = await viewing(context, SHORT, { shell });
+    terminal.type("\x1a");
+    await terminal.shows(/^gone$/m);
+    expectRestored(terminal);
+  });
+
   test("on a crash, before the error is printed", async (context) => {
     const fault = write(join(folderWith(), "fault.cjs"), `process.on("SIGUSR2", () => { throw new Error("boom"); });`);
     const terminal = await viewing(context, SHORT, { env: { NODE_OPTIONS: `--require ${fault}` } });

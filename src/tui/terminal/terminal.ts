@@ -111,10 +111,14 @@ export class Terminal {
   private suspend(target: number): void {
     if (process.platform === "win32") return;
     this.leave();
+    // `kill %1` must end us without a hook: in the background, taking the terminal stops us before one could run.
+    const fatal = this.hooks.filter(([, event]) => FATAL_SIGNALS.some((signal) => signal === event));
+    for (const [emitter, event, hook] of fatal) emitter.off(event, hook);
     const hooks = process.listeners("SIGTSTP");
     process.removeAllListeners("SIGTSTP").kill(target, "SIGTSTP");
     for (const hook of hooks) process.on("SIGTSTP", hook);
     this.enter();
+    for (const [emitter, event, hook] of fatal) emitter.prependListener(event, hook);
     // A stopped process is not told of a new size.
     process.kill(process.pid, "SIGWINCH");
   }
