@@ -218,6 +218,11 @@ describe("search", () => {
     expect((await viewerOn(session(2))).type(`/${text}\r`).status().includes("No match")).toBe(!isFound);
   });
 
+  test("n passes no match on a row that the cursor was moved to", async () => {
+    const viewer = await viewerOn([user("far to the right: tea\ntea\nmore tea")]);
+    expect(viewer.type("/tea\rjn").cursorText()).toBe("tea");
+  });
+
   test("marks a match on both rows of a wrap", async () => {
     const viewer = (await viewerOn([user(`${"x".repeat(30)} left right`)], { columns: 40 })).type("/left right\r");
     const marked = viewer

@@ -4,7 +4,7 @@ import { type Row, rowsOf } from "../layout/rows.js";
 import type { TurnCache } from "../layout/turn-cache.js";
 import { filled, type Line, slice, textOf } from "../terminal/line.js";
 import { outlineLines, pageRows } from "./panels.js";
-import { matchesAround, patternOf } from "./search.js";
+import { currentColumn, matchesAround, patternOf } from "./search.js";
 import { heightOf, type ViewState } from "./state.js";
 import { bottomLine, type Surroundings, statusLine } from "./status.js";
 import { type Viewport, viewportOf } from "./viewport.js";
@@ -59,7 +59,7 @@ function transcriptLines(state: ViewState, view: Viewport, coloured: (row: Row) 
     const isSelected = overrideKey(place.item.block.index, place.item.part) === selected;
     let text = coloured(row);
     for (const [start, end] of pattern ? matchesAround(rows, place.row, pattern) : []) {
-      text = withMatch(text, Math.max(0, start), end, y === cursorY && start === state.search?.column);
+      text = withMatch(text, Math.max(0, start), end, y === cursorY && start === currentColumn(state, cursor));
     }
     return [y === cursorY ? CURSOR : isSelected ? CURSOR_BLOCK : NO_MARK, ...row.lead, ...text];
   });

@@ -1,4 +1,4 @@
-import type { Direction, Layout, Place } from "../layout/layout.js";
+import { type Direction, type Layout, type Place, spotOf } from "../layout/layout.js";
 import { lineAt, type Row } from "../layout/rows.js";
 import type { TurnCache } from "../layout/turn-cache.js";
 import { editText } from "../terminal/edit-text.js";
@@ -50,16 +50,24 @@ function hitsIn(layout: Layout, index: number, pattern: RegExp): Hit[] {
 }
 
 function goToHit(state: ViewState, turns: TurnCache, hit: Hit): ViewState {
-  return { ...goTo(state, turns, hit), search: state.search && { ...state.search, column: hit.column } };
+  const current = { ...spotOf(hit), column: hit.column };
+  return { ...goTo(state, turns, hit), search: state.search && { ...state.search, current } };
+}
+
+/** Where the current match starts in the cursor's row. Nothing once the cursor has left that row. */
+export function currentColumn({ search }: ViewState, cursor: Place): number | undefined {
+  const { index, part, row } = spotOf(cursor);
+  const current = search?.current;
+  return current?.index === index && current.part === part && current.row === row ? current.column : undefined;
 }
 
 /** Goes to the next match in the cursor's block, opened, or else starts a scan of the others. */
-function seek(direction: Direction, includesCursor: boolean): Action {
+function seek(direction: Direction): Action {
   return onScreen((state, { cursor, cursorY }, turns) => {
     const pattern = state.search && patternOf(state.search);
     if (!pattern) return state;
     const { block, part, isOpen } = cursor.item;
-    const column = includesCursor ? -1 : (state.search?.column ?? -1);
+    const column = currentColumn(state, cursor) ?? -1;
     const order = (hit: Hit) => hit.at - cursor.at || hit.row - cursor.row || hit.column - column;
     const hits = isOpen ? hitsIn(layoutOf(state, turns), block.index, pattern) : [];
     const hit = direction > 0 ? hits.find((each) => order(each) > 0) : hits.findLast((each) => order(each) < 0);
@@ -75,7 +83,7 @@ function seek(direction: Direction, includesCursor: boolean): Action {
 export function nextMatch(direction: Direction): Action {
   return (state, turns) => {
     if (!state.search) return saying(state, "Nothing to search for: press /");
-    return seek(direction, false)(state, turns);
+    return seek(direction)(state, turns);
   };
 }
 
@@ -109,5 +117,5 @@ export function typeSearch(state: ViewState, turns: TurnCache, search: Search, i
   }
   const edited = { ...search, text: editText(search.text, input), isRegex: search.isRegex !== (key === "ctrl+r") };
   if (edited.text === search.text && edited.isRegex === search.isRegex) return state;
-  return seek(1, true)({ ...restored, message: undefined, search: { ...edited, column: undefined } }, turns);
+  return seek(1)({ ...restored, message: undefined, search: { ...edited, current: undefined } }, turns);
 }

@@ -42,8 +42,8 @@ export interface Search {
   isRegex: boolean;
   /** While it is typed: what to search from, and to go back to on Escape. */
   before?: Pick<ViewState, "cursor" | "cursorY" | "overrides" | "following" | "search">;
-  /** Which match on the cursor's row is the current one, as its offset in that row. */
-  column?: number;
+  /** The match that was gone to last, with its offset in its row. */
+  current?: Spot & { column: number };
 }
 
 export interface Seeking {
