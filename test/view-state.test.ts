@@ -140,6 +140,12 @@ describe("moving", () => {
     expect((await viewerOn(session(7))).type(keys).cursorText()).toBe(text);
   });
 
+  test("from a subagent's report, the next call is below it and the previous one is the subagent's last", async () => {
+    const viewer = (await viewerOn(session(2))).type("4/Report 1\r");
+    expect(viewer.type("c").cursorText()).toContain("Bash(a2)");
+    expect(viewer.type("g/Report 1\rC").cursorText()).toContain("Bash(d1)");
+  });
+
   test("a jump to the last prompt leaves the screen full", async () => {
     const viewer = (await viewerOn([...session(3), user("Last")])).type("ppp");
     expect([viewer.cursorText(), viewer.cursorY()]).toEqual(["❯ Last", 21]);

@@ -1,4 +1,3 @@
-import type { BlockStore } from "../../library/store/block-store.js";
 import type { Horizon, Overrides } from "../layout/items.js";
 import { type Direction, Layout, type Spot } from "../layout/layout.js";
 import { DEFAULT_LEVELS, type Levels } from "../layout/levels.js";
@@ -98,11 +97,6 @@ export function heightOf({ size }: ViewState): number {
 
 export function layoutOf({ levels, overrides, playback, size }: ViewState, turns: TurnCache): Layout {
   return new Layout(turns, { levels, overrides, horizon: playback }, size.columns - GUTTER_COLUMNS);
-}
-
-/** How many blocks there are to move among. */
-export function blockCount(state: ViewState, store: BlockStore): number {
-  return state.playback?.shown ?? store.count;
 }
 
 export function saying(state: ViewState, text: string): ViewState {
