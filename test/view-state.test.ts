@@ -146,6 +146,14 @@ describe("moving", () => {
     expect(viewer.type("g/Report 1\rC").cursorText()).toContain("Bash(d1)");
   });
 
+  test("the first and last rows are at 0% and 100%, whatever is hidden beyond them", async () => {
+    const viewer = await viewerOn([assistant([thinking("First")]), user("Go"), assistant([thinking("Last")])]);
+    expect(viewer.type("33g").text()).toBe("❯ Go");
+    expect(viewer.status()).toContain(" 100%");
+    const longer = await viewerOn([assistant([thinking("First")]), user("Go"), assistant("Gone")]);
+    expect(longer.type("33g").status()).toContain(" 0%");
+  });
+
   test("a jump to the last prompt leaves the screen full", async () => {
     const viewer = (await viewerOn([...session(3), user("Last")])).type("ppp");
     expect([viewer.cursorText(), viewer.cursorY()]).toEqual(["❯ Last", 21]);

@@ -39,7 +39,7 @@ export function frameOf(state: ViewState, turns: TurnCache, around: Surroundings
   else if (panel) body = plainly(pageRows(state, panel).slice(panel.top, panel.top + height));
   else body = plainly(rowsOf([paragraph(`\n${whyEmpty(store.count, around)}`, "plain", 1)], size.columns));
 
-  const status = [statusLine(state, store, around, view?.cursor.item.block), bottomLine(state, store, around)];
+  const status = [statusLine(state, store, around, view), bottomLine(state, store, around)];
   return { lines: [...filled(body, height), ...status].slice(0, size.rows), uncoloured };
 }
 

@@ -1,5 +1,4 @@
 import type { BlockStore } from "../../library/store/block-store.js";
-import type { BlockSummary } from "../../library/store/summary.js";
 import type { Category } from "../../render/categories.js";
 import { span } from "../../render/paragraph.js";
 import { formatCount, formatDollars, plural } from "../../text/format.js";
@@ -10,6 +9,7 @@ import { widthOf } from "../terminal/width.js";
 import { patternOf } from "./search.js";
 import type { Spending } from "./spending.js";
 import type { Panel, Search, ViewState } from "./state.js";
+import type { Viewport } from "./viewport.js";
 
 /** What the screen shows besides the transcript and the state. */
 export interface Surroundings {
@@ -30,7 +30,11 @@ const SHORT_NAMES: Partial<Record<Category, string>> = {
   metadata: "meta",
   headers: "hdr",
 };
-const HINTS: Record<Panel["type"], string> = { outline: "Enter go · q back", help: "q back", raw: "y copy · q back" };
+const HINTS: Record<Panel["type"], string> = {
+  outline: "Enter go · q back",
+  help: "j k scroll · q back",
+  raw: "y copy · q back",
+};
 const MIN_TITLE_COLUMNS = 12;
 
 /** The levels and the position. */
@@ -38,7 +42,7 @@ export function statusLine(
   state: ViewState,
   store: BlockStore,
   around: Surroundings,
-  here: BlockSummary | undefined,
+  view: Viewport | undefined,
 ): Line {
   const { panel, levels, size } = state;
   if (panel) {
@@ -55,8 +59,8 @@ export function statusLine(
       ` ${CATEGORY_ORDER.map((category, at) => `${at + 1}${nameOf(category)}${MARKS[levels[category]]}`).join(gap)}`,
     ),
   ];
-  const turn = `${formatCount(here?.turn ?? 0)}/${formatCount(store.turns.length)}`;
-  const percent = `${Math.min(100, Math.floor((100 * (here?.index ?? 0)) / Math.max(1, store.count - 1)))}%`;
+  const turn = `${formatCount(view?.cursor.item.block.turn ?? 0)}/${formatCount(store.turns.length)}`;
+  const percent = `${view ? percentOf(state, view) : 0}%`;
   const mode = modeOf(state, around);
   const positions = [[mode, `turn ${turn}`, percent], [mode, turn, percent], [mode, turn], [mode || turn]].map(
     (parts) => [span(`${parts.filter(Boolean).join(" · ")} `)],
@@ -67,6 +71,13 @@ export function statusLine(
   // By the screen's width alone, so that the levels stay put while the position changes.
   const left = firstFitting(choices, size.columns - Math.max(20, size.columns / 5));
   return inverse(spread(left, firstFitting(positions, size.columns - widthOf(textOf(left)) - 1), size.columns));
+}
+
+/** By blocks. The first and last rows are 0 and 100, whatever is hidden beyond them. */
+function percentOf({ playback }: ViewState, { layout, cursor }: Viewport): number {
+  if (!playback && layout.walk(cursor, 1, 1).length === 0) return 100;
+  if (!layout.neighbour(cursor, -1)) return 0;
+  return Math.min(99, Math.floor((100 * cursor.item.block.index) / Math.max(1, layout.store.count - 1)));
 }
 
 function modeOf({ playback, following }: ViewState, { phase, progress }: Surroundings): string {
