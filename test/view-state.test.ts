@@ -292,6 +292,11 @@ describe("looks", () => {
     expect(["Plan", "Bold", "code", "def"].map(viewer.styleOf)).toEqual(["heading", "strong", "code", "keyword"]);
   });
 
+  test("Markdown takes no characters out of paths", async () => {
+    const viewer = await viewerOn([assistant("**See** src/__init__.py and C:\\me\\.config, \\*not\\* &lt;this&gt;")]);
+    expect(viewer.text()).toBe("● See src/__init__.py and C:\\me\\.config, *not* <this>");
+  });
+
   test("diffs, code and checklists", async () => {
     const viewer = await viewerOn(
       [

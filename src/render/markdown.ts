@@ -4,7 +4,11 @@ import { sanitize } from "../text/sanitize.js";
 import type { WidthOf } from "./fit.js";
 import { type Paragraph, paragraph, type Span, type Style, span } from "./paragraph.js";
 
-const parser = new MarkdownIt();
+// Without `text_join`, an escape stays a token of its own.
+const parser = new MarkdownIt().disable("text_join");
+
+/** In an agent's prose these are parts of paths, as in `__init__.py` and `C:\me\.config`, far more often than markup. */
+const LITERAL_MARKUP = new Set(["__", "\\."]);
 
 const INLINE_STYLES: Record<string, Style> = { strong: "strong", em: "emphasis", s: "struck", a: "link" };
 const TASK = /^\[([ xX])\] /;
@@ -97,6 +101,10 @@ function drawInline(tokens: Token[], base: Style): Span[] {
   const styles = [base];
   let address = "";
   for (const token of tokens) {
+    if (LITERAL_MARKUP.has(token.markup)) {
+      spans.push(span(token.markup, styles.at(-1)));
+      continue;
+    }
     if (token.nesting > 0) styles.push(INLINE_STYLES[token.tag] ?? base);
     if (token.nesting < 0) styles.pop();
     if (token.type === "link_open") address = token.markup === "autolink" ? "" : String(token.attrGet("href"));
