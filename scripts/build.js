@@ -35,6 +35,7 @@ await build({
     agent: "src/agent/index.ts",
     "script-worker": "src/script/worker.ts",
     "index-worker": "src/library/indexing/worker.ts",
+    "catalog-worker": "src/library/catalog-worker.ts",
     "proxy-worker": "src/proxy/worker.ts",
     "recorder-worker": "src/proxy/recorder/worker.ts",
   },

@@ -62,7 +62,12 @@ export function forEachCall(sessions: Session[], visit: (call: Call) => void): v
 
 /** What several sessions share counts for the one that began first, or ended first; and for a log before a recording. */
 export function byClaim(a: Session, b: Session): number {
-  return Number(a.agent === "recording") - Number(b.agent === "recording") || a.start - b.start || a.end - b.end;
+  return (
+    Number(a.agent === "recording") - Number(b.agent === "recording") ||
+    a.start - b.start ||
+    a.end - b.end ||
+    a.log.size - b.log.size
+  );
 }
 
 /** Of the rows with one key, visits the one that is highest in the column `rank`, for the first session to claim it. */

@@ -18,7 +18,7 @@ export function openPicker(catalog: SessionCatalog, options: { color: boolean; f
     const picker = new Picker(terminal, catalog, options.color);
     for (let session = await picker.run(); session; session = await picker.run()) {
       try {
-        await new Viewer(terminal, { ...options, source: session.path }).run();
+        await new Viewer(terminal, { ...options, source: session.path, at: picker.hitIn(session)?.blockId }).run();
       } catch (error) {
         if (!(error instanceof ExplainedError)) throw error;
         picker.warn(error.message);

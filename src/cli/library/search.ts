@@ -5,6 +5,7 @@ import type { Session } from "../../library/sessions.js";
 import { fitParagraphs } from "../../render/fit.js";
 import { type Paragraph, paragraph, paragraphsToText, type Span, span } from "../../render/paragraph.js";
 import { displayNameOf } from "../../render/presenters/table.js";
+import { snippetSpans } from "../../render/snippet.js";
 import { formatWhen } from "../../text/dates.js";
 import { formatCount, plural } from "../../text/format.js";
 import { jsonLine } from "../../text/json.js";
@@ -68,7 +69,7 @@ export async function searchCommand(words: string, flags: SearchFlags): Promise<
 
 function fieldsOf(
   { id, title, project, agent }: Session,
-  { blockId, snippet, kind, tool, isFailure, time, score, source }: Hit,
+  { blockId, snippet, kind, tool, isFailure, time, source }: Hit,
 ) {
   const when = time === undefined ? null : new Date(time).toISOString();
   return {
@@ -80,7 +81,6 @@ function fieldsOf(
     tool,
     failed: isFailure,
     time: when,
-    score,
     title,
     project: project ?? null,
     agent: agent ?? null,
@@ -110,13 +110,9 @@ function drawGroup({ session, hits, count }: SearchResult["groups"][number], vie
   ];
 }
 
-function drawHit({ kind, tool, label, isFailure, snippet: { text, highlights } }: Hit): Span[] {
+function drawHit({ kind, tool, label, isFailure, snippet }: Hit): Span[] {
   const isUsers = kind === "prompt" || kind === "command";
   const mark = isFailure ? span("✗ ", "error") : isUsers ? span("❯ ", "user") : span("● ", tool ? "success" : "plain");
   const title = tool ? [span(displayNameOf(tool), "strong"), span(`(${truncate(label, 24)}) `, "dim")] : [];
-  const parts = highlights.flatMap(([start, end], position) => [
-    span(text.slice(highlights[position - 1]?.[1] ?? 0, start)),
-    span(text.slice(start, end), "match"),
-  ]);
-  return [mark, ...title, ...parts, span(text.slice(highlights.at(-1)?.[1] ?? 0))];
+  return [mark, ...title, ...snippetSpans(snippet)];
 }

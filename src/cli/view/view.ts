@@ -10,8 +10,9 @@ export async function view(session: string | undefined, { follow, at, pick, root
     throw new ExplainedError("view needs a terminal. To print a session, use toolreel show.");
   }
   if (pick) {
-    const { logFileCatalog } = await import("../../library/recent-sessions.js");
-    return openPicker(logFileCatalog(process.cwd(), root), { color, follow });
+    const { SessionCatalog } = await import("../../library/recent-sessions.js");
+    const catalog = new SessionCatalog({ cwd: process.cwd(), roots: root });
+    return openPicker(catalog, { color, follow }).finally(() => catalog.close());
   }
   if (session === "-" && isatty(0))
     throw new ExplainedError("nothing is piped in. Try: cat log.jsonl | toolreel view -");

@@ -53,6 +53,7 @@ export interface Continuation {
   /** A hash of the bytes at the file's start and before the bookmark, which change if it is rewritten. */
   landmarks: string;
   openCalls: ToolCallBlock[];
+  localKeys: [callId: string, key: number][];
 }
 
 /** 53 bits of a text: among a million ids, a clash has a chance of 1 in 20,000. */

@@ -48,14 +48,14 @@ export class PageWriter {
 
   constructor(private readonly onPage: (page: Page) => void) {}
 
-  /** `scope` names the session, for ids that only count up. */
+  /** `scope` names the session, for a block that has no time, and an id that only counts up. */
   add(block: Block, scope: string, isProvisional = false): void {
     const text = sanitize(textOf(block));
     if (!/\S/.test(text)) return;
     const { id, kind } = block;
     const call = kind === "tool_call" ? block : undefined;
     this.documents.push({
-      key: keyOf(isGlobalId(id) ? id : `${scope} ${id} ${text.slice(0, 200)}`),
+      key: keyOf(isGlobalId(id) ? id : `${block.time ?? scope} ${id} ${text.slice(0, 200)}`),
       kind,
       tool: call && sanitize(call.name),
       isFailure: kind === "api_error" || ((kind === "tool_call" || kind === "tool_result") && isFailure(block.status)),

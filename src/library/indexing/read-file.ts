@@ -52,6 +52,7 @@ export async function readFile({ path, depth, earlier }: ReadJob, onPage: (page:
     const continuation = bookmark && {
       bookmark,
       landmarks: landmarksOf(path, bookmark.offset),
+      localKeys: tallier.recentLocalKeys,
       openCalls,
     };
     if (tallier.info.cwdHash) tallier.info.cwd ??= geminiProjectOf(path);

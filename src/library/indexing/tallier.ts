@@ -3,31 +3,38 @@ import { truncate } from "../../text/truncate.js";
 import { isFailure, type Outcome } from "../../transcript/blocks.js";
 import type { BlockDraft, Emit } from "../../transcript/events.js";
 import type { ResponseUsage } from "../../transcript/usage.js";
-import { CALL, CALL_STATE, type Digest, isGlobalId, keyOf, RESPONSE, type Tally } from "./digest.js";
+import { CALL, CALL_STATE, type Continuation, type Digest, isGlobalId, keyOf, RESPONSE, type Tally } from "./digest.js";
 
 const MAX_OPENING = 120;
+const MAX_AWAITED = 100;
 
 /** Counts a file's responses and calls, going on from an earlier tally if there is one. */
 export class Tallier {
   private readonly digest: Digest;
   private readonly responses: Map<number, number[]>;
   private readonly calls: Map<number, number[]>;
-  /** The latest call with each id that only counts up. */
-  private readonly localCalls = new Map<string, number[]>();
+  /** The key of the latest call with each id that only counts up. */
+  private readonly localKeys: Map<string, number>;
   private readonly earlyResults = new Map<string, Outcome>();
   private latest = { text: "", time: Number.NaN };
 
   constructor(
     private readonly hasResults: boolean,
-    earlier?: Tally,
+    earlier?: Tally & Pick<Continuation, "localKeys">,
   ) {
     this.digest = earlier?.digest ?? { info: {}, models: [], tools: [] };
+    this.localKeys = new Map(earlier?.localKeys);
     this.responses = rowsOf(earlier?.responses, RESPONSE.width);
     this.calls = rowsOf(earlier?.calls, CALL.width);
   }
 
   get info(): Digest["info"] {
     return this.digest.info;
+  }
+
+  /** Those whose results may be yet to come. */
+  get recentLocalKeys(): Continuation["localKeys"] {
+    return [...this.localKeys].slice(-MAX_AWAITED);
   }
 
   readonly push: Emit = (event) => {
@@ -70,13 +77,13 @@ export class Tallier {
       Number.NaN,
     ];
     this.calls.set(key, row);
-    if (!isGlobalId(id)) this.localCalls.set(id, row);
+    if (!isGlobalId(id)) this.localKeys.set(id, key);
     const early = this.earlyResults.size > 0 && this.earlyResults.get(id);
     if (early && this.earlyResults.delete(id)) this.addResult(id, early);
   }
 
   private addResult(id: string, outcome: Outcome): void {
-    const row = isGlobalId(id) ? this.calls.get(keyOf(id)) : this.localCalls.get(id);
+    const row = this.calls.get(isGlobalId(id) ? keyOf(id) : (this.localKeys.get(id) ?? 0));
     if (!row) {
       this.earlyResults.set(id, outcome);
       return;

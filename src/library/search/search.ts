@@ -30,7 +30,6 @@ export interface Hit extends Omit<StoredText, "text"> {
   tool: string | undefined;
   isFailure: boolean;
   time: number | undefined;
-  score: number;
   snippet: Snippet;
 }
 
@@ -120,7 +119,7 @@ export function search({ sessions: all, sql }: Library, query: Query, options: S
         tool: tool ?? undefined,
         isFailure: isFailure === 1,
         time: time ?? undefined,
-        score: scoreOf(row),
+
         snippet: snippetOf(text, query.patterns),
       };
     });
@@ -147,12 +146,12 @@ function withoutCopies(rows: Row[], sessionOf: (row: Row) => Session): Row[] {
 function ranked(rows: Row[], sessionOf: (row: Row) => Session): [Session, Row[]][] {
   const groups = [
     ...groupBy(
-      rows.sort((a, b) => scoreOf(b) - scoreOf(a) || (a[7] ?? 0) - (b[7] ?? 0)),
+      rows.sort((a, b) => scoreOf(b) - scoreOf(a) || (a[7] ?? 0) - (b[7] ?? 0) || a[3] - b[3]),
       sessionOf,
     ),
   ];
   const worth = (matches: Row[]) => scoreOf(matches[0] as Row) * (1 + Math.log(matches.length) / 10);
-  return groups.sort(([a, ofA], [b, ofB]) => worth(ofB) - worth(ofA) || b.end - a.end);
+  return groups.sort(([a, ofA], [b, ofB]) => worth(ofB) - worth(ofA) || b.end - a.end || byClaim(a, b));
 }
 
 /** A path matches as this folder resolves it, or as the end of a longer one, since logs can be from other machines. */

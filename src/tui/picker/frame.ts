@@ -3,6 +3,7 @@ import { collapseToolRuns } from "../../render/collapse.js";
 import { type Paragraph, span } from "../../render/paragraph.js";
 import { baseName } from "../../render/presenters/parts.js";
 import { renderBlocks } from "../../render/render-blocks.js";
+import { snippetSpans } from "../../render/snippet.js";
 import { formatCount } from "../../text/format.js";
 import { oneLine } from "../../text/sanitize.js";
 import type { Block } from "../../transcript/blocks.js";
@@ -11,7 +12,7 @@ import { rowsOf } from "../layout/rows.js";
 import { cut, filled, firstFitting, inverse, type Line, spread } from "../terminal/line.js";
 import { topFor } from "../terminal/list-motion.js";
 import type { Size } from "../terminal/terminal.js";
-import { LIST_START_ROW, listOf, type PickerState } from "./state.js";
+import { awaitsSearch, LIST_START_ROW, listOf, type PickerState } from "./state.js";
 
 /** From this width the preview stands beside the list, and below it otherwise. */
 const SIDE_BY_SIDE_COLUMNS = 140;
@@ -31,7 +32,8 @@ export function listHeight({ columns, rows }: Size): number {
 
 export function pickerFrame(state: PickerState, preview: readonly Block[], size: Size, now: number): Line[] {
   const { columns, rows } = size;
-  const { shown, position } = listOf(state);
+  const { shown, hits, position } = listOf(state);
+  const isBusy = !state.isComplete || awaitsSearch(state);
   const height = listHeight(size);
   const isSideBySide = columns >= SIDE_BY_SIDE_COLUMNS;
   const listColumns = isSideBySide ? Math.floor(columns * 0.55) : columns;
@@ -40,8 +42,13 @@ export function pickerFrame(state: PickerState, preview: readonly Block[], size:
   const list = shown
     .slice(top, top + height)
     .map((session) => sessionLine(session, session === shown[position], listColumns, now));
-  if (list.length === 0 && state.isComplete) list.push(...whyNone(state).map((text) => [span(`  ${text}`, "dim")]));
-  const previewed = previewLines(preview, isSideBySide ? columns - listColumns - 3 : columns - 2);
+  if (list.length === 0) list.push(...whyNone(state).map((text) => [span(`  ${text}`, "dim")]));
+  const previewColumns = isSideBySide ? columns - listColumns - 3 : columns - 2;
+  const hit = hits.get(shown[position] as ListedSession);
+  const previewed = [
+    ...(hit ? [cut(snippetSpans(hit.snippet), previewColumns), []] : []),
+    ...previewLines(preview, previewColumns),
+  ];
   const body = isSideBySide
     ? filled(list, height).map((line, row) => [
         ...spread(line, [], listColumns),
@@ -50,12 +57,12 @@ export function pickerFrame(state: PickerState, preview: readonly Block[], size:
       ])
     : [...filled(list, height), [span("─".repeat(columns), "dim")], ...previewed.map((line) => [span(" "), ...line])];
 
-  const count = `${formatCount(shown.length)}/${formatCount(state.sessions.length)}${state.isComplete ? "" : "…"} `;
+  const count = `${formatCount(shown.length)}/${formatCount(state.sessions.length)}${isBusy ? "…" : ""} `;
   const field = [
     span("❯ ", "user"),
     span(state.filter),
     ...inverse([span(" ")]),
-    span(state.filter ? "" : " Type to filter", "dim"),
+    span(state.filter ? "" : " Type to filter and search", "dim"),
   ];
   const hints = firstFitting(
     [[span(" ↑↓ select · Enter open · Esc quit", "dim")], [span(" Enter open", "dim")]],
@@ -65,8 +72,12 @@ export function pickerFrame(state: PickerState, preview: readonly Block[], size:
   return [spread(field, [span(count, "dim")], columns), ...filled(body, rows - 2), footer].slice(0, rows);
 }
 
-function whyNone({ sessions }: PickerState): string[] {
-  return sessions.length > 0 ? ["No session matches."] : ["No sessions found.", "Try: toolreel view --pick --root DIR"];
+function whyNone(state: PickerState): string[] {
+  if (!state.isComplete) return ["Indexing…"];
+  if (awaitsSearch(state)) return ["Searching…"];
+  return state.sessions.length > 0
+    ? ["No session matches."]
+    : ["No sessions found.", "Try: toolreel view --pick --root DIR"];
 }
 
 function sessionLine(session: ListedSession, isSelected: boolean, columns: number, now: number): Line {

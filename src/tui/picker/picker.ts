@@ -1,22 +1,21 @@
-import type { ListedSession, SessionCatalog } from "../../library/recent-sessions.js";
+import type { Found, ListedSession, SessionCatalog } from "../../library/recent-sessions.js";
 import type { Block } from "../../transcript/blocks.js";
 import type { Input } from "../terminal/keys.js";
 import { paint } from "../terminal/line.js";
 import { Screen } from "../terminal/screen.js";
 import type { Terminal } from "../terminal/terminal.js";
 import { listHeight, pickerFrame } from "./frame.js";
-import { EMPTY_PICKER, listOf, type PickerEvent, updatePicker } from "./state.js";
+import { awaitsSearch, EMPTY_PICKER, listOf, type PickerEvent, updatePicker } from "./state.js";
 
 /** A held key passes over sessions without reading each. */
 const PREVIEW_DELAY_MS = 20;
+const SEARCH_DELAY_MS = 200;
 
 /** Lets the user choose a session. Run again, it goes on from where it was. */
 export class Picker extends Screen<ListedSession> {
   private state = EMPTY_PICKER;
-  private readonly listing: AsyncIterator<ListedSession>;
   private isListing = false;
-  /** Sorted in once a frame. */
-  private arrived: ListedSession[] = [];
+  private isSearching = false;
   private preview: { session: ListedSession | undefined; blocks: Block[] } = { session: undefined, blocks: [] };
 
   constructor(
@@ -25,27 +24,31 @@ export class Picker extends Screen<ListedSession> {
     private readonly color: boolean,
   ) {
     super(terminal);
-    this.listing = catalog.sessions()[Symbol.asyncIterator]();
+    catalog.onWarning = (warning) => this.warn(warning);
   }
 
   warn(warning: string): void {
     this.state = { ...this.state, warning };
   }
 
+  hitIn(session: ListedSession): Found | undefined {
+    return listOf(this.state).hits.get(session);
+  }
+
   protected start(): void {
     this.state = { ...this.state, outcome: undefined };
     this.draw();
-    if (!this.isListing) this.list().catch((error) => this.fail(error));
+    if (!this.isListing) this.list();
   }
 
   protected handle(input: Input): void {
     this.dispatch(input);
+    this.later("search", SEARCH_DELAY_MS, () => this.search().catch((error) => this.fail(error)));
     const { outcome } = this.state;
     if (outcome) this.finish(outcome === "quit" ? undefined : outcome);
   }
 
   protected lines(): string[] {
-    if (this.arrived.length > 0) this.takeArrived(false);
     const { shown, position } = listOf(this.state);
     const session = shown[position];
     if (session !== this.preview.session) this.startPreview(session);
@@ -59,20 +62,25 @@ export class Picker extends Screen<ListedSession> {
     this.state = updatePicker(this.state, event, listHeight(this.terminal.size));
   }
 
-  private takeArrived(isComplete: boolean): void {
-    this.dispatch({ type: "listed", sessions: this.arrived.splice(0), isComplete });
+  private list(): void {
+    this.isListing = true;
+    const take = (sessions: ListedSession[]) => {
+      this.dispatch({ type: "listed", sessions });
+      this.drawSoon();
+    };
+    this.catalog.sessions().then(take, (error) => this.fail(error));
   }
 
-  /** Rests while a session is open. */
-  private async list(): Promise<void> {
-    this.isListing = true;
-    while (this.isRunning && !this.state.isComplete) {
-      const next = await this.listing.next();
-      if (next.done) this.takeArrived(true);
-      else this.arrived.push(next.value);
+  /** One search at a time, and then one more if the filter has changed meanwhile. */
+  private async search(): Promise<void> {
+    if (this.isSearching) return;
+    this.isSearching = true;
+    while (awaitsSearch(this.state)) {
+      const { filter } = this.state;
+      this.dispatch({ type: "found", filter, found: await this.catalog.search(filter) });
       this.drawSoon();
     }
-    this.isListing = false;
+    this.isSearching = false;
   }
 
   private startPreview(session: ListedSession | undefined): void {

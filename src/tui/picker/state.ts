@@ -1,4 +1,4 @@
-import type { ListedSession } from "../../library/recent-sessions.js";
+import type { Found, ListedSession } from "../../library/recent-sessions.js";
 import { editText } from "../terminal/edit-text.js";
 import type { Input } from "../terminal/keys.js";
 import { listMotion, topFor, within } from "../terminal/list-motion.js";
@@ -8,6 +8,7 @@ export interface PickerState {
   readonly sessions: readonly ListedSession[];
   readonly isComplete: boolean;
   readonly filter: string;
+  readonly searched?: { filter: string; found: Found[] };
   /** It stays selected as others are listed around it. Without one, the first is. */
   readonly selected?: ListedSession;
   readonly top: number;
@@ -15,20 +16,34 @@ export interface PickerState {
   readonly outcome?: ListedSession | "quit";
 }
 
-export type PickerEvent = Input | { type: "listed"; sessions: ListedSession[]; isComplete: boolean };
+export type PickerEvent =
+  Input | { type: "listed"; sessions: ListedSession[] } | { type: "found"; filter: string; found: Found[] };
 
 export const EMPTY_PICKER: PickerState = { sessions: [], isComplete: false, filter: "", top: 0 };
 
 /** The filter's field comes first. */
 export const LIST_START_ROW = 1;
 
-/** The sessions that have every word of the filter, and which of them is selected. */
-export function listOf({ sessions, filter, selected }: PickerState): { shown: ListedSession[]; position: number } {
+/** One letter would be in every session. */
+const MIN_SEARCHED_LENGTH = 2;
+
+export function awaitsSearch({ filter, searched }: PickerState): boolean {
+  return filter.trim().length >= MIN_SEARCHED_LENGTH && searched?.filter !== filter;
+}
+
+/** The sessions that are named by every word of the filter, then those that have the words inside, and which is selected. */
+export function listOf({ sessions, filter, searched, selected }: PickerState) {
   const words = filter.toLowerCase().split(" ").filter(Boolean);
-  const shown = sessions.filter(({ title, cwd = "", agent = "", id = "" }) =>
+  const named = sessions.filter(({ title, cwd = "", agent = "", id = "" }) =>
     words.every((word) => id.startsWith(word) || `${title} ${cwd} ${agent}`.toLowerCase().includes(word)),
   );
-  return { shown, position: selected ? Math.max(0, shown.indexOf(selected)) : 0 };
+  const hits = new Map<ListedSession, Found>();
+  for (const found of searched?.filter === filter ? searched.found : []) {
+    const session = sessions.find(({ path }) => path === found.path);
+    if (session && !named.includes(session)) hits.set(session, found);
+  }
+  const shown = [...named, ...hits.keys()];
+  return { shown, hits, position: selected ? Math.max(0, shown.indexOf(selected)) : 0 };
 }
 
 /** `height` is the number of sessions in sight. */
@@ -36,8 +51,9 @@ export function updatePicker(before: PickerState, event: PickerEvent, height: nu
   if (event.type === "listed") {
     const order = (a: ListedSession, b: ListedSession) =>
       Number(b.isInProject) - Number(a.isInProject) || b.modified - a.modified;
-    return { ...before, sessions: [...before.sessions, ...event.sessions].sort(order), isComplete: event.isComplete };
+    return { ...before, sessions: event.sessions.toSorted(order), isComplete: true };
   }
+  if (event.type === "found") return { ...before, searched: event };
   const state = { ...before, warning: undefined };
   const filter = editText(state.filter, event);
   const key = event.type === "key" ? event.key : undefined;

@@ -1,0 +1,141 @@
+import { randomBytes } from "node:crypto";
+import { appendFileSync, cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { call, result, sidechain, user } from "./support/claude.js";
+import { start } from "./support/cli.js";
+import * as codex from "./support/codex.js";
+import { folderWith, jsonl, write } from "./support/files.js";
+import { homeWith, ID, inSession, logOf, reply } from "./support/library.js";
+import { CORPUS, needCorpus } from "./support/needs.js";
+import { eventually } from "./support/tools.js";
+
+const ARCHIVE = ".local/share/toolreel/archive";
+const filesIn = (folder) =>
+  Object.fromEntries(
+    readdirSync(folder, { recursive: true })
+      .filter((name) => statSync(join(folder, name)).isFile())
+      .map((name) => [name, readFileSync(join(folder, name))]),
+  );
+const placeless = (lines) => lines.map(({ path, view, resume, inArchiveOnly, live, ...rest }) => rest);
+
+function fullHome() {
+  const saved =
+    "<persisted-output>\nOutput too large. Full output saved to: /gone/tool-results/big.txt\n</persisted-output>";
+  const work = (agentId, text) => inSession("a", sidechain([user("Look"), reply(text)], { agentId }));
+  return homeWith({
+    [logOf("a")]: inSession("a", [
+      user("Go"),
+      call("task", "Agent", { prompt: "Look" }),
+      result("task", "Done", { toolUseResult: { agentId: "x" } }),
+      call("big"),
+      result("big", saved),
+      reply("Needle one"),
+    ]),
+    [`.claude/projects/p/${ID("a")}/subagents/agent-x.jsonl`]: work("x", "Needle two"),
+    [`.claude/projects/p/${ID("a")}/tool-results/big.txt`]: "Needle three",
+    ".claude/projects/p/agent-y.jsonl": work("y", "Needle four"),
+    [`.claude/file-history/${ID("a")}/abc@v1`]: randomBytes(1000),
+    ".codex/sessions/2026/01/02/rollout-1.jsonl": [codex.meta(ID("b")), codex.message("user", "Needle five")],
+  });
+}
+
+test("once the originals are gone, every command gives what it gave, and extracting gives the bytes back", () => {
+  const { at, run, json, totals } = fullHome();
+  const answers = () => [
+    run("show", "aaaa", "--tools", "full").stdout,
+    run("show", "latest").stdout,
+    placeless(json("search", "needle")),
+    placeless(json("list")),
+    totals(),
+  ];
+  const [before, originals] = [answers(), filesIn(at(".claude"))];
+  expect([before[0], before[2].length]).toEqual([expect.stringMatching(/two.*three.*one.*four/s), 5]);
+  expect([json("archive"), answers()]).toMatchObject([[{ added: 2 }], before]);
+  for (const folder of [".claude", ".codex"]) rmSync(at(folder), { recursive: true });
+  expect(answers()).toEqual(before);
+
+  const target = folderWith();
+  expect([run("archive", "--extract", "aaaa", target).status, filesIn(target)]).toEqual([0, originals]);
+  write(join(target, "projects/p/agent-y.jsonl"), "mine");
+  expect(run("archive", "--extract", "aaaa", target)).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining("exists and is different"),
+  });
+});
+
+test("a log that grew replaces its copy, and one that lost something is kept beside it", () => {
+  const { at, run, json } = fullHome();
+  const log = at(logOf("a"));
+  const copies = () => readdirSync(at(ARCHIVE)).filter((name) => name.startsWith("aaaa")).length;
+  json("archive");
+  expect(json("archive")).toMatchObject([{ unchanged: 2, bytes: 0 }]);
+
+  appendFileSync(log, jsonl(inSession("a", [user("Appended")])));
+  rmSync(at(".claude/file-history"), { recursive: true });
+  const longest = readFileSync(log);
+  expect([json("archive"), copies()]).toMatchObject([[{ updated: 1, bytes: longest.length }], 1]);
+
+  write(log, inSession("a", [user("Rewritten")]));
+  expect([json("archive"), copies()]).toMatchObject([[{ keptBoth: 1 }], 2]);
+  rmSync(at(".claude"), { recursive: true });
+  expect([json("search", "appended").length, json("list").length, run("show", "aaaa").stdout]).toEqual([
+    1,
+    2,
+    "❯ Rewritten\n\n✱ Subagent: x\n\n✱ Subagent: y\n",
+  ]);
+  const target = folderWith();
+  run("archive", "--extract", "aaaa", target);
+  expect(filesIn(target)).toMatchObject({
+    [`earlier-1/projects/p/${ID("a")}.jsonl`]: longest,
+    [`file-history/${ID("a")}/abc@v1`]: expect.any(Buffer),
+  });
+});
+
+test("it follows no link, and keeps a log that it cannot read", () => {
+  const { at, json } = fullHome();
+  symlinkSync(join(folderWith({ key: "private" }), "key"), at(`.claude/projects/p/${ID("a")}/tool-results/link.txt`));
+  write(at(logOf("f")), [{ format: "of the future" }]);
+  expect(json("archive")).toMatchObject([{ added: 3 }]);
+  expect(Object.keys(filesIn(at(ARCHIVE))).filter((name) => /link|ffff/.test(name) && name.endsWith(".gz"))).toEqual([
+    expect.stringContaining("ffff"),
+  ]);
+});
+
+test("kill -9 leaves the copy that there was", async () => {
+  const { at, env, json, run } = fullHome();
+  json("archive");
+  write(at(`.claude/file-history/${ID("a")}/large@v1`), randomBytes(60 * 2 ** 20));
+  const killed = start(["archive"], { env });
+  await eventually(() => readdirSync(at(ARCHIVE)).join()).toContain(".draft");
+  killed.child.kill("SIGKILL");
+  await killed.closed;
+  const target = folderWith();
+  expect([
+    run("archive", "--extract", "aaaa", target).status,
+    existsSync(join(target, `projects/p/${ID("a")}.jsonl`)),
+  ]).toEqual([0, true]);
+  expect([json("archive"), readdirSync(at(ARCHIVE)).join()]).toMatchObject([
+    [{ updated: 1 }],
+    expect.not.stringContaining(".draft"),
+  ]);
+});
+
+test("the corpus is the same from the archive alone", (context) => {
+  needCorpus(context);
+  const { json, totals } = homeWith({});
+  const root = folderWith();
+  for (const name of ["claude-code", "codex", "gemini", "scripted"])
+    cpSync(join(CORPUS, name), join(root, name), { recursive: true });
+  const answers = () => [
+    totals("--root", root),
+    placeless(json("list", "--root", root)),
+    json("search", "test", "--all", "--root", root)
+      .map(({ blockId }) => blockId)
+      .sort(),
+  ];
+  const before = answers();
+  json("archive", "--root", root);
+  rmSync(root, { recursive: true });
+  expect(answers()).toEqual(before);
+});
