@@ -1,5 +1,6 @@
 import { Command, CommanderError } from "commander";
 import { ExplainedError } from "../text/explained-error.js";
+import { defineCompletions } from "./completions/command.js";
 import { defineExport } from "./export/command.js";
 import { defineArchive, defineList, defineSearch, defineStats } from "./library/command.js";
 import { isatty, note, OutputClosed } from "./output.js";
@@ -48,6 +49,7 @@ defineRun(program);
 defineExec(program);
 defineMcp(program);
 definePermissions(program);
+defineCompletions(program);
 
 const isBare = process.argv.length === 2;
 if (isBare && !(isatty(0) && isatty(1) && process.env.TERM !== "dumb")) {

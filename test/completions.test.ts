@@ -1,0 +1,17 @@
+import { execFileSync } from "node:child_process";
+import { expect, test } from "vitest";
+import { toolreel } from "./support/cli.js";
+
+test.for([
+  ["sh", "show"],
+  ["permissions ch", "check"],
+  ["show --tool", "--tools --tool"],
+  ["show --json --tools ", "summary compact full"],
+  ["show la", "latest"],
+  ["permissions check --mode a", "acceptEdits"],
+  ["list --root ", ""],
+])("Bash completes toolreel %s", ([line, offers]) => {
+  const words = ["toolreel", ...line.split(" ")];
+  const script = `${toolreel(["completions", "bash"]).stdout}\nCOMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _toolreel; echo "\${COMPREPLY[*]}"`;
+  expect(execFileSync("bash", ["-c", script, "bash", ...words], { encoding: "utf8" })).toBe(`${offers}\n`);
+});
