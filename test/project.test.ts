@@ -19,11 +19,13 @@ const MAY_IMPORT = {
   tags: [],
   script: ["tools", "tags"],
   pricing: ["storage"],
+  insights: ["pricing", "render"],
+  audit: ["permissions", "insights"],
   agent: ["tools", "tags", "script", "readers", "render", "pricing", "permissions", "storage"],
   proxy: ["readers", "storage"],
   export: ["readers"],
   mcp: ["tools"],
-  tui: ["readers", "render", "library", "pricing"],
+  tui: ["readers", "render", "library", "pricing", "insights"],
   cli: [
     "tui",
     "readers",
@@ -39,9 +41,11 @@ const MAY_IMPORT = {
     "proxy",
     "export",
     "mcp",
+    "insights",
+    "audit",
   ],
 };
-const PURE = ["text", "transcript", "render", "tags"];
+const PURE = ["text", "transcript", "render", "tags", "insights"];
 
 const runModule = (code) =>
   execFileSync(process.execPath, ["--input-type=module", "-e", code], {

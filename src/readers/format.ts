@@ -10,6 +10,8 @@ export interface ReaderContext {
   unknown(type: unknown): void;
   /** Only previews will be shown, so times, usage, file changes and context may be left out. */
   preview?: boolean;
+  /** Also give all that the log holds of files' contents. */
+  contents?: boolean;
   /** An index reads each file by itself, so subagents' logs are left out, and so may be all that it does not need. */
   needs?: "counts" | "texts";
   /** From `saveState`, where the records to come are those that were appended since. */

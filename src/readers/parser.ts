@@ -5,6 +5,7 @@ import { describeContent } from "./bytes/describe.js";
 import { RecordSplitter } from "./bytes/splitter.js";
 import { Companions } from "./companions.js";
 import { NotALog } from "./errors.js";
+import { FactFinder } from "./facts/fact-finder.js";
 import type { LogFormat, Reader, ReaderContext } from "./format.js";
 import { FORMATS } from "./formats.js";
 import type { ExchangeSink } from "./traffic/exchange.js";
@@ -38,6 +39,7 @@ export interface ParserOptions {
   /** The log's file, beside which subagents' logs are looked for. */
   path?: string;
   preview?: boolean;
+  contents?: boolean;
   exchanges?: ExchangeSink;
   origins?: boolean;
   needs?: ReaderContext["needs"];
@@ -145,9 +147,11 @@ export class LogParser {
   }
 
   private startReader(format: LogFormat): void {
-    const { report, preview, origins, exchanges, needs, from } = this.options;
+    const { report, preview, contents, origins, exchanges, needs, from } = this.options;
     const attribute = origins ? this.attribute.bind(this) : undefined;
+    const facts = preview || needs ? undefined : new FactFinder(contents);
     const emit: Emit = (event) => {
+      facts?.complete(event);
       if (origins && (event.type === "block" || event.type === "result")) event.origin = this.origin;
       this.events.push(event);
     };
@@ -161,6 +165,7 @@ export class LogParser {
       emit,
       unknown,
       preview,
+      contents,
       needs,
       state: from?.state,
       attribute,

@@ -29,6 +29,8 @@ export interface ReadOptions {
   report?: ReadReport;
   /** Only previews will be shown: readers may save time by leaving out times, usage, file changes and context. */
   preview?: boolean;
+  /** Also give all that the log holds of files' contents: what was read, what was there before a change, backups. */
+  contents?: boolean;
   /** Leave out subagents' logs and saved outputs, and read in small steps: for a look at the start of a log. */
   peek?: boolean;
   /** Takes recorded traffic as it is, in place of its events. */

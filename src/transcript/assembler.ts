@@ -2,6 +2,7 @@ import { stringify } from "../text/json.js";
 import type { Block, ToolCallBlock } from "./blocks.js";
 import { EarlyResults } from "./early-results.js";
 import type { BlockDraft, Emit, Origin, ResultEvent, SessionInfo, StreamingEvent, TranscriptEvent } from "./events.js";
+import type { Backup } from "./facts.js";
 import type { ResponseUsage } from "./usage.js";
 
 export interface TranscriptListener {
@@ -10,6 +11,7 @@ export interface TranscriptListener {
   /** A call got progress or reached its final state. It is the object that `added` got, changed in place. */
   updated?(call: ToolCallBlock, origin?: Origin): void;
   used?(usage: ResponseUsage): void;
+  backedUp?(backup: Backup): void;
   streamed?(piece: StreamingEvent): void;
 }
 
@@ -58,6 +60,9 @@ export class Assembler {
         break;
       case "usage":
         this.listener.used?.(event.usage);
+        break;
+      case "backup":
+        this.listener.backedUp?.(event.backup);
         break;
       case "session":
         Object.assign(this.session, Object.fromEntries(Object.entries(event.info).filter(([, value]) => value)));

@@ -1,3 +1,5 @@
+import type { Action, ChangeContents, FileText } from "./facts.js";
+
 /** What every block has. */
 interface BlockBase {
   /** The log's own id where it has one. A call's id is always the log's. */
@@ -59,7 +61,7 @@ export interface ThinkingBlock extends BlockBase {
 export type CallStatus = "running" | "ok" | "error" | "denied" | "cancelled" | "unanswered";
 
 /** A file that a call changed, as the agent recorded it. */
-export interface FileChange {
+export interface FileChange extends ChangeContents {
   path: string;
   action: "create" | "update" | "delete";
   /** The hunks of a unified diff, without file headers. */
@@ -78,7 +80,15 @@ export interface Outcome {
   output?: string;
   /** The agent saved the whole result to a file that is not with the log. */
   truncated?: true;
+  /** How many characters the model got, where that was only a preview of `result`. */
+  shownLength?: number;
   exitCode?: number;
+  /** The command was still running when the call returned. */
+  inBackground?: true;
+  /** In place of the call's own, where only the end shows what it did, as for a script. */
+  actions?: Action[];
+  /** What it saw of files. Only in a read for `contents`. */
+  reads?: FileText[];
   images?: Image[];
   changes?: FileChange[];
   /** What the user chose, where the call asked questions. */
@@ -93,6 +103,10 @@ export interface ToolCallBlock extends BlockBase, Partial<Omit<Outcome, "status"
   /** As logged: nearly always an object, but a string for tools that take a patch or a script. */
   input: unknown;
   status: CallStatus;
+  /** What it asked for. Missing for a tool that we do not know. */
+  actions?: Action[];
+  /** The folder that it started in, where the log says. */
+  cwd?: string;
   /** The latest sign of life from a call that has no result. */
   progress?: string;
   /** The call can start a subagent, whose blocks may come even after its result. */

@@ -1,4 +1,5 @@
 import type { Block, Outcome } from "./blocks.js";
+import type { Backup } from "./facts.js";
 import type { ResponseUsage } from "./usage.js";
 import type { Fields } from "./values.js";
 
@@ -35,6 +36,7 @@ export type TranscriptEvent =
   | ResultEvent
   | StreamingEvent
   | { type: "usage"; usage: ResponseUsage }
+  | { type: "backup"; backup: Backup }
   | { type: "session"; info: SessionInfo };
 
 export interface ResultEvent {

@@ -53,6 +53,7 @@ function readContentBlock(events: RecordEvents, block: Fields, responseId: strin
       name,
       input: block.input ?? {},
       status: "running",
+      cwd: asText(events.record.cwd),
       delegates: DELEGATING_TOOLS.has(name) || undefined,
     });
   } else if (type.endsWith("tool_result")) {

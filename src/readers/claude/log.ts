@@ -4,6 +4,7 @@ import type { Skim } from "../bytes/splitter.js";
 import type { LogFormat, Reader, ReaderContext } from "../format.js";
 import { readAssistant } from "./assistant.js";
 import { contentBlocks } from "./content.js";
+import { addContents, backupsIn } from "./contents.js";
 import { readCounts } from "./counts.js";
 import { COUNTS, OPENING, TEXTS } from "./index-skims.js";
 import { resultDetails } from "./outcome.js";
@@ -28,6 +29,7 @@ const BOOKKEEPING = new Set<unknown>([
   "atis-latch",
   "call-started",
   "cost-state",
+  "file-history-delta",
   "file-history-snapshot",
   "last-prompt",
   "mode",
@@ -164,6 +166,11 @@ class ClaudeLogReader implements Reader {
           this.queue.read(record);
         break;
       }
+      case "file-history-delta":
+      case "file-history-snapshot":
+        if (this.context.contents)
+          for (const backup of backupsIn(record)) this.context.emit({ type: "backup", backup });
+        break;
       case "custom-title":
       case "ai-title":
         this.hasCustomTitle ||= record.type === "custom-title";
@@ -213,6 +220,7 @@ class ClaudeLogReader implements Reader {
       else if (event.type === "block" && event.block.kind === "tool_call" && event.block.delegates) {
         this.subagents.called(event.block);
       }
+      if (event.type === "result" && this.context.contents) addContents(event.outcome, resultDetails(record));
       // Answering a call can read a subagent's records.
       this.context.attribute?.(record);
       this.context.emit(event);

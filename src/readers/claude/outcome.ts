@@ -37,6 +37,7 @@ export function outcomeOf(block: Fields, record: Fields, loadSavedOutput?: LoadS
     }
   } else {
     if (details.interrupted === true) outcome.status = "cancelled";
+    if (details.backgroundTaskId) outcome.inBackground = true;
     if (details.structuredPatch) outcome.changes = changesOf(details);
     if (details.answers) outcome.answers = answersOf(details);
     if (details.status === "async_launched") output = "Started in the background";
@@ -70,6 +71,7 @@ function restoreWholeResult(outcome: Outcome, details: Fields, load: LoadSavedOu
   const streams = [asText(details.stdout), asText(details.stderr)].filter(Boolean).join("\n");
   const logged = streams || (asText(details.content) ?? asText(details.result));
   const isPartial = !logged || Buffer.byteLength(logged) < (asNumber(details.persistedOutputSize) ?? 0);
+  outcome.shownLength = outcome.result.length;
   outcome.result = saved ?? logged ?? outcome.result;
   if (saved === undefined && isPartial) outcome.truncated = true;
 }

@@ -1,5 +1,7 @@
 import type { FileChange } from "../../transcript/blocks.js";
+import type { ShellAction } from "../../transcript/facts.js";
 import { asFields, asNumber, asText, type Fields } from "../../transcript/values.js";
+import { shellAction } from "../facts/actions.js";
 import { readContent } from "./content.js";
 
 /** One thing that a call really did. A script can do several, and "completes" even when they fail. */
@@ -9,6 +11,7 @@ export interface Effect {
   declined?: boolean;
   exitCode?: number;
   changes?: FileChange[];
+  ran?: ShellAction;
 }
 
 /** The effect in an `item_completed` item or an `…_end` event, or nothing for any other type. */
@@ -20,7 +23,9 @@ export function effectOf(item: Fields): Effect | undefined {
     case "command_execution":
     case "exec_command_end": {
       const exitCode = asNumber(item.exit_code);
-      return { output: asText(item.aggregated_output) ?? "", failed: failed || Boolean(exitCode), declined, exitCode };
+      const output = asText(item.aggregated_output) ?? "";
+      const ran = shellAction(item.command, item.cwd);
+      return { output, failed: failed || Boolean(exitCode), declined, exitCode, ran: ran && { ...ran, exitCode } };
     }
     case "FileChange":
     case "file_change":

@@ -1,4 +1,5 @@
 import type { Outcome } from "../../transcript/blocks.js";
+import type { Action } from "../../transcript/facts.js";
 import { asFields, asNumber, asText, isFields, parseJson } from "../../transcript/values.js";
 import { readContent } from "./content.js";
 import type { Effect } from "./effects.js";
@@ -40,7 +41,7 @@ export function outcomeOf(logged: unknown, effects: Effect[], isScript: boolean)
   if (CANCELLED.test(result) && !isWrapped) status = "cancelled";
 
   const changes = effects.flatMap((effect) => effect.changes ?? []);
-  return {
+  const outcome: Outcome = {
     status,
     result,
     output: output === result ? undefined : output,
@@ -49,6 +50,14 @@ export function outcomeOf(logged: unknown, effects: Effect[], isScript: boolean)
     changes: changes.length > 0 ? changes : undefined,
     answers: answersOf(wrapped.answers),
   };
+  if (/^(Process|Script) running/m.test(header) && exitCode === undefined) outcome.inBackground = true;
+  const actions = isScript ? effects.flatMap(actionsIn) : [];
+  if (actions.length > 0) outcome.actions = actions;
+  return outcome;
+}
+
+function actionsIn({ ran, changes = [] }: Effect): Action[] {
+  return ran ? [ran] : changes.map(({ path }) => ({ type: "write", path }));
 }
 
 /** Scripts mostly print a tool's whole return value as JSON. */

@@ -19,6 +19,7 @@ export function outcomeOfCall(call: Fields): Outcome | undefined {
   const text = responseText(response) ?? (textsOf(call.result).join("\n") || display) ?? "";
   const outcome = outcomeOf(call.name, text, response.error && call.status !== "cancelled" ? "error" : call.status);
   if (display && text.startsWith("Output too large.") && display.length > text.length) {
+    outcome.shownLength = text.length;
     outcome.result = display;
     outcome.output = undefined;
   }
@@ -69,5 +70,6 @@ function changesOf(display: Fields): FileChange[] | undefined {
   const content = asText(display.newContent);
   if (content && !display.originalContent && patch.includes("\n@@ -0,0 ")) return [{ path, action: "create", content }];
   const firstHunk = patch.search(/^@@ /m);
-  return [{ path, action: "update", diff: firstHunk < 0 ? undefined : patch.slice(firstHunk) }];
+  const diff = firstHunk < 0 ? undefined : patch.slice(firstHunk);
+  return [{ path, action: "update", diff, before: asText(display.originalContent), after: content }];
 }

@@ -18,7 +18,7 @@ export const toolreelRun: LogFormat = {
     let stated: Fields = {};
     const emit: Emit = (event) => {
       if (event.type === "session") event.info.agent = "toolreel";
-      if (event.type === "result") event.outcome = withStatedFacts(event.outcome, stated);
+      if (event.type === "result") event.outcome = withStatedFacts(event.outcome, stated, context.contents);
       if (event.type === "usage") event.usage.id = lastingId(event.usage);
       context.emit(event);
     };
@@ -34,7 +34,7 @@ export const toolreelRun: LogFormat = {
   },
 };
 
-function withStatedFacts(outcome: Outcome, { status, output, exitCode, changes }: Fields): Outcome {
+function withStatedFacts(outcome: Outcome, { status, output, exitCode, changes }: Fields, contents = false): Outcome {
   const known = STATUSES.find((each) => each === status);
   if (!known) return outcome;
   return {
@@ -42,15 +42,17 @@ function withStatedFacts(outcome: Outcome, { status, output, exitCode, changes }
     status: known,
     output: typeof output === "string" ? output : undefined,
     exitCode: asNumber(exitCode),
-    changes: changes ? asFieldsList(changes).map(changeOf) : undefined,
+    changes: changes ? asFieldsList(changes).map((change) => changeOf(change, contents)) : undefined,
   };
 }
 
-function changeOf({ path, action, diff, content }: Fields): FileChange {
+function changeOf({ path, action, diff, content, before, fidelity }: Fields, contents: boolean): FileChange {
   return {
     path: asText(path) ?? "",
     action: ACTIONS.find((each) => each === action) ?? "update",
     diff: asText(diff),
     content: typeof content === "string" ? content : undefined,
+    before: contents && typeof before === "string" ? before : undefined,
+    fidelity: fidelity === "decoded" ? fidelity : undefined,
   };
 }

@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { readFileSync, type Stats, statSync } from "node:fs";
 import { resolvePath } from "../../permissions/resolve-path.js";
 import { unifiedDiff } from "../../text/unified-diff.js";
@@ -9,6 +10,7 @@ import { ABSENT, requireRegularFile, requireText, versionOf } from "./inspect.js
 import { TextFile } from "./text-file.js";
 
 const MAX_EDITED_BYTES = 64 * 2 ** 20;
+const MAX_RECORDED_BYTES = 4 * 2 ** 20;
 
 /** A file as it is now. */
 export class Target {
@@ -106,13 +108,16 @@ export function changeSteps<Input>(changer: Changer<Input>): ChangeSteps<Input> 
     async *call(input, context) {
       const { target, bytes, summary } = plan(input, context);
       const change = describeChange(target, bytes);
+      const written = versionsWritten(context.session);
+      // Once the log has a file's whole text, each further diff tells all.
+      if (target.stats && target.stats.size <= MAX_RECORDED_BYTES && written.get(target.realPath) !== target.version)
+        change.before = textOf(target.bytes());
       // A large diff takes long enough for another program to save the file.
       if (identify(new Target(target.path)) !== identify(target)) throw refusal(target, "changed just now");
       writeAtomically(target.realPath, bytes, target.stats);
-      context.session.seenVersions.set(
-        target.realPath,
-        versionOf(statSync(target.realPath), () => bytes),
-      );
+      const version = versionOf(statSync(target.realPath), () => bytes);
+      context.session.seenVersions.set(target.realPath, version);
+      written.set(target.realPath, version);
       yield result({ filePath: target.path, summary, change });
     },
     renderResultForAssistant: ({ summary }) => summary,
@@ -124,10 +129,22 @@ function refusal({ path }: Target, why: string): ToolError {
   return new ToolError(`${path} ${why}, so nothing was written. Read it, then try again.`);
 }
 
+const writtenBySession = new WeakMap<ToolContext["session"], Map<string, string>>();
+
+function versionsWritten(session: ToolContext["session"]): Map<string, string> {
+  const versions = writtenBySession.get(session) ?? new Map<string, string>();
+  writtenBySession.set(session, versions);
+  return versions;
+}
+
+/** UTF-8 keeps its byte-order mark, so that the text gives back the bytes. */
+const textOf = (bytes: Buffer) => (isUtf8(bytes) ? bytes.toString() : new TextFile(bytes).text);
+
 function describeChange(target: Target, bytes: Buffer): FileChange {
   const { path, stats } = target;
-  const after = new TextFile(bytes).text;
-  if (!stats) return { path, action: "create", content: after };
+  if (!stats) return { path, action: "create", content: textOf(bytes) };
   if (stats.size > MAX_EDITED_BYTES) return { path, action: "update" };
-  return { path, action: "update", diff: unifiedDiff(new TextFile(target.bytes()).text, after) };
+  const change: FileChange = { path, action: "update", diff: unifiedDiff(textOf(target.bytes()), textOf(bytes)) };
+  if (!isUtf8(bytes) || !isUtf8(target.bytes())) change.fidelity = "decoded";
+  return change;
 }

@@ -1,0 +1,70 @@
+import type { Exactness } from "./net-diff.js";
+import type { Moment, State, Timeline } from "./timeline.js";
+
+/** A file at one time. */
+export interface Snapshot extends Partial<Moment> {
+  /** `original`: before the session's first change, or as it read a file that it never changed. */
+  cause: "original" | "edit" | "outside";
+  status: Exactness | "absent";
+  reason?: string;
+  /** Each run of unknown lines is one line that says so. */
+  text: string;
+}
+
+/** The original, and the file after each change. Texts are built when asked for. */
+export function snapshotsOf({ steps, current, isDecoded }: Timeline): Snapshot[] {
+  const [first] = steps;
+  const decoded = isDecoded ? "it is not in UTF-8" : undefined;
+  return [
+    snapshot(first ? first.before : current, { cause: "original", time: first?.time }, decoded),
+    ...steps.map(({ cause, turn, blockId, time, after }) => snapshot(after, { cause, turn, blockId, time }, decoded)),
+  ];
+}
+
+/** The file at the end of a turn. With 0 it is the original. */
+export function snapshotAt(timeline: Timeline, turn: number): Snapshot {
+  const count = timeline.steps.findLastIndex((step) => step.turn <= turn) + 1;
+  const found = snapshotsOf(timeline)[count] as Snapshot;
+  const doubt = timeline.steps[count - 1]?.doubtedBy;
+  if (!doubt || doubt.turn > turn || found.status !== "exact") return found;
+  return {
+    ...found,
+    status: "partial",
+    reason: `a command in turn ${doubt.turn} may have changed it since the last edit`,
+  };
+}
+
+function snapshot(state: State, about: Omit<Snapshot, "status" | "text">, flaw: string | undefined): Snapshot {
+  if (!state) return { ...about, status: "absent", text: "" };
+  const isWhole = state.isWhole;
+  const known = state.lines.filter((line) => line.trust).length;
+  const gaps =
+    known === state.lines.length && state.lineage.hasEnd
+      ? "the log blurs tabs and spaces in it"
+      : `the log holds only ${known} of its lines`;
+  const reason = flaw ?? (isWhole ? undefined : gaps);
+  return {
+    ...about,
+    status: reason ? (known > 0 ? "partial" : "unknown") : "exact",
+    reason,
+    get text() {
+      return textOf(state);
+    },
+  };
+}
+
+function textOf(version: NonNullable<State>): string {
+  let text = "";
+  let gapStart = 0;
+  const { lines } = version;
+  lines.forEach((line, at) => {
+    const spelt = version.spell(line);
+    if (spelt === undefined) return;
+    text += gapStart < at ? `[toolreel: lines ${gapStart + 1}-${at} are not in the log]\n${spelt}` : spelt;
+    gapStart = at + 1;
+  });
+  const isComplete = version.lineage.hasEnd && gapStart === lines.length;
+  return isComplete
+    ? text
+    : `${text.replace(/[^\n]$/, "$&\n")}[toolreel: any lines from ${gapStart + 1} on are not in the log]\n`;
+}

@@ -1,0 +1,164 @@
+import type { FileChange } from "../../transcript/blocks.js";
+import type { FileText, Replacement } from "../../transcript/facts.js";
+import type { Place } from "../report.js";
+import { blurred, type Hunk, type Line, linesOf, MAX_LINES, parseHunks, splitLines, TRUST } from "./lines.js";
+import { replaceIn } from "./replace.js";
+import { Version } from "./version.js";
+
+/** `null` where there is no such file. */
+export type State = Version | null;
+
+export interface Moment extends Place {
+  time?: string;
+}
+
+/** What the log says of one file, at one moment. */
+export type Evidence = Moment &
+  (
+    | { type: "change"; change: FileChange }
+    /** The file goes to another path, or comes from one. */
+    | { type: "move"; carrier: { state?: State }; isArrival: boolean }
+    | { type: "read"; read: Omit<FileText, "path"> }
+    | { type: "absent" }
+    /** A shell command that names the file as one to change. */
+    | { type: "command" }
+  );
+
+export interface Step extends Moment {
+  /** `outside`: the file turned out to differ from what the steps before had made it. */
+  cause: "edit" | "outside";
+  before: State;
+  after: State;
+  /** A command may have changed the file after this, and the log does not show it whole again. */
+  doubtedBy?: Place;
+}
+
+/** Replays the evidence on one file. */
+export class Timeline {
+  readonly steps: Step[] = [];
+  /** Its texts do not give back its bytes. */
+  isDecoded = false;
+  /** How often a whole text that the edits had led to was logged again, and how often it differed. */
+  readonly checks = { confirmed: 0, contradicted: 0 };
+  private state: State = new Version();
+  private isBlank = true;
+  private isUnchecked = false;
+
+  constructor(readonly path: string) {}
+
+  get current(): State {
+    return this.state;
+  }
+
+  take(evidence: Evidence): void {
+    const { turn, blockId, time } = evidence;
+    const moment = { turn, blockId, time };
+    if (evidence.type === "change") {
+      this.change(evidence.change, moment);
+    } else if (evidence.type === "read") {
+      const { text, firstLine, reachesEnd, fidelity } = evidence.read;
+      const lines = linesOf(text, fidelity ? TRUST.lineEndUnsure : TRUST.exact);
+      if (fidelity === "decoded") this.isDecoded = true;
+      if (firstLine < MAX_LINES) this.observe([[firstLine - 1, lines]], reachesEnd, moment);
+    } else if (evidence.type === "absent") {
+      this.findAbsent(moment);
+    } else if (evidence.type === "move") {
+      if (evidence.isArrival && this.isBlank) this.state = null;
+      if (!evidence.isArrival) evidence.carrier.state = this.state;
+      this.step("edit", evidence.isArrival ? (evidence.carrier.state ?? new Version()) : null, moment);
+    } else {
+      this.doubt(moment);
+    }
+  }
+
+  private doubt({ turn, blockId }: Moment): void {
+    const last = this.steps.at(-1);
+    if (last) last.doubtedBy ??= { turn, blockId };
+    // What was read before the session's first edit may no longer hold, and nothing rests on it yet.
+    else [this.state, this.isBlank] = [new Version(), true];
+  }
+
+  private findAbsent(moment: Moment): void {
+    if (this.steps.length > 0 && this.state) this.step("outside", null, moment);
+    this.state = null;
+    this.isBlank = false;
+  }
+
+  private change(change: FileChange, moment: Moment): void {
+    const { action, content, before, after, diff, replacements, fidelity } = change;
+    if (fidelity === "decoded") this.isDecoded = true;
+    const whole = (text: string | undefined) =>
+      text === undefined ? new Version() : Version.of(linesOf(text, TRUST.exact));
+    const trust = fidelity === "line-ends" ? TRUST.lineEndUnsure : TRUST.exact;
+    const original = action === "delete" ? content : before;
+    if (original !== undefined) this.observe([[0, linesOf(original, trust)]], true, moment);
+    if (action !== "update") {
+      // Codex also "adds" a file that exists, and then what was read of it still stands.
+      if (action === "create" && this.isBlank) this.findAbsent(moment);
+      this.step("edit", action === "create" ? whole(content) : null, moment);
+      return;
+    }
+
+    const hunks = diff ? parseHunks(diff, fidelity === "line-ends" ? TRUST.indentUnsure : trust) : undefined;
+    if (hunks && replacements) sharpen(hunks, replacements);
+    const oldSides = (hunks ?? []).map(
+      ({ start, rows }): Run => [start, rows.flatMap((row) => (row.sign === "+" ? [] : row.line))],
+    );
+    const old = this.observe(oldSides, false, moment);
+    const replaced = replacements && replaceIn(old, replacements, trust);
+    let next = hunks ? old.patched(hunks) : diff === "" ? old : replaced && old.rewritten(replaced);
+    // The hunks say where, and the replacements how it is spelt.
+    if (hunks && replaced && next?.fits(0, replaced, false)) next.learn(0, replaced, false);
+    if (after !== undefined) {
+      const lines = linesOf(after, TRUST.exact);
+      // Even with other line ends, what was written shows the lines that the hunks left alone.
+      const loose = linesOf(after.replaceAll("\r\n", "\n"), TRUST.lineEndUnsure);
+      const shown = fidelity === "line-ends" ? loose : lines;
+      if (next?.fits(0, shown, true)) next.learn(0, shown, true);
+      next = Version.of(lines);
+    }
+    this.step("edit", next ?? new Version(), moment);
+  }
+
+  /** Takes in lines of the file as it is now. If they do not fit, something else has changed it. */
+  private observe(runs: Run[], reachesEnd: boolean, moment: Moment): Version {
+    const { state } = this;
+    const fits = state !== null && runs.every(([start, lines]) => state.fits(start, lines, reachesEnd));
+    const isAll = reachesEnd && runs[0]?.[0] === 0;
+    if (isAll && this.isUnchecked && state?.isWhole) this.checks[fits ? "confirmed" : "contradicted"]++;
+    const version = fits ? state : new Version();
+    const last = this.steps.at(-1);
+    if (!fits && last) this.step("outside", version, moment);
+    if (isAll) this.isUnchecked = false;
+    if (isAll && last) last.doubtedBy = undefined;
+    for (const [start, lines] of runs) version.learn(start, lines, reachesEnd);
+    this.state = version;
+    this.isBlank = false;
+    return version;
+  }
+
+  private step(cause: Step["cause"], after: State, moment: Moment): void {
+    const last = this.steps.at(-1);
+    const doubtedBy = after && after.lineage === this.state?.lineage ? last?.doubtedBy : undefined;
+    this.steps.push({ ...moment, cause, before: this.state, after, doubtedBy });
+    this.state = after;
+    this.isBlank = false;
+    this.isUnchecked = cause === "edit";
+  }
+}
+
+type Run = [start: number, lines: Line[]];
+
+/** Gives the hunks' lines back their tabs, where a replacement has the whole line. */
+function sharpen(hunks: Hunk[], replacements: Replacement[]): void {
+  const spellings = (side: "old" | "new") => {
+    const lines = replacements.flatMap((each) => splitLines(each[side]).filter((text) => /^\s+\S/.test(text)));
+    return new Map(lines.map((text) => [blurred(text), /^\s*/.exec(text)?.[0] ?? ""]));
+  };
+  const [old, fresh] = [spellings("old"), spellings("new")];
+  for (const { sign, line } of hunks.flatMap(({ rows }) => rows)) {
+    const indent =
+      line.trust === TRUST.indentUnsure && sign !== " " && (sign === "+" ? fresh : old).get(blurred(line.text));
+    if (indent) Object.assign(line, { text: indent + line.text.trimStart(), trust: TRUST.lineEndUnsure });
+  }
+}

@@ -1,0 +1,7 @@
+export { Analyser } from "./analyser.js";
+export { FileHistory, type LoadBackup, type ShellChange } from "./files/history.js";
+export { type FileDiff, netDiff } from "./files/net-diff.js";
+export { patchOf } from "./files/patch.js";
+export { type Snapshot, snapshotAt, snapshotsOf } from "./files/snapshots.js";
+export type * from "./report.js";
+export { CLEAN, describeReport, type Item, isClean, type Line, type Section } from "./wording.js";

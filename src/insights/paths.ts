@@ -1,0 +1,26 @@
+// Paths from a log, which may be another system's. They are only ever compared and printed.
+
+const ROOT = /^(?:[a-z]:)?\//i;
+
+export const isAbsolute = (path: string) => ROOT.test(path) || /^[a-z]:\\/i.test(path);
+
+/** With forward slashes, and without `.` or `..`. It stays relative if the folder is unknown. */
+export function resolveIn(folder: string | undefined, path: string): string {
+  let whole = isAbsolute(path) || !folder ? path : `${folder}/${path}`;
+  if (/^[a-z]:[\\/]/i.test(whole)) whole = whole.charAt(0).toUpperCase() + whole.slice(1).replaceAll("\\", "/");
+  const root = ROOT.exec(whole)?.[0] ?? "";
+  const names: string[] = [];
+  for (const name of whole.slice(root.length).split("/")) {
+    if (name === ".." && (root || (names.length > 0 && names.at(-1) !== ".."))) names.pop();
+    else if (name !== "" && name !== ".") names.push(name);
+  }
+  return root + names.join("/");
+}
+
+/** A resolved path from the folder, or unchanged if it is outside. */
+export function relativeTo(folder: string | undefined, path: string): string {
+  const prefix = folder === undefined ? undefined : resolveIn(undefined, folder).replace(/\/?$/, "/");
+  return prefix && path.startsWith(prefix) ? path.slice(prefix.length) : path;
+}
+
+export const isOutside = (relativePath: string) => isAbsolute(relativePath) || /^\.\.(\/|$)/.test(relativePath);

@@ -1,0 +1,117 @@
+import { type Command, forEachChild, parse, type Statement, type SyntaxNode } from "unbash";
+import { resolveIn } from "../paths.js";
+
+export interface SimpleCommand {
+  /** Without wrappers such as `timeout 60` or `npx`, and without the program's folder. */
+  words: string[];
+  /** The variables that are set for it alone. */
+  settings: string[];
+  cwd: string | undefined;
+  /** The files that its output is redirected to. */
+  outputs: string[];
+  /** The programs that its output is piped through. */
+  filters: string[];
+  /** If it fails, so does the script. */
+  failsScript: boolean;
+  /** It runs only after `||`, in a branch or in a loop. */
+  isConditional: boolean;
+}
+
+type Setting = Pick<SimpleCommand, "filters" | "failsScript" | "isConditional">;
+
+const MAX_LENGTH = 50_000;
+const WRAPPER =
+  /^(?:(?:sudo|env|time|nice|command|exec|xvfb-run|npx|bunx|uvx|rtk)(?: -\S+)*|g?timeout(?: -\S+)* \S+|(?:uv|poetry|pipenv|pdm|hatch) run(?: -\S+)*|(?:bundle|pnpm|npm|yarn) exec(?: --)?|mise exec --|python[\d.]* -m|\w+=\S*) /;
+
+/** The commands of a script, in order. It follows `cd`, and looks into `bash -c`. */
+export function commandsOf(script: string, cwd: string | undefined): SimpleCommand[] {
+  const walk = new Walk(cwd);
+  try {
+    if (script.length <= MAX_LENGTH) walk.script(script, { filters: [], failsScript: true, isConditional: false });
+  } catch (error) {
+    // Nested deeper than the stack.
+    if (!(error instanceof RangeError)) throw error;
+  }
+  return walk.commands;
+}
+
+class Walk {
+  readonly commands: SimpleCommand[] = [];
+  private hasPipefail = false;
+
+  constructor(private cwd: string | undefined) {}
+
+  script(text: string, setting: Setting): void {
+    this.list(parse(text).commands, setting);
+  }
+
+  private list(statements: readonly Statement[], setting: Setting): void {
+    statements.forEach(({ command, background }, at) => {
+      this.visit(command, at === statements.length - 1 && !background ? setting : { ...setting, failsScript: false });
+    });
+  }
+
+  private visit(node: SyntaxNode, setting: Setting): void {
+    const { cwd } = this;
+    if (node.type === "Command") {
+      this.add(node, setting);
+    } else if (node.type === "CompoundList") {
+      this.list(node.commands, setting);
+    } else if (node.type === "Subshell" || node.type === "BraceGroup") {
+      this.visit(node.body, setting);
+      if (node.type === "Subshell") this.cwd = cwd;
+    } else if (node.type === "Redirected") {
+      this.visit(node.command, setting);
+      this.commands.at(-1)?.outputs.push(...outputsOf(node));
+    } else if (node.type === "AndOr") {
+      node.commands.forEach((command, at) => {
+        const failsScript = setting.failsScript && !node.operators.includes("||", at);
+        const isConditional = setting.isConditional || node.operators[at - 1] === "||";
+        this.visit(command, { ...setting, failsScript, isConditional });
+      });
+    } else if (node.type === "Pipeline") {
+      const programs = node.commands.map((command) => (command.type === "Command" && command.name?.value) || "");
+      const counts = setting.failsScript && node.prefixes.every(({ type }) => type === "Time");
+      node.commands.forEach((command, at) => {
+        const failsScript = counts && (this.hasPipefail || at === programs.length - 1);
+        this.visit(command, { ...setting, failsScript, filters: [...programs.slice(at + 1), ...setting.filters] });
+      });
+    } else if (node.type !== "Function") {
+      forEachChild(node, (child) => this.visit(child, { ...setting, failsScript: false, isConditional: true }));
+    }
+  }
+
+  private add(node: Command, setting: Setting): void {
+    // A shell would drop the backslashes of a Windows path.
+    const written = [...(node.name ? [node.name] : []), ...node.args].map((word) =>
+      word.type === "Assignment" || /^[\w.:-]+\\\w/.test(word.text) ? word.text : word.value,
+    );
+    const words = unwrapped(written);
+    const [program = "", first, second] = words;
+    if (/^(ba|z)?sh$/.test(program) && /^-\w*c$/.test(first ?? "") && second) {
+      const { cwd } = this;
+      this.script(second, setting);
+      this.cwd = cwd;
+      return;
+    }
+    const settings = node.prefix.flatMap((each) => (each.type === "Assignment" ? [each.text] : []));
+    this.commands.push({ words, settings, cwd: this.cwd, outputs: outputsOf(node), ...setting });
+    if (/^(cd|pushd|Set-Location|Push-Location)$/.test(program) && first) this.cwd = resolveIn(this.cwd, first);
+    if (program === "set" && words.includes("pipefail")) this.hasPipefail = true;
+  }
+}
+
+function outputsOf({ redirects }: Pick<Command, "redirects">): string[] {
+  return redirects.flatMap((redirect) => {
+    const target = redirect.type === "Redirect" && /^&?>[>|]?$/.test(redirect.operator) && redirect.target?.value;
+    return target && !/^(\/dev\/|\$null$|nul$)/i.test(target) ? [target] : [];
+  });
+}
+
+function unwrapped([program, ...rest]: string[]): string[] {
+  if (program === undefined) return [];
+  const name = program.includes("=") ? program : program.replace(/^.*[/\\]|\.(exe|cmd)$/g, "");
+  const words = [name, ...rest];
+  const wrapper = WRAPPER.exec(words.map((word) => word.replaceAll(" ", "_")).join(" "))?.[0];
+  return wrapper ? unwrapped(words.slice(wrapper.split(" ").length - 1)) : words;
+}

@@ -1,0 +1,101 @@
+import { sanitize } from "../../text/sanitize.js";
+import { excerptOf } from "../labels.js";
+import type { Source } from "../report.js";
+import type { Check } from "./checks.js";
+import type { SimpleCommand } from "./commands.js";
+
+export interface Verdict {
+  passed: Check[];
+  /** At least one of these failed. The log seldom says which, of several. */
+  suspects: Check[];
+  source: Source;
+  lines: string[];
+}
+
+const anyOf = (...patterns: RegExp[]) => new RegExp(patterns.map(({ source }) => source).join("|"), "m");
+
+const TEST_FAILED = anyOf(
+  /^\s*--- FAIL: |^\s*FAIL\b|^FAILED\b|^not ok \d|^test result: FAILED|^# fail [1-9]|^ℹ fail [1-9]/,
+  /^[\s=]*(?:Tests?:?|Test Files|Test Suites:)?\s*[1-9]\d* (?:failed|failing)\b|^=+ .*\b[1-9]\d* (?:failed|errors?)\b/,
+  /^\d+ (?:tests?|examples?|doctests?),.* [1-9]\d* failures?/,
+);
+const CODE_FAILED = anyOf(
+  /\berror TS\d+:|^error(?:\[E\d+\])?: |^\S+:\d+(?::\d+)?: (?:fatal )?error\b|^\S+\.go:\d+:\d+: |: error [A-Z]+\d+:/,
+  /^✖ \d+ problems? \([1-9]|^Found [1-9]\d* errors?(?! \(\d+ fixed, 0)|^Failed to compile|^(?:\[ERROR\] )?(?:BUILD|Build) (?:FAILED|FAILURE|failed)/,
+  /^\*\* \(\w*(?:Compile|Syntax)Error\)|^== Compilation error|^make(?:\[\d\])?: \*\*\* |^npm (?:ERR!|error) (?:Lifecycle|code ELIFECYCLE)|ELIFECYCLE|ERROR task failed/,
+);
+const PASSED = anyOf(
+  /^ok\s+\S|^PASS\b|^OK\b|^test result: ok|\b[1-9]\d* pass(?:ed|ing)\b|, 0 failures|^(?:#|ℹ) fail 0|^0 issues|^All checks passed/,
+  /[Cc]ompiled successfully|\bbuilt in \d|^BUILD SUCCESS|^Build succeeded|^\s*Finished .*target|^Success: no issues|No ESLint warnings|^\[SUCCESS\]/,
+);
+/** The check never got to look at the code. */
+const NOT_RUN = anyOf(
+  /command not found|: not found$|is not recognized as|\bcd: .*(?:[Nn]o such file|can't cd)|Missing script|No rule to make target/,
+  /^Command timed out|cannot find main module|does not contain main module|go\.mod file not found|^no Go files in|directory not found/,
+  /^Set-Location|[Cc]ould not read package\.json|No module named '?(?:pytest|mypy|ruff)|no task \S+ found|unknown (?:flag|option)|^(?:ERROR: )?[Uu]sage:/,
+);
+const TELLING =
+  /\b(?:[Ee]rror|ERROR|FAIL|FAILED|panic|[Aa]ssert\w*|[Ee]xpected|Received)\b|Error:|^\s*(?:[✗✕×●]|\S+\.\w+:\d+:)|^E {2,}/;
+const NO_OUTPUT =
+  /^\s*(?:\(\w+ completed with no output\)|\(no (?:content|output)\)|Tool ran without output or errors)?\s*$/;
+const KEEPS_ERRORS = /^(?:tail|head|cat|tee|Select-Object|Out-String)$/;
+const CANNOT_FAIL = /^(?:cd|pushd|echo|printf|export|set|true|Set-Location|Write-\w+|)$/;
+/** Timeouts, signals, and programs that could not be started. */
+const FIRST_ABNORMAL_CODE = 124;
+const LAST_ABNORMAL_CODE = 143;
+const MAX_SEARCHED = 30_000;
+const MAX_LINES = 5;
+
+/**
+ * How the checks of one script ended. An exit code speaks for a check only if no other command can have caused or
+ * hidden it. Otherwise the output must say so, and where it does not there is no verdict.
+ */
+export function verdictOf(checks: Check[], commands: SimpleCommand[], exitCode: number, whole: string): Verdict {
+  const verdict: Verdict = { passed: [], suspects: [], source: "recorded", lines: [] };
+  const runs = checks.filter(({ run }) => !run.isConditional);
+  const isAbnormal = exitCode >= FIRST_ABNORMAL_CODE && exitCode <= LAST_ABNORMAL_CODE;
+  // Such a run is of other code than the session's.
+  const isElsewhen = commands.some(
+    ({ words }) => words[0] === "git" && /^(stash|checkout|bisect)$/.test(words[1] ?? ""),
+  );
+  if (isAbnormal || isElsewhen || runs.length === 0) return verdict;
+  const proven = exitCode === 0 ? runs.filter(({ run }) => run.failsScript) : [];
+  if (proven.length === runs.length) return { ...verdict, passed: proven };
+
+  const ends =
+    whole.length > 2 * MAX_SEARCHED ? `${whole.slice(0, MAX_SEARCHED)}\n${whole.slice(-MAX_SEARCHED)}` : whole;
+  const output = sanitize(ends);
+  const open = runs.filter((check) => !proven.includes(check));
+  const testFailed = TEST_FAILED.test(output) && open.some(({ kind }) => kind === "test");
+  if (!testFailed && NOT_RUN.test(output)) return { ...verdict, passed: proven };
+
+  const others = commands.filter((command) => !checks.some(({ run }) => run === command));
+  const ownsExitCode =
+    exitCode !== 0 &&
+    open.some(({ run }) => run.failsScript) &&
+    others.every(({ words, failsScript }) => !failsScript || CANNOT_FAIL.test(words[0] ?? ""));
+  if (testFailed || CODE_FAILED.test(output) || ownsExitCode) {
+    const printedOnly = !testFailed && !CODE_FAILED.test(output);
+    const suspects = open.filter(({ kind, run }) => (testFailed ? kind === "test" : !printedOnly || run.failsScript));
+    const source = ownsExitCode && open.length === 1 ? "recorded" : "inferred";
+    return { passed: proven, suspects, source, lines: tellingLines(output) };
+  }
+
+  // Compilers and linters print nothing when all is well. After a failure in an `&&` chain, they did not run.
+  const isQuiet = ({ kind, run }: Check) =>
+    kind !== "test" && run.outputs.length === 0 && run.filters.every((filter) => KEEPS_ERRORS.test(filter));
+  const saysPassed = PASSED.test(output);
+  const isSilent = NO_OUTPUT.test(output.replace(/^> .*$/gm, ""));
+  const inferred = exitCode === 0 ? open.filter((check) => saysPassed || (isSilent && isQuiet(check))) : [];
+  return { ...verdict, passed: [...proven, ...inferred], source: "inferred" };
+}
+
+function tellingLines(output: string): string[] {
+  const lines = output.split("\n").filter((line) => /\w/.test(line));
+  const start = lines.findIndex((line) => TEST_FAILED.test(line) || CODE_FAILED.test(line));
+  const isTelling = (line: string) => TELLING.test(line) || TEST_FAILED.test(line) || CODE_FAILED.test(line);
+  // Passing tests log errors too, so those before the first sure sign count only if little follows it.
+  const fromStart = lines.slice(Math.max(0, start)).filter(isTelling);
+  const telling = fromStart.length > 1 && !/^FAIL\s/.test(fromStart[0] ?? "") ? fromStart : lines.filter(isTelling);
+  return (telling.length > 0 ? [...new Set(telling)].slice(0, MAX_LINES) : lines.slice(-MAX_LINES)).map(excerptOf);
+}

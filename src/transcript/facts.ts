@@ -1,0 +1,69 @@
+// What calls do to the world, in terms that are the same for every agent.
+
+export interface ShellAction {
+  type: "shell";
+  command: string;
+  /** Where it runs, if the call names a folder. */
+  cwd?: string;
+  isPowerShell?: true;
+  /** Its own, where one call ran several commands. */
+  exitCode?: number;
+}
+
+/** One thing that a call asks for. Paths are as the call wrote them. */
+export type Action =
+  | ShellAction
+  | { type: "read" | "search" | "write"; path: string }
+  | { type: "fetch"; url: string }
+  | { type: "agent"; name: string }
+  /** It waits for the user's answer. */
+  | { type: "question" }
+  /** The agent's own housekeeping, such as a list of tasks. */
+  | { type: "internal" };
+
+/**
+ * How a logged text can differ from the file's bytes. Without one, it does not.
+ * - `line-ends`: CRLF became LF, and a byte-order mark may be gone. A change's hunks also have spaces for leading tabs.
+ * - `decoded`: the file is not in UTF-8.
+ */
+export type Fidelity = "line-ends" | "decoded";
+
+/** Whole lines of a file. */
+export interface FileText {
+  path: string;
+  text: string;
+  /** From 1. */
+  firstLine: number;
+  reachesEnd: boolean;
+  fidelity?: Fidelity;
+}
+
+export interface Replacement {
+  old: string;
+  new: string;
+  /** Every occurrence, not the first. */
+  all?: boolean;
+  /** `old` is whole lines, and is looked for after the replacement before it, and then after the line `anchor`. */
+  lines?: { anchor?: string; atEnd?: boolean };
+}
+
+/** What a log holds of a change besides its hunks. */
+export interface ChangeContents {
+  /** The whole text before an update. */
+  before?: string;
+  /** The whole text after it, as it was written. */
+  after?: string;
+  replacements?: Replacement[];
+  fidelity?: Fidelity;
+}
+
+/** The agent copied a file aside. */
+export interface Backup {
+  /** Absolute, or from the session's folder. */
+  path: string;
+  /** The copy's name among the session's backups. Missing if there was no such file. */
+  name?: string;
+  /** It was taken just before the session first changed the file. */
+  isOriginal: boolean;
+  time?: string;
+}
