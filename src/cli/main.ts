@@ -1,6 +1,7 @@
 import { Command, CommanderError } from "commander";
 import { ExplainedError } from "../text/explained-error.js";
 import { defineExport } from "./export/command.js";
+import { defineDiff, defineExplain, defineRestore } from "./insights/command.js";
 import { defineArchive, defineList, defineSearch, defineStats } from "./library/command.js";
 import { isatty, note, OutputClosed } from "./output.js";
 import { definePermissions } from "./permissions/command.js";
@@ -31,6 +32,8 @@ Examples:
   toolreel show latest --follow  watch the newest session of any project
   toolreel search flaky test     find it in any session
   toolreel stats --since 7d      what the week cost
+  toolreel explain               what broke, and what it cost
+  toolreel diff --stat           what the newest session changed
   toolreel proxy -- claude       record what the model is really sent
   toolreel run "fix the tests"   let a model work under your rules
   toolreel exec < calls.jsonl    run tool calls under your rules
@@ -42,6 +45,9 @@ defineList(program);
 defineSearch(program);
 defineStats(program);
 defineArchive(program);
+defineExplain(program);
+defineDiff(program);
+defineRestore(program);
 defineExport(program);
 defineProxy(program);
 defineRun(program);

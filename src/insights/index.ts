@@ -3,5 +3,6 @@ export { FileHistory, type LoadBackup, type ShellChange } from "./files/history.
 export { type FileDiff, netDiff } from "./files/net-diff.js";
 export { patchOf } from "./files/patch.js";
 export { type Snapshot, snapshotAt, snapshotsOf } from "./files/snapshots.js";
+export { describeFiles, describeSpending } from "./panel-wording.js";
 export type * from "./report.js";
 export { CLEAN, describeReport, type Item, isClean, type Line, type Section } from "./wording.js";

@@ -2,7 +2,7 @@ import { dirname, join, resolve } from "node:path";
 import { homeFolder } from "../storage/folders.js";
 import { PolicyError } from "./errors.js";
 import { absolutePath } from "./paths.js";
-import { createPolicy, type Policy, VERDICTS } from "./policy.js";
+import { createPolicy, type Policy, type PolicyOptions, VERDICTS } from "./policy.js";
 import { existingFolder, type Project, readProject, userFolder } from "./project.js";
 import { readSettings, type Settings } from "./settings-file.js";
 import { filterGrants, grantsOf, trustedGrants, trustFolder } from "./trust.js";
@@ -17,11 +17,15 @@ export interface LoadOptions {
   /** Relative paths here and in `settings` start from the process's folder, as on a command line. */
   addDirs?: readonly string[];
   settings?: readonly string[];
+  /** Leave out the user's and the project's settings. The managed ones still hold. */
+  onlyGiven?: boolean;
   env?: NodeJS.ProcessEnv;
 }
 
 export interface LoadedPolicy {
   policy: Policy;
+  /** What it was made from, to make it again for another folder. */
+  policyOptions: PolicyOptions;
   hooks: Hook[];
   warnings: string[];
 }
@@ -45,10 +49,10 @@ export function loadPolicy(options: LoadOptions = {}): LoadedPolicy {
   const userPath = join(userFolder(env), "settings.json");
   const managed = readSettings(resolve(managedPath));
   const given = (options.settings ?? []).map(fromArgument).map(readGivenSettings).reverse();
-  const user = readSettings(userPath);
+  const user = options.onlyGiven ? undefined : readSettings(userPath);
   const project = readProject(cwd, env);
   const warnings: string[] = [];
-  const trusted = trustedPart(project, user?.defaultMode ?? "default", env, warnings);
+  const trusted = options.onlyGiven ? [] : trustedPart(project, user?.defaultMode ?? "default", env, warnings);
 
   // In order of precedence.
   const files = [managed, ...given, ...trusted, user].filter((file) => file !== undefined);
@@ -58,7 +62,7 @@ export function loadPolicy(options: LoadOptions = {}): LoadedPolicy {
   if (forbidder)
     throw new PolicyError(`${forbidder.path} disables bypassPermissions mode. Choose another with --mode.`);
 
-  const policy = createPolicy({
+  const policyOptions: PolicyOptions = {
     ...options,
     cwd,
     home,
@@ -72,12 +76,18 @@ export function loadPolicy(options: LoadOptions = {}): LoadedPolicy {
     lists: files.flatMap((file) =>
       VERDICTS.map((verdict) => ({ verdict, rules: file[verdict], source: file.path, root: rootOf(file) })),
     ),
-  });
+  };
+  const policy = createPolicy(policyOptions);
 
   // Only the managed file can turn its own hooks off.
   const hooksAreOff = files.find((file) => file.disableAllHooks !== undefined)?.disableAllHooks;
   const hooks = files.flatMap((file) => ((file === managed ? file.disableAllHooks : hooksAreOff) ? [] : file.hooks));
-  return { policy, hooks, warnings: [...warnings, ...files.flatMap((file) => file.warnings), ...policy.warnings] };
+  return {
+    policy,
+    policyOptions,
+    hooks,
+    warnings: [...warnings, ...files.flatMap((file) => file.warnings), ...policy.warnings],
+  };
 }
 
 function readGivenSettings(path: string): Settings {

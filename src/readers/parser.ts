@@ -40,6 +40,7 @@ export interface ParserOptions {
   path?: string;
   preview?: boolean;
   contents?: boolean;
+  only?: ReaderContext["only"];
   exchanges?: ExchangeSink;
   origins?: boolean;
   needs?: ReaderContext["needs"];
@@ -147,7 +148,7 @@ export class LogParser {
   }
 
   private startReader(format: LogFormat): void {
-    const { report, preview, contents, origins, exchanges, needs, from } = this.options;
+    const { report, preview, contents, only, origins, exchanges, needs, from } = this.options;
     const attribute = origins ? this.attribute.bind(this) : undefined;
     const facts = preview || needs ? undefined : new FactFinder(contents);
     const emit: Emit = (event) => {
@@ -166,6 +167,7 @@ export class LogParser {
       unknown,
       preview,
       contents,
+      only,
       needs,
       state: from?.state,
       attribute,

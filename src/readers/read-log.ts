@@ -31,6 +31,8 @@ export interface ReadOptions {
   preview?: boolean;
   /** Also give all that the log holds of files' contents: what was read, what was there before a change, backups. */
   contents?: boolean;
+  /** For an analysis: readers may save time by leaving out what it does not look at. */
+  only?: ReaderContext["only"];
   /** Leave out subagents' logs and saved outputs, and read in small steps: for a look at the start of a log. */
   peek?: boolean;
   /** Takes recorded traffic as it is, in place of its events. */

@@ -1,8 +1,16 @@
 import { type Command, Option } from "commander";
+import { parseCount } from "../arguments.js";
+import { addLibraryFlags, type LibraryFlags } from "../library/flags.js";
 import { addPolicyFlags, type PolicyFlags } from "../policy-flags.js";
 
 export interface CheckOptions extends PolicyFlags {
   json?: boolean;
+}
+
+export interface AuditOptions extends PolicyFlags, LibraryFlags {
+  limit: number;
+  against?: string;
+  suggest?: boolean;
 }
 
 export interface TrustOptions {
@@ -22,6 +30,7 @@ export function definePermissions(program: Command): void {
       `
 Examples:
   toolreel permissions check 'Bash(git status && rm -r build)'
+  toolreel permissions audit --suggest
   toolreel permissions trust`,
     );
 
@@ -50,6 +59,28 @@ Examples:
       if (typeof parsed === "string") return command.error(parsed);
       await (await import("./check.js")).check(parsed, options);
     });
+
+  const audit = permissions
+    .command("audit")
+    .summary("judge your recorded calls by your rules")
+    .description(
+      "Count the recorded calls that would pass, ask or be denied. It runs nothing, and changes no settings.",
+    );
+  addLibraryFlags(addPolicyFlags(audit))
+    .option("--limit <count>", "how many of the latest calls to judge", parseCount, 10_000)
+    .option("--against <file>", "list what would change with this settings.json in place of your own")
+    .option("--suggest", "print narrow allow rules that would have saved questions")
+    .option("--json", "print the whole audit as JSON")
+    .addHelpText(
+      "after",
+      `
+Examples:
+  toolreel permissions audit                        your settings, on your latest calls
+  toolreel permissions audit --project . --suggest  rules for this project
+  toolreel permissions audit --against new.json     try a change before you make it
+  toolreel permissions audit --since 7d --mode acceptEdits --allow 'Bash(npm test *)'`,
+    )
+    .action(async (options: AuditOptions) => (await import("./audit.js")).auditHistory(options));
 
   permissions
     .command("trust")

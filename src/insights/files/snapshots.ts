@@ -1,3 +1,4 @@
+import type { Place } from "../report.js";
 import type { Exactness } from "./net-diff.js";
 import type { Moment, State, Timeline } from "./timeline.js";
 
@@ -7,6 +8,8 @@ export interface Snapshot extends Partial<Moment> {
   cause: "original" | "edit" | "outside";
   status: Exactness | "absent";
   reason?: string;
+  /** A command that may have changed the file after this. */
+  doubtedBy?: Place;
   /** Each run of unknown lines is one line that says so. */
   text: string;
 }
@@ -14,24 +17,16 @@ export interface Snapshot extends Partial<Moment> {
 /** The original, and the file after each change. Texts are built when asked for. */
 export function snapshotsOf({ steps, current, isDecoded }: Timeline): Snapshot[] {
   const [first] = steps;
-  const decoded = isDecoded ? "it is not in UTF-8" : undefined;
+  const flaw = isDecoded ? "it is not in UTF-8" : undefined;
   return [
-    snapshot(first ? first.before : current, { cause: "original", time: first?.time }, decoded),
-    ...steps.map(({ cause, turn, blockId, time, after }) => snapshot(after, { cause, turn, blockId, time }, decoded)),
+    snapshot(first ? first.before : current, { cause: "original", time: first?.time }, flaw),
+    ...steps.map(({ before: _, after, ...about }) => snapshot(after, about, flaw)),
   ];
 }
 
 /** The file at the end of a turn. With 0 it is the original. */
 export function snapshotAt(timeline: Timeline, turn: number): Snapshot {
-  const count = timeline.steps.findLastIndex((step) => step.turn <= turn) + 1;
-  const found = snapshotsOf(timeline)[count] as Snapshot;
-  const doubt = timeline.steps[count - 1]?.doubtedBy;
-  if (!doubt || doubt.turn > turn || found.status !== "exact") return found;
-  return {
-    ...found,
-    status: "partial",
-    reason: `a command in turn ${doubt.turn} may have changed it since the last edit`,
-  };
+  return snapshotsOf(timeline).findLast((each) => (each.turn ?? 0) <= turn) as Snapshot;
 }
 
 function snapshot(state: State, about: Omit<Snapshot, "status" | "text">, flaw: string | undefined): Snapshot {

@@ -5,7 +5,7 @@ import type { FieldPlan } from "../skim/skimmer.js";
 import { flattenContent } from "./content.js";
 import { isReadAttachment } from "./system.js";
 
-const USAGE: FieldPlan = {
+export const USAGE: FieldPlan = {
   input_tokens: "telling",
   output_tokens: "telling",
   cache_creation_input_tokens: true,
@@ -52,7 +52,7 @@ const WORDED_MESSAGE: FieldPlan = {
   toolUseResult: { status: true, interrupted: "ifSet" },
 };
 
-function isRare(record: Fields): boolean {
+export function isRare(record: Fields): boolean {
   if (record.type === "attachment") return isReadAttachment(record);
   return (
     record.type === "system" ||

@@ -7,6 +7,7 @@ import { contentBlocks } from "./content.js";
 import { addContents, backupsIn } from "./contents.js";
 import { readCounts } from "./counts.js";
 import { COUNTS, OPENING, TEXTS } from "./index-skims.js";
+import { INSIGHT_SKIMS } from "./insight-skims.js";
 import { resultDetails } from "./outcome.js";
 import { PREVIEW } from "./preview.js";
 import { PromptQueue } from "./queue.js";
@@ -137,6 +138,7 @@ class ClaudeLogReader implements Reader {
   }
 
   private wantedSkim(): Skim | undefined {
+    if (this.context.only) return INSIGHT_SKIMS[this.context.only];
     const { needs, preview } = this.context;
     return needs ? { counts: this.hasOpened ? COUNTS : OPENING, texts: TEXTS }[needs] : preview ? PREVIEW : undefined;
   }

@@ -2,6 +2,8 @@ import type { TranscriptEvent } from "../../transcript/events.js";
 import { asFields, asList, asNumber, asText, type Fields } from "../../transcript/values.js";
 import type { LogFormat, Reader, ReaderContext } from "../format.js";
 import { readAssistant } from "./assistant.js";
+import { addContents } from "./contents.js";
+import { resultDetails } from "./outcome.js";
 import { AGENT_PROGRESS, readSystem } from "./system.js";
 import { RecordEvents, subagentThread, type Thread } from "./thread.js";
 import { readAgentText, readUser, taskNotice } from "./user.js";
@@ -62,6 +64,7 @@ class ClaudeStreamReader implements Reader {
       } else if (event.type === "result") {
         if (this.openCalls.get(event.callId)?.denied) event.outcome.status = "denied";
         this.openCalls.delete(event.callId);
+        if (this.context.contents) addContents(event.outcome, resultDetails(record));
       }
       if (event.type === "usage" && record.type === "assistant") this.provisionalUsage.push(event);
       else this.context.emit(event);

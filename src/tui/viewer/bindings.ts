@@ -1,5 +1,6 @@
 import { CATEGORY_ORDER, cycled, DEFAULT_LEVELS } from "../layout/levels.js";
 import { close, nextPreset, open, toggle } from "./folds.js";
+import { showInsights, TOPICS } from "./insight-panel.js";
 import { jump } from "./jumps.js";
 import { changeSpeed, playOrPause } from "./playback.js";
 import { copyRaw, copyText, showRaw } from "./records.js";
@@ -74,6 +75,11 @@ export const BINDINGS: Record<string, Binding[]> = {
     ["c C", "next or previous call", { c: jump("call", 1), C: jump("call", -1) }],
     ["e E", "next or previous error", { e: jump("error", 1), E: jump("error", -1) }],
     ["o", "outline of the turns", { o: showOutline }],
+    [
+      "x w m",
+      "findings; changed files; cost",
+      { x: showInsights(TOPICS.x), w: showInsights(TOPICS.w), m: showInsights(TOPICS.m) },
+    ],
   ],
   Show: [
     ["Enter click", "open or close a block", { enter: toggle }],

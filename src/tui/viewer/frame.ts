@@ -3,6 +3,7 @@ import { overrideKey } from "../layout/items.js";
 import { type Row, rowsOf } from "../layout/rows.js";
 import type { TurnCache } from "../layout/turn-cache.js";
 import { filled, type Line, slice, textOf } from "../terminal/line.js";
+import { insightLines } from "./insight-panel.js";
 import { outlineLines, pageRows } from "./panels.js";
 import { currentColumn, matchesAround, patternOf } from "./search.js";
 import { heightOf, type ViewState } from "./state.js";
@@ -36,6 +37,7 @@ export function frameOf(state: ViewState, turns: TurnCache, around: Surroundings
   let body: Line[];
   if (view) body = transcriptLines(state, view, coloured);
   else if (panel?.type === "outline") body = outlineLines(state, store.turns, panel);
+  else if (panel?.type === "insights") body = insightLines(state, panel);
   else if (panel) body = plainly(pageRows(state, panel).slice(panel.top, panel.top + height));
   else body = plainly(rowsOf([paragraph(`\n${whyEmpty(store.count, around)}`, "plain", 1)], size.columns));
 

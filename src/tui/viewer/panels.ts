@@ -12,12 +12,12 @@ import { heightOf, layoutOf, type Panel, type ViewState } from "./state.js";
 import { withCursor } from "./viewport.js";
 
 type Outline = Panel & { type: "outline" };
-type Page = Exclude<Panel, Outline>;
+type Page = Panel & { type: "help" | "raw" };
 
 const OPENING_KEYS = { outline: "o", help: "?", raw: "r" };
 const KEY_COLUMNS = 16;
 
-export function updatePanel(state: ViewState, turns: TurnCache, panel: Panel, input: Input): ViewState {
+export function updatePanel(state: ViewState, turns: TurnCache, panel: Outline | Page, input: Input): ViewState {
   const key = input.type === "key" ? input.key : undefined;
   if (key === "q" || key === "escape" || key === OPENING_KEYS[panel.type]) return { ...state, panel: undefined };
   const height = heightOf(state);

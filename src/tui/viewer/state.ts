@@ -4,6 +4,7 @@ import { DEFAULT_LEVELS, type Levels } from "../layout/levels.js";
 import type { TurnCache } from "../layout/turn-cache.js";
 import type { Input } from "../terminal/keys.js";
 import type { Size } from "../terminal/terminal.js";
+import type { InsightPanel, InsightRow, Topic } from "./insight-panel.js";
 
 /** All that the viewer remembers. Only `update` makes a new one. */
 export interface ViewState {
@@ -18,6 +19,8 @@ export interface ViewState {
   /** All of the log has been read once. */
   readonly isLoaded: boolean;
   readonly panel?: Panel;
+  /** As it was when it was last closed. */
+  readonly lastInsights?: InsightPanel;
   readonly search?: Search;
   /** A scan for the next match, which takes time and ends in a `found` event. */
   readonly seeking?: Seeking;
@@ -28,10 +31,11 @@ export interface ViewState {
   readonly message?: { text: string; isWarning?: boolean };
   readonly warnings: readonly string[];
   /** What the last event asks of the outside world. */
-  readonly effect?: { type: "quit" } | { type: "copy"; text: string };
+  readonly effect?: { type: "quit" } | { type: "copy"; text: string } | { type: "analyse"; topic: Topic };
 }
 
 export type Panel =
+  | InsightPanel
   | { type: "outline"; selected: number; top: number }
   | { type: "help"; top: number }
   | { type: "raw"; index: number; title: string; text: string; top: number };
@@ -67,6 +71,7 @@ export type ViewEvent =
   | { type: "read"; isCaughtUp: boolean; hasGrown: boolean }
   | { type: "found"; index: number | undefined; hasWrapped: boolean }
   | { type: "searchTooSlow" }
+  | { type: "analysed"; topic: Topic; rows: InsightRow[] }
   /** The next moment of the replay has come. */
   | { type: "tick" }
   | { type: "warning"; text: string };

@@ -32,10 +32,17 @@ const SHORT_NAMES: Partial<Record<Category, string>> = {
 };
 const HINTS: Record<Panel["type"], string> = {
   outline: "Enter go · q back",
+  insights: "Enter go · x findings · w files · m cost · q back",
   help: "j k scroll · q back",
   raw: "y copy · q back",
 };
 const MIN_TITLE_COLUMNS = 12;
+
+function titleOf(panel: Panel, store: BlockStore): string {
+  if (panel.type === "raw") return oneLine(panel.title);
+  if (panel.type === "insights") return panel.topic;
+  return panel.type === "help" ? "Keys" : `Outline: ${plural(store.turns.length, "turn")}`;
+}
 
 /** The levels and the position. */
 export function statusLine(
@@ -46,13 +53,7 @@ export function statusLine(
 ): Line {
   const { panel, levels, size } = state;
   if (panel) {
-    const title =
-      panel.type === "raw"
-        ? oneLine(panel.title)
-        : panel.type === "help"
-          ? "Keys"
-          : `Outline: ${plural(store.turns.length, "turn")}`;
-    return inverse(spread([span(` ${title}`)], [span(`${HINTS[panel.type]} `)], size.columns));
+    return inverse(spread([span(` ${titleOf(panel, store)}`)], [span(`${HINTS[panel.type]} `)], size.columns));
   }
   const named = (nameOf: (category: Category) => string, gap: string) => [
     span(

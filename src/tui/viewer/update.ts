@@ -4,6 +4,7 @@ import type { Input } from "../terminal/keys.js";
 import { WHEEL_ROWS } from "../terminal/list-motion.js";
 import { ACTIONS } from "./bindings.js";
 import { click, visit } from "./folds.js";
+import { updateInsights, withInsights } from "./insight-panel.js";
 import { updatePanel } from "./panels.js";
 import { tick } from "./playback.js";
 import { found, typeSearch } from "./search.js";
@@ -24,6 +25,8 @@ export function update(before: ViewState, event: ViewEvent, turns: TurnCache): V
       return found(state, turns, event.index, event.hasWrapped);
     case "searchTooSlow":
       return warned({ ...state, search: undefined, seeking: undefined }, "That regular expression takes too long");
+    case "analysed":
+      return withInsights(state, event.topic, event.rows);
     case "tick":
       return tick(state, turns);
     case "warning":
@@ -37,6 +40,7 @@ function afterInput(before: ViewState, turns: TurnCache, input: Input): ViewStat
   if (before.search?.before) return typeSearch(before, turns, before.search, input);
   // Whatever the user was waiting for must not move the cursor after they have gone on.
   const state = { ...before, message: undefined, seeking: undefined, wanted: undefined };
+  if (state.panel?.type === "insights") return updateInsights(state, turns, state.panel, input);
   if (state.panel) return updatePanel(state, turns, state.panel, input);
   if (input.type === "wheel") return scroll(input.direction * WHEEL_ROWS, false)(state, turns);
   if (input.type === "click") return click(input.row)(state, turns);

@@ -9,6 +9,7 @@ import { Screen } from "../terminal/screen.js";
 import type { Terminal } from "../terminal/terminal.js";
 import { loadWidthTables } from "../terminal/width.js";
 import { type Frame, frameOf } from "./frame.js";
+import type { Topic } from "./insight-panel.js";
 import { nextMoment } from "./playback.js";
 import { scan } from "./scan.js";
 import { Spending } from "./spending.js";
@@ -44,6 +45,7 @@ export class Viewer extends Screen<void> {
   private turns: TurnCache;
   private prices: PriceList | undefined;
   private spending: Spending | undefined;
+  private analysis: AbortController | undefined;
   private hasAskedForPrices = false;
   /** Keys that were typed while a search was running, and build on its result. */
   private typedAhead: Input[] = [];
@@ -64,6 +66,7 @@ export class Viewer extends Screen<void> {
     try {
       await super.run();
     } finally {
+      this.analysis?.abort();
       this.session.close();
     }
   }
@@ -134,6 +137,7 @@ export class Viewer extends Screen<void> {
     const { effect, seeking, playback } = this.state;
     if (effect?.type === "quit") this.finish();
     if (effect?.type === "copy") this.terminal.copy(effect.text);
+    if (effect?.type === "analyse") this.analyse(effect.topic).catch((error) => this.fail(error));
     if (seeking !== before.seeking) this.startScan();
     if (playback !== before.playback) this.scheduleTick();
   }
@@ -171,6 +175,21 @@ export class Viewer extends Screen<void> {
     this.turns = this.newCache();
     this.drawSoon();
     this.later("widths", LULL_MS, loadWidthTables);
+  }
+
+  private async analyse(topic: Topic): Promise<void> {
+    this.analysis?.abort();
+    this.analysis = new AbortController();
+    const { signal } = this.analysis;
+    const { analyse } = await import("./analyse.js");
+    if (!this.prices) await this.loadPrices();
+    const rows = await analyse(topic, {
+      source: this.options.source,
+      store: this.session.store,
+      prices: this.prices,
+      signal,
+    });
+    if (!signal.aborted) this.guard(() => this.report({ type: "analysed", topic, rows }));
   }
 
   private colour(uncoloured: Frame["uncoloured"]): void {

@@ -1,0 +1,63 @@
+import { sep } from "node:path";
+import type { Place } from "../insights/report.js";
+import { familyOf } from "../permissions/tool-names.js";
+import type { Effect, PermissionRequest } from "../permissions/types.js";
+import type { ToolCallBlock } from "../transcript/blocks.js";
+import type { Action } from "../transcript/facts.js";
+
+/** A call from a log, in the terms of a policy. */
+export interface RecordedCall extends Place {
+  session: string;
+  /** The folder that its session started in. */
+  project: string;
+  request: PermissionRequest;
+  /** The user, a rule or a hook turned it down at the time. */
+  wasRefused: boolean;
+}
+
+/** The names that rules know other agents' tools by. */
+const RULE_NAMES = { shell: "Bash", read: "Read", search: "Read", write: "Edit", fetch: "WebFetch", agent: "Agent" };
+
+/** A Windows path as Git Bash has it, so that it is absolute here too. */
+function localPath(path: string): string {
+  if (sep !== "/" || !/^[a-z]:[\\/]/i.test(path)) return path;
+  return `/${path.charAt(0).toLowerCase()}${path.slice(2).replaceAll("\\", "/")}`;
+}
+
+export function recordedCall(call: ToolCallBlock, session: string, folder: string): RecordedCall {
+  const { name, actions = [], turn, id: blockId } = call;
+  const effects = actions.flatMap(effectsOf);
+  const [first] = actions;
+  const isPowerShell = first?.type === "shell" && first.isPowerShell;
+  const alias = first && first.type in RULE_NAMES && !isPowerShell && RULE_NAMES[first.type as keyof typeof RULE_NAMES];
+  const own = first?.type === "shell" ? first.cwd : undefined;
+  const start = localPath(call.cwd ?? folder);
+  const cwd = own === undefined ? start : /^([a-z]:)?[\\/]/i.test(own) ? localPath(own) : `${start}/${own}`;
+  const readOnly =
+    actions.length > 0 && actions.every(({ type }) => type !== "shell" && type !== "write" && type !== "fetch");
+  return {
+    session,
+    turn,
+    blockId,
+    project: localPath(folder),
+    request: { names: alias && alias !== familyOf(name) ? [name, alias] : [name], effects, readOnly, cwd },
+    wasRefused: call.status === "denied",
+  };
+}
+
+function effectsOf(action: Action): Effect[] {
+  switch (action.type) {
+    case "shell":
+      // The policy reads only Bash, so PowerShell goes by its tool's name.
+      return action.isPowerShell ? [] : [{ type: "shell", command: action.command }];
+    case "read":
+    case "search":
+    case "write":
+      return [{ type: action.type === "write" ? "write" : "read", path: localPath(action.path) }];
+    case "fetch":
+    case "agent":
+      return [action];
+    default:
+      return [];
+  }
+}

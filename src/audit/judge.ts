@@ -1,0 +1,48 @@
+import { decide } from "../permissions/decide.js";
+import { isWithin } from "../permissions/paths.js";
+import { createPolicy, type Policy, type PolicyOptions } from "../permissions/policy.js";
+import type { Decision, ResolvePath } from "../permissions/types.js";
+import type { RecordedCall } from "./calls.js";
+
+/** Recorded folders may be gone, or another machine's, so no link in them is looked up. */
+export const AS_RECORDED: ResolvePath = (path) => path;
+
+const RECORDED_HOME = /^(?:\/[a-z])?\/(?:Users|home)\/[^/]+|^\/root(?=\/|$)/;
+
+export interface Judged extends Decision {
+  call: RecordedCall;
+}
+
+/** One set of rules, as it would hold in each recorded folder. */
+export class Judge {
+  readonly policy: Policy;
+  private readonly byProject = new Map<string, Policy>();
+
+  constructor(private readonly options: PolicyOptions) {
+    this.policy = createPolicy(options);
+  }
+
+  readonly judge = (call: RecordedCall): Judged => ({
+    call,
+    ...decide(call.request, this.policyIn(call.project), AS_RECORDED),
+  });
+
+  allowing(rules: string[]): Judge {
+    return new Judge({ ...this.options, allow: [...rules, ...(this.options.allow ?? [])] });
+  }
+
+  policyIn(project: string): Policy {
+    const policy = this.byProject.get(project) ?? this.movedTo(project);
+    this.byProject.set(project, policy);
+    return policy;
+  }
+
+  private movedTo(cwd: string): Policy {
+    const { options } = this;
+    const { projectRoot: ownRoot, home: ownHome } = this.policy;
+    const projectRoot = ownRoot !== ownHome && isWithin(ownRoot, cwd) ? ownRoot : cwd;
+    const home = isWithin(ownHome, cwd) ? ownHome : (RECORDED_HOME.exec(cwd)?.[0] ?? ownHome);
+    const lists = options.lists?.map((list) => (list.root === ownRoot ? { ...list, root: projectRoot } : list));
+    return createPolicy({ ...options, cwd, home, projectRoot, lists });
+  }
+}

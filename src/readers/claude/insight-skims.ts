@@ -1,0 +1,55 @@
+// What the analyses need of the commonest records. Any rare case has its record parsed whole.
+import { asFields, asList, asText } from "../../transcript/values.js";
+import type { Skim } from "../bytes/splitter.js";
+import type { FieldPlan } from "../skim/skimmer.js";
+import { isRare, USAGE } from "./index-skims.js";
+
+function skimOf(resultText: FieldPlan[string]): Skim {
+  const record: FieldPlan = {
+    type: true,
+    uuid: true,
+    parentUuid: true,
+    requestId: true,
+    timestamp: true,
+    cwd: true,
+    isSidechain: "ifSet",
+    agentId: true,
+    isApiErrorMessage: "ifSet",
+    error: true,
+    isCompactSummary: true,
+    isMeta: "ifSet",
+    isSynthetic: true,
+    origin: true,
+    toolDenialKind: true,
+    message: {
+      id: true,
+      model: true,
+      usage: USAGE,
+      diagnostics: true,
+      content: {
+        "*": true,
+        signature: false,
+        thinking: false,
+        caller: false,
+        is_error: "ifSet",
+        source: { media_type: true },
+        content: resultText,
+      },
+    },
+    toolUseResult: { status: true, agentId: true, runId: true, interrupted: "ifSet", backgroundTaskId: true },
+  };
+  return {
+    fields: { ...record, parentToolUseID: true, data: { agentId: true, message: record }, attachment: { type: true } },
+    needsWhole: (each) =>
+      isRare(each) ||
+      (each.type === "user" &&
+        (asFields(each.toolUseResult).agentId !== undefined || asList(asFields(each.message).content).some(isPreview))),
+  };
+}
+
+const isPreview = (block: unknown) => asText(asFields(block).content)?.startsWith("<persisted-output>");
+
+export const INSIGHT_SKIMS = {
+  calls: skimOf("head"),
+  outcomes: skimOf({ "*": true, source: { media_type: true } }),
+};
