@@ -4,8 +4,10 @@ import type { Skim } from "../bytes/splitter.js";
 import type { LogFormat, Reader, ReaderContext } from "../format.js";
 import { readAssistant } from "./assistant.js";
 import { contentBlocks } from "./content.js";
+import { addContents, backupsIn } from "./contents.js";
 import { readCounts } from "./counts.js";
 import { COUNTS, OPENING, TEXTS } from "./index-skims.js";
+import { INSIGHT_SKIMS } from "./insight-skims.js";
 import { resultDetails } from "./outcome.js";
 import { PREVIEW } from "./preview.js";
 import { PromptQueue } from "./queue.js";
@@ -28,6 +30,7 @@ const BOOKKEEPING = new Set<unknown>([
   "atis-latch",
   "call-started",
   "cost-state",
+  "file-history-delta",
   "file-history-snapshot",
   "last-prompt",
   "mode",
@@ -135,6 +138,7 @@ class ClaudeLogReader implements Reader {
   }
 
   private wantedSkim(): Skim | undefined {
+    if (this.context.only) return INSIGHT_SKIMS[this.context.only];
     const { needs, preview } = this.context;
     return needs ? { counts: this.hasOpened ? COUNTS : OPENING, texts: TEXTS }[needs] : preview ? PREVIEW : undefined;
   }
@@ -164,6 +168,11 @@ class ClaudeLogReader implements Reader {
           this.queue.read(record);
         break;
       }
+      case "file-history-delta":
+      case "file-history-snapshot":
+        if (this.context.contents)
+          for (const backup of backupsIn(record)) this.context.emit({ type: "backup", backup });
+        break;
       case "custom-title":
       case "ai-title":
         this.hasCustomTitle ||= record.type === "custom-title";
@@ -213,6 +222,7 @@ class ClaudeLogReader implements Reader {
       else if (event.type === "block" && event.block.kind === "tool_call" && event.block.delegates) {
         this.subagents.called(event.block);
       }
+      if (event.type === "result" && this.context.contents) addContents(event.outcome, resultDetails(record));
       // Answering a call can read a subagent's records.
       this.context.attribute?.(record);
       this.context.emit(event);
