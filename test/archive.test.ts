@@ -1,5 +1,15 @@
 import { randomBytes } from "node:crypto";
-import { appendFileSync, cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync } from "node:fs";
+import {
+  appendFileSync,
+  chmodSync,
+  cpSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+} from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { call, result, sidechain, user } from "./support/claude.js";
@@ -138,4 +148,53 @@ test("the corpus is the same from the archive alone", (context) => {
   json("archive", "--root", root);
   rmSync(root, { recursive: true });
   expect(answers()).toEqual(before);
+});
+
+test("a damaged copy is made anew, and neither a damaged lock nor a lost file stops that", () => {
+  const { at, json, run } = fullHome();
+  json("archive");
+  const stored = (end) =>
+    at(
+      join(
+        ARCHIVE,
+        Object.keys(filesIn(at(ARCHIVE))).find((name) => name.endsWith(end)),
+      ),
+    );
+  write(stored(`${ID("a")}.jsonl.gz`), "");
+  write(at(`${ARCHIVE}/.lock`), "no database");
+  rmSync(stored("abc@v1.gz"));
+  rmSync(at(".claude/file-history"), { recursive: true });
+  expect(json("archive")).toMatchObject([{ updated: 1, failed: 0 }]);
+  expect([run("archive", "--extract", "aaaa", at("out")).status, filesIn(at("out"))]).toEqual([
+    0,
+    filesIn(at(".claude")),
+  ]);
+});
+
+test("a file that cannot be read is named, and the rest of its session is saved", (context) => {
+  if (process.getuid?.() === 0) context.skip("root can read any file");
+  const { at, run } = fullHome();
+  chmodSync(at(`.claude/file-history/${ID("a")}/abc@v1`), 0);
+  expect(run("archive")).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining("2 sessions added"),
+    stderr: expect.stringContaining("abc@v1: permission denied"),
+  });
+});
+
+test("an archive that cannot be read stops no other command", () => {
+  const { run } = homeWith({ [logOf("a")]: inSession("a", [user("Go")]), [ARCHIVE]: "a file" });
+  expect(run("list")).toMatchObject({ status: 0, stderr: expect.stringContaining("cannot read") });
+});
+
+test("a Gemini CLI chat that is cut short is kept too", () => {
+  expect(homeWith({ ".gemini/tmp/p/chats/session-1.json": '{"sess' }).json("archive")).toMatchObject([{ added: 1 }]);
+});
+
+test("extracting needs a folder, and tells of a copy that is behind its log", () => {
+  const { at, json, run } = fullHome();
+  json("archive");
+  appendFileSync(at(logOf("a")), jsonl(inSession("a", [user("Appended")])));
+  expect(run("archive", "--extract", "aaaa", "").status).toBe(2);
+  expect(run("archive", "--extract", "aaaa", at("out")).stderr).toContain("has changed since");
 });

@@ -1,4 +1,3 @@
-import { rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { isSystemError } from "../readers/errors.js";
 import { cacheFolder } from "../storage/folders.js";
@@ -6,7 +5,7 @@ import { truncate } from "../text/truncate.js";
 import { IndexFile, StaleIndex, type Table } from "./indexing/index-file.js";
 import { deletedFiles, isStale, type RefreshOptions, refresh } from "./indexing/refresh.js";
 import { type Sqlite, sqliteCode, withLock } from "./indexing/sqlite.js";
-import type { LogFile } from "./log-files.js";
+import { isNamedAsSession, type LogFile } from "./log-files.js";
 import { groupSessions, type Session, type Source } from "./sessions.js";
 import { findSources } from "./sources.js";
 
@@ -44,7 +43,6 @@ export async function withLibrary<T>(options: LibraryOptions, work: (library: Li
       if (!isDamage(error)) throw error;
       if (!(error instanceof StaleIndex)) options.warn("the index was damaged, and is being rebuilt");
       IndexFile.remove(path);
-      if (sqliteCode(error) === "NOTADB") rmSync(`${path}.lock`, { force: true });
       return attempt(path);
     });
   } catch (error) {
@@ -113,10 +111,9 @@ async function withIndex<T>(
   }
 }
 
-/** Any folder has JSON files that were never meant as logs, so only those with a log's kind of name are told of. */
 function reportStrangers(sources: Source[], warn: (message: string) => void): void {
   const strangers = sources.filter(
-    ({ digest, path }) => digest.problem && /(?<!journal)\.jsonl|session-[^/\\]*$/.test(path),
+    ({ digest, path }) => digest.problem && isNamedAsSession(path) && !path.includes("journal.jsonl"),
   );
   for (const { digest } of strangers.slice(0, MAX_NAMED)) warn(digest.problem ?? "");
   const more = strangers.slice(MAX_NAMED).map(({ path }) => basename(path));

@@ -1,6 +1,6 @@
 import { type Dirent, readdirSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { join, resolve, sep } from "node:path";
+import { basename, join, resolve, sep } from "node:path";
 import { causeOf, isSystemError } from "../readers/errors.js";
 import { recordingsFolder, runsFolder } from "../storage/folders.js";
 
@@ -38,6 +38,11 @@ export function isLogPath(path: string): boolean {
 
 function isLogName(name: string): boolean {
   return LOG_NAME.test(name) && !OTHER_FILE.test(name);
+}
+
+/** Any folder has JSON files that were never meant as logs. One with such a name was, even if we cannot read it. */
+export function isNamedAsSession(path: string): boolean {
+  return /\.jsonl|^session-/.test(basename(path));
 }
 
 /** A path less the extensions of a log. */

@@ -1,4 +1,4 @@
-import { mkdirSync } from "node:fs";
+import { existsSync, mkdirSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { listCopies, storedName } from "../../library/archive/copies.js";
 import { extractCopies } from "../../library/archive/extract.js";
@@ -6,9 +6,9 @@ import { familyOf } from "../../library/archive/family.js";
 import { ArchiveWriter, type Stored } from "../../library/archive/store.js";
 import { filterSessions } from "../../library/filters.js";
 import { DEPTH } from "../../library/indexing/digest.js";
-import { withLock } from "../../library/indexing/sqlite.js";
+import { sqliteCode, withLock } from "../../library/indexing/sqlite.js";
 import type { Library } from "../../library/library.js";
-import { subagentPlace } from "../../library/log-files.js";
+import { isNamedAsSession, subagentPlace } from "../../library/log-files.js";
 import { resolveSession } from "../../library/resolve.js";
 import { causeOf, isSystemError } from "../../readers/errors.js";
 import { archiveFolder } from "../../storage/folders.js";
@@ -82,23 +82,23 @@ function jobsFor({ sessions, others }: Library, flags: ArchiveFlags): Job[] {
   const isFiltered = Object.values(filters).some((value) => value !== undefined);
   const unread = isFiltered
     ? []
-    : others.filter(({ copyOf, path, size }) => !copyOf && size > 0 && path.includes(".jsonl"));
+    : others.filter(({ copyOf, path, size }) => !copyOf && size > 0 && isNamedAsSession(path));
   return [...jobs, ...unread.map(({ path }) => ({ log: path, subagentLogs: [], sessionId: "" }))];
 }
 
 async function storeAll(jobs: Job[], folder: string): Promise<{ stored: Stored[]; failures: string[] }> {
   const status = statusLine();
-  const [stored, failures]: [Stored[], string[]] = [[], []];
+  const stored: Stored[] = [];
+  const failures = new Set<string>();
+  const fail = (what: string, cause: string) => failures.add(`cannot archive ${what}: ${cause}`);
   const queue = jobs.values();
   const work = async (writer: ArchiveWriter) => {
     for (const { log, subagentLogs, sessionId } of queue) {
       try {
-        stored.push(await writer.store(familyOf(log, subagentLogs, sessionId)));
+        stored.push(await writer.store(familyOf(log, subagentLogs, sessionId, fail)));
       } catch (error) {
         if (!isSystemError(error) || error.code === "ENOSPC" || error.code === "EDQUOT") throw error;
-        failures.push(
-          `cannot archive ${log}: ${error.path && error.path !== log ? `${error.path}: ` : ""}${causeOf(error)}`,
-        );
+        fail(error.path && error.path !== log ? `${log}: ${error.path}` : log, causeOf(error));
       }
       status(() => `Archiving… ${formatCount(stored.length)} of ${plural(jobs.length, "session")}`);
     }
@@ -116,14 +116,15 @@ async function storeAll(jobs: Job[], folder: string): Promise<{ stored: Stored[]
       },
     );
   } catch (error) {
-    if (!isSystemError(error)) throw error;
+    if (!isSystemError(error) && !sqliteCode(error)) throw error;
+    const cause = isSystemError(error) ? causeOf(error) : (error as Error).message;
     throw new ExplainedError(
-      `cannot write to ${folder}: ${causeOf(error)}. What was archived before is whole; run it again once that is mended.`,
+      `cannot write to ${folder}: ${cause}. What was archived before is whole; run it again once that is mended.`,
     );
   } finally {
     clearStatus();
   }
-  return { stored, failures };
+  return { stored, failures: [...failures] };
 }
 
 export async function extract(session: string, folder: string, { root, json, quiet }: ArchiveFlags): Promise<void> {
@@ -143,6 +144,10 @@ export async function extract(session: string, folder: string, { root, json, qui
     if (json) output.write(jsonLine({ files: paths }));
     else if (!quiet) output.write(sanitize(paths.map((each) => `${each}\n`).join("")));
     output.flush();
+    const log = join(copy.anchor, copy.log);
+    const size = existsSync(log) ? statSync(log).size : undefined;
+    if (!copy.isEarlier && size !== undefined && size !== copy.files.find((file) => file.path === copy.log)?.size)
+      note(`${log} has changed since this copy was made. To bring the copy up to date: toolreel archive`);
   } catch (error) {
     throw isSystemError(error) ? new ExplainedError(`cannot extract to ${folder}: ${causeOf(error)}`) : error;
   }

@@ -123,7 +123,7 @@ Examples:
   toolreel archive --extract 5c0375b4 ~/.claude`,
     )
     .action(async (folder: string | undefined, flags: ArchiveFlags) => {
-      if ((folder === undefined) !== (flags.extract === undefined))
+      if ((folder ?? flags.extract) !== undefined && !(folder && flags.extract))
         command.error("to extract, give both: --extract SESSION DIR");
       const { archive, extract } = await import("./archive.js");
       await (folder && flags.extract ? extract(flags.extract, folder, flags) : archive(flags));

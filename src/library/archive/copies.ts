@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
+import { causeOf, isSystemError } from "../../readers/errors.js";
 import { archiveFolder } from "../../storage/folders.js";
 import { asFields, asList, parseJson } from "../../transcript/values.js";
 
@@ -16,6 +17,8 @@ export interface StoredFile {
   size: number;
   modified: number;
   sha256: string;
+  /** Of the copy, to notice one that was cut short. */
+  storedSize: number;
 }
 
 export interface Manifest {
@@ -50,7 +53,7 @@ export function listCopies(warn: (message: string) => void): Copy[] {
   const root = archiveFolder();
   if (!existsSync(root)) return [];
   const catalog = asFields(readJson(join(root, CATALOG)));
-  const copies = readdirSync(root).flatMap((name) => {
+  const copies = namesIn(root, warn).flatMap((name) => {
     const [, session, number] = COPY_NAME.exec(name) ?? [];
     if (!session || name.startsWith(".")) return [];
     const folder = join(root, name);
@@ -65,6 +68,16 @@ export function listCopies(warn: (message: string) => void): Copy[] {
     latest.set(copy.session, copy);
   }
   return copies;
+}
+
+function namesIn(folder: string, warn: (message: string) => void): string[] {
+  try {
+    return readdirSync(folder);
+  } catch (error) {
+    if (!isSystemError(error)) throw error;
+    warn(`cannot read ${folder}: ${causeOf(error)}`);
+    return [];
+  }
 }
 
 function readJson(path: string): unknown {

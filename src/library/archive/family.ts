@@ -1,5 +1,6 @@
-import { lstatSync, readdirSync } from "node:fs";
-import { basename, dirname, join, relative } from "node:path";
+import { accessSync, constants, lstatSync, readdirSync } from "node:fs";
+import { basename, dirname, join, relative, sep } from "node:path";
+import { causeOf, isSystemError } from "../../readers/errors.js";
 import { stemOf } from "../log-files.js";
 
 /** The ends of the agents' own layouts. What comes before is the agent's folder. */
@@ -13,8 +14,13 @@ export interface Family {
   paths: string[];
 }
 
-/** All the files that an agent keeps for one session: its logs, saved outputs and file backups. No link is followed. */
-export function familyOf(log: string, subagentLogs: string[], sessionId: string): Family {
+type OnUnreadable = (path: string, cause: string) => void;
+
+/**
+ * All the files that an agent keeps for one session: its logs, saved outputs and file backups. No link is followed, and
+ * a file that cannot be read is left out, so that the rest are still saved.
+ */
+export function familyOf(log: string, subagentLogs: string[], sessionId: string, onUnreadable: OnUnreadable): Family {
   const layout = LAYOUTS.exec(log);
   const anchor = layout
     ? log.slice(0, layout.index) || "/"
@@ -31,14 +37,21 @@ export function familyOf(log: string, subagentLogs: string[], sessionId: string)
     ]),
     join(folder, "..", ".project_root"),
   ];
-  const paths = [log, ...places.flatMap(filesAt)]
-    .map((path) => relative(anchor, path))
-    .filter((path) => !path.startsWith(".."));
-  return { anchor, log: relative(anchor, log), paths: [...new Set(paths)] };
+  const isInside = (path: string) => relative(anchor, path).split(sep)[0] !== "..";
+  const paths = [log, ...places.filter(isInside).flatMap((place) => filesAt(place, onUnreadable))];
+  return { anchor, log: relative(anchor, log), paths: [...new Set(paths.map((path) => relative(anchor, path)))] };
 }
 
-function filesAt(path: string): string[] {
-  const stats = lstatSync(path, { throwIfNoEntry: false });
-  if (stats?.isDirectory()) return readdirSync(path).flatMap((name) => filesAt(join(path, name)));
-  return stats?.isFile() ? [path] : [];
+function filesAt(path: string, onUnreadable: OnUnreadable): string[] {
+  try {
+    const stats = lstatSync(path, { throwIfNoEntry: false });
+    if (stats?.isDirectory()) return readdirSync(path).flatMap((name) => filesAt(join(path, name), onUnreadable));
+    if (!stats?.isFile()) return [];
+    accessSync(path, constants.R_OK);
+    return [path];
+  } catch (error) {
+    if (!isSystemError(error)) throw error;
+    if (error.code !== "ENOENT" && error.code !== "ENOTDIR") onUnreadable(path, causeOf(error));
+    return [];
+  }
 }

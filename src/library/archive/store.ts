@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { createReadStream, createWriteStream, mkdirSync, readdirSync, rmSync } from "node:fs";
+import { createReadStream, createWriteStream, existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { copyFile, link, mkdir, mkdtemp, open, rename, rm, stat, utimes, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { PassThrough } from "node:stream";
@@ -56,9 +56,9 @@ export class ArchiveWriter {
     for (const path of paths) {
       const { size, mtimeMs } = await stat(join(anchor, path));
       const old = had.get(path);
-      const isThere = before && (await stat(join(before.folder, storedName({ path }))).catch(() => false));
-      if (!isThere) had.delete(path);
-      if (!isThere || old?.size !== size || old.modified !== mtimeMs) changed.push(path);
+      const copy = before && (await stat(join(before.folder, storedName({ path }))).catch(() => undefined));
+      if (!copy) had.delete(path);
+      if (old?.size !== size || old.modified !== mtimeMs || old.storedSize !== copy?.size) changed.push(path);
     }
     if (changed.length === 0) return { outcome: "unchanged", bytes: 0, storedBytes: 0 };
 
@@ -67,15 +67,18 @@ export class ArchiveWriter {
       const files = new Map(had);
       const stored: Stored = { outcome: before ? "updated" : "new", bytes: 0, storedBytes: 0 };
       for (const path of changed) {
-        const { file, extendsOld, storedBytes } = await pack(anchor, path, draft, had.get(path));
+        const { file, extendsOld } = await pack(anchor, path, draft, had.get(path));
         files.set(path, file);
         stored.bytes += file.size;
-        stored.storedBytes += storedBytes;
+        stored.storedBytes += file.storedSize;
         if (!extendsOld) stored.outcome = "kept both";
       }
       // With those that the agent has deleted since.
-      for (const file of had.values())
-        if (before && !changed.includes(file.path)) await share(before.folder, draft, storedName(file));
+      for (const file of had.values()) {
+        if (!before || changed.includes(file.path)) continue;
+        if (existsSync(join(before.folder, storedName(file)))) await share(before.folder, draft, storedName(file));
+        else files.delete(file.path);
+      }
       const manifest: Manifest = { version: ARCHIVE_VERSION, anchor, log, files: [...files.values()] };
       await writeFile(join(draft, MANIFEST), JSON.stringify(manifest), { mode: 0o600, flush: true });
 
@@ -134,8 +137,8 @@ async function pack(anchor: string, path: string, draft: string, old: StoredFile
     output,
   );
   await utimes(target, modified / 1000, modified / 1000);
-  const file: StoredFile = { path, size, modified, sha256: whole.digest("hex") };
-  return { file, extendsOld: !old || start.digest("hex") === old.sha256, storedBytes: output.bytesWritten };
+  const file: StoredFile = { path, size, modified, sha256: whole.digest("hex"), storedSize: output.bytesWritten };
+  return { file, extendsOld: !old || start.digest("hex") === old.sha256 };
 }
 
 async function share(from: string, to: string, name: string): Promise<void> {

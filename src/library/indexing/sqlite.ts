@@ -1,3 +1,4 @@
+import { truncateSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import Database from "libsql";
 
@@ -63,7 +64,7 @@ export function sqliteCode(error: unknown): string | undefined {
 export async function withLock<T>(path: string, onWait: () => void, work: () => Promise<T>): Promise<T> {
   const lock = new Sqlite(path, 0);
   try {
-    while (!tryToBegin(lock)) {
+    while (!tryToBegin(lock, path)) {
       onWait();
       await setTimeout(LOCK_POLL_MS);
     }
@@ -73,12 +74,14 @@ export async function withLock<T>(path: string, onWait: () => void, work: () => 
   }
 }
 
-function tryToBegin(lock: Sqlite): boolean {
+function tryToBegin(lock: Sqlite, path: string): boolean {
   try {
     lock.exec("PRAGMA journal_mode = MEMORY; BEGIN IMMEDIATE");
     return true;
   } catch (error) {
-    if (sqliteCode(error) === "BUSY") return false;
-    throw error;
+    // Emptied and not deleted, so that all who wait still wait for the same file.
+    if (sqliteCode(error) === "NOTADB") truncateSync(path);
+    else if (sqliteCode(error) !== "BUSY") throw error;
+    return false;
   }
 }
