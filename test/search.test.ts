@@ -1,3 +1,4 @@
+import { utimesSync } from "node:fs";
 import fc from "fast-check";
 import { beforeAll, expect, test } from "vitest";
 import { withLibrary } from "../src/library/library.js";
@@ -6,6 +7,7 @@ import { search } from "../src/library/search/search.js";
 import { snippetOf } from "../src/library/search/snippet.js";
 import { assistant, call, failure, result, sidechain, user } from "./support/claude.js";
 import * as codex from "./support/codex.js";
+import { write } from "./support/files.js";
 import { homeWith, ID, inSession, logOf } from "./support/library.js";
 import { inTerminal } from "./support/terminal.js";
 
@@ -147,4 +149,21 @@ test("the picker finds a session by its text, and opens it at the hit", async (c
   await terminal.shows(/Bash\(npm run build/);
   terminal.type("\x03");
   expect(await terminal.ended()).toBe(0);
+});
+
+test.for([
+  ["修复", "修改之后再复制，然后修复", "修复"],
+  ['"return early"', `return\n${" ".repeat(32)}early`, "return early"],
+])("the snippet for %s marks the words in a row", ([query, text, marked]) => {
+  const snippet = snippetOf(text, parseQuery(query).patterns);
+  expect(snippet.highlights.map((range) => snippet.text.slice(...range))).toEqual([marked]);
+});
+
+test("a hit that an earlier copy also has opens in the log itself", () => {
+  const history = inSession("a", [user("A needle"), assistant("Lost")]);
+  const { at, json } = homeWith({ [logOf("a")]: history });
+  json("archive");
+  write(at(logOf("a")), history.slice(0, 1));
+  utimesSync(at(logOf("a")), 1, 1);
+  expect(json("search", "needle")).toMatchObject([{ path: at(logOf("a")) }]);
 });

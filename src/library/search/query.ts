@@ -4,6 +4,7 @@ import { spaceOut, splitHumps } from "./words.js";
 const MIN_PREFIX_LENGTH = 3;
 const MAX_TERMS = 50;
 const ASCII_WORD = /[a-z\d]+/gi;
+const ASCII = /^[ -~]*$/;
 
 export interface Query {
   /** For FTS5. Missing if the texts must be scanned. */
@@ -17,7 +18,7 @@ const escaped = (text: string) => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
 /** Loading Unicode's tables takes a few milliseconds, which most queries can do without. */
 function tokensOf(text: string): string[] {
   return (
-    (/^[ -~]*$/.test(text) ? text.match(ASCII_WORD) : spaceOut(text).match(/[\p{L}\p{N}\p{M}\p{So}\p{Co}]+/gu))?.filter(
+    (ASCII.test(text) ? text.match(ASCII_WORD) : spaceOut(text).match(/[\p{L}\p{N}\p{M}\p{So}\p{Co}]+/gu))?.filter(
       (token) => !/^[\p{So}\p{M}]+$/u.test(token),
     ) ?? []
   );
@@ -45,7 +46,9 @@ export function parseQuery(text: string): Query {
     const parts = tokens
       .flatMap((token) => splitHumps(token).split(" "))
       .map((part) => [...withoutAccents(part)].map(anyAccent).join(""));
-    return new RegExp(parts.join("[^a-z\\d]{0,20}?"), "gi");
+    return ASCII.test(tokens.join(""))
+      ? new RegExp(parts.join("[^a-z\\d]{0,200}?"), "gi")
+      : new RegExp(parts.join("[^\\p{L}\\p{N}]{0,200}?"), "giu");
   });
   return { match: match.join(" AND "), patterns };
 }

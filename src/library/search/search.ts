@@ -105,7 +105,10 @@ export function search({ sessions: all, sql }: Library, query: Query, options: S
   }
 
   const sessionOf = ([file]: Row) => owners.get(file)?.session as Session;
-  const groups = ranked(withoutCopies(rows, sessionOf), sessionOf);
+  const isEarlier = ([file]: Row) => Number(owners.get(file)?.source.copyOf?.isEarlier ?? false);
+  // History that a fork copied is found in the session that it counts for, and in the latest copy that has it.
+  const byOwner = (a: Row, b: Row) => byClaim(sessionOf(a), sessionOf(b)) || isEarlier(a) - isEarlier(b);
+  const groups = ranked(withoutCopies(rows, byOwner), sessionOf);
   let left = options.limit;
   const shown = groups.flatMap(([session, matches]) => {
     const hits = matches.slice(0, Math.min(options.perSession, left)).map((row): Hit => {
@@ -119,7 +122,6 @@ export function search({ sessions: all, sql }: Library, query: Query, options: S
         tool: tool ?? undefined,
         isFailure: isFailure === 1,
         time: time ?? undefined,
-
         snippet: snippetOf(text, query.patterns),
       };
     });
@@ -135,10 +137,10 @@ export function search({ sessions: all, sql }: Library, query: Query, options: S
 
 const scoreOf = ([, , , , kind, , , , rank]: Row) => rank * (WEIGHTS[kind] ?? 1);
 
-/** History that a fork copied is found in the session that it counts for. */
-function withoutCopies(rows: Row[], sessionOf: (row: Row) => Session): Row[] {
+/** Of the rows for one block, keeps the first in that order. */
+function withoutCopies(rows: Row[], order: (a: Row, b: Row) => number): Row[] {
   return [...groupBy(rows, ([, , , key]) => key).values()].map((copies) =>
-    copies.reduce((first, row) => (byClaim(sessionOf(row), sessionOf(first)) < 0 ? row : first)),
+    copies.reduce((first, row) => (order(row, first) < 0 ? row : first)),
   );
 }
 
