@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { call, failure, progress, record, result, sidechain, user } from "./support/claude.js";
 import { toolreel } from "./support/cli.js";
 import * as codex from "./support/codex.js";
-import { folderWith, jsonl } from "./support/files.js";
+import { folderWith, jsonl, write } from "./support/files.js";
 import * as gemini from "./support/gemini.js";
 import { homeWith, ID, inSession, logOf, reply } from "./support/library.js";
 import { CORPUS, needCorpus } from "./support/needs.js";
@@ -134,6 +134,7 @@ test("filters, and days in a time zone", () => {
   });
   for (const wrong of [
     ["--since", "2026-02-30"],
+    ["--since", "2026-02-30T10:00"],
     ["--timezone", "Mars"],
     ["--agent", "eliza"],
   ])
@@ -211,4 +212,18 @@ test("the corpus has the known tokens and cost, however deeply it was read", (co
   expect(deep.json("list", ...root)).toEqual(listed);
   // Eleven more calls are known only from progress records.
   expect(sum(listed, "calls")).toBe(2249 + 11);
+});
+
+test("--project takes a tilde for the home folder", () => {
+  const { at, home, json } = homeWith({});
+  write(at(logOf("a")), inSession("a", [user("Go")], { cwd: join(home, "app") }));
+  expect(json("list", "--project=~/app")).toHaveLength(1);
+});
+
+test("a log that cannot be counted is named as it was given", () => {
+  expect(toolreel(["stats", "-"], { input: "plain" }).stderr).toContain("standard input is not a log");
+  expect(toolreel(["stats", "/no/such.jsonl"])).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining("cannot read /no/such.jsonl"),
+  });
 });

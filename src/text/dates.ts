@@ -8,7 +8,7 @@ export function parsePeriod(text: string, now: Date): { start: number; end: numb
   const [, count, unit = ""] = /^(\d+(?:\.\d+)?)([mhdw])$/.exec(text) ?? [];
   const moment = count
     ? now.getTime() - Number(count) * (UNIT_MS[unit] ?? 0)
-    : /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d/.test(text)
+    : /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d/.test(text) && parsePeriod(text.slice(0, 10), now)
       ? Date.parse(text)
       : Number.NaN;
   if (!Number.isNaN(moment)) return { start: moment, end: moment };

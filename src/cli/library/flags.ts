@@ -1,3 +1,4 @@
+import { homedir } from "node:os";
 import { type Command, InvalidArgumentError } from "commander";
 import type { Filters } from "../../library/filters.js";
 import { parsePeriod } from "../../text/dates.js";
@@ -29,7 +30,8 @@ export function filtersOf({ project, agent, model, since, until, timezone }: Lib
   if (timezone) process.env.TZ = timezone;
   const now = new Date();
   return {
-    project,
+    // `stats` shows folders so, and a shell leaves the tilde in `--project=~/app`.
+    project: project?.replace(/^~(?=\/|$)/, () => homedir()),
     agent,
     model,
     since: parsePeriod(since ?? "", now)?.start,

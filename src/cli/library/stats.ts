@@ -1,4 +1,4 @@
-import { createWriteStream, existsSync, mkdtempSync, readdirSync, rmSync, statSync } from "node:fs";
+import { accessSync, constants, createWriteStream, mkdtempSync, readdirSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
@@ -12,7 +12,7 @@ import { findSources } from "../../library/sources.js";
 import { spendingBy, toolStats } from "../../library/stats.js";
 import { describeCost } from "../../pricing/bill.js";
 import { loadPrices, pricesPath } from "../../pricing/overrides.js";
-import { LogError } from "../../readers/errors.js";
+import { causeOf, isSystemError, LogError } from "../../readers/errors.js";
 import { plural } from "../../text/format.js";
 import { note, Output } from "../output.js";
 import { sessionSource } from "../session-source.js";
@@ -29,13 +29,13 @@ export async function stats(session: string | undefined, flags: StatsFlags): Pro
   try {
     const path = join(scratch, "standard-input.jsonl");
     await pipeline(process.stdin, createWriteStream(path));
-    await count(path, flags);
+    await count(path, flags, "standard input");
   } finally {
     rmSync(scratch, { recursive: true });
   }
 }
 
-async function count(path: string | undefined, flags: StatsFlags): Promise<void> {
+async function count(path: string | undefined, flags: StatsFlags, name = path): Promise<void> {
   const { by = path ? "model" : "day", root: roots } = flags;
   const filters = filtersOf(flags);
   const options: Omit<LibraryOptions, "warn"> = {
@@ -50,7 +50,7 @@ async function count(path: string | undefined, flags: StatsFlags): Promise<void>
   }));
   const isNamed = (file: LogFile) => file.path === path;
   const problem = library.others.find(isNamed)?.digest.problem;
-  if (problem) throw new LogError(problem);
+  if (path && problem) throw new LogError(problem.replace(path, () => name ?? path));
 
   const printed = library.others.find(isNamed)?.digest.info.id;
   const named = path
@@ -69,7 +69,7 @@ async function count(path: string | undefined, flags: StatsFlags): Promise<void>
   output.flush();
 
   printWarnings();
-  if (chosen.size === 0) note(path && named.length === 0 ? `${path} has no messages` : whyNoSessions(named, roots));
+  if (chosen.size === 0) note(path && named.length === 0 ? `${name} has no messages` : whyNoSessions(named, roots));
   else if (totals.responses === 0 && by !== "tool") note("no response with a count of its tokens matches");
   if (totals.unpriced.length > 0 && by !== "tool")
     note(`${flags.csv ? `${describeCost(totals)}. ` : ""}You can give prices in ${pricesPath()}`);
@@ -87,7 +87,11 @@ function countCopied(named: Session[], all: Session[]): number {
 
 /** A log under the roots is counted among the others, as it may have copied from them. Any other has only its subagents. */
 function filesAround(path: string, roots: string[] | undefined): LogFile[] {
-  if (!existsSync(path)) throw new LogError(`cannot read ${path}: there is no such file`);
+  try {
+    accessSync(path, constants.R_OK);
+  } catch (error) {
+    throw isSystemError(error) ? new LogError(`cannot read ${path}: ${causeOf(error)}`) : error;
+  }
   const all = findSources(roots);
   const { ino, size, mtimeMs: modified } = statSync(path);
   const twin =
@@ -101,7 +105,11 @@ function filesAround(path: string, roots: string[] | undefined): LogFile[] {
 }
 
 function siblingAgents(folder: string): string[] {
-  return readdirSync(folder)
-    .filter((name) => /^agent-.*\.jsonl|^[\da-f-]{36}$/.test(name))
-    .map((name) => join(folder, name));
+  try {
+    return readdirSync(folder)
+      .filter((name) => /^agent-.*\.jsonl|^[\da-f-]{36}$/.test(name))
+      .map((name) => join(folder, name));
+  } catch {
+    return [];
+  }
 }
