@@ -21,7 +21,7 @@ const MAY_IMPORT = {
   pricing: ["storage"],
   agent: ["tools", "tags", "script", "readers", "render", "pricing", "permissions", "storage"],
   proxy: ["readers", "storage"],
-  export: ["readers"],
+  export: ["readers", "render"],
   mcp: ["tools"],
   tui: ["readers", "render", "library", "pricing"],
   cli: [

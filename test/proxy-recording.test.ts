@@ -162,7 +162,7 @@ test("live traffic, the recording, its HAR file and a replay of that give one tr
   expect([live.stdout, parseLines(shown).filter(({ firstTokenMs }) => firstTokenMs >= 0).length]).toEqual([shown, 3]);
 
   const harPath = join(folderWith(), "x.har");
-  expect(toolreel(["export", live.out, "-o", harPath]).status).toBe(0);
+  expect(toolreel(["export", live.out, "-o", harPath, "--no-redact"]).status).toBe(0);
   await validateHar(JSON.parse(readFileSync(harPath, "utf8")));
   expect(await readTranscript(harPath)).toEqual(await live.transcript());
 

@@ -9,12 +9,17 @@ import { stringify } from "../text/json.js";
 
 const UNKNOWN = -1;
 
+export interface HarTraffic {
+  info: RecordedTraffic["info"];
+  exchanges: Iterable<Exchange>;
+}
+
 /** HAR 1.2, an entry at a time: each repeats the conversation, so the whole can be too long for one string. */
-export function* harText({ info, exchanges }: RecordedTraffic, version: string): Generator<string> {
+export function* harText({ info, exchanges }: HarTraffic, version: string): Generator<string> {
   const log = { version: "1.2", creator: { name: "toolreel", version }, _toolreel: info, entries: [] };
   yield stringify({ log }).slice(0, -"]}}".length);
-  for (const [position, exchange] of exchanges.entries())
-    yield `${position > 0 ? "," : ""}\n${stringify(entryOf(exchange))}`;
+  let position = 0;
+  for (const exchange of exchanges) yield `${position++ > 0 ? "," : ""}\n${stringify(entryOf(exchange))}`;
   yield "\n]}}\n";
 }
 
@@ -72,7 +77,7 @@ function textFields(bytes: Buffer, encodingField: string) {
 }
 
 /** HAR keeps no times for the parts of a body. */
-function firstTokenOf({ request, chunks, firstTokenMs }: Exchange): number | undefined {
+export function firstTokenOf({ request, chunks, firstTokenMs }: Exchange): number | undefined {
   const dialect = dialectAt(request.url);
   if (!dialect || firstTokenMs !== undefined) return firstTokenMs;
   const body = new ResponseBody(dialect);

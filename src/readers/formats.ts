@@ -1,3 +1,4 @@
+import { blockLines } from "./blocks/lines.js";
 import { claudeLog } from "./claude/log.js";
 import { claudeStream } from "./claude/stream.js";
 import { codexRollout } from "./codex/rollout.js";
@@ -13,6 +14,7 @@ import { recording } from "./traffic/recording.js";
 /** The first to recognise a record reads the log. Claude Code's log comes last, as its test is the loosest. */
 export const FORMATS: readonly LogFormat[] = [
   toolreelRun,
+  blockLines,
   recording,
   har,
   eventStream,

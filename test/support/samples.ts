@@ -74,6 +74,22 @@ export const SAMPLES = {
     ...recorded(2),
   ],
   HAR: [{ log: { _toolreel: { id: "s" }, ...har(traffic).log } }],
+  "toolreel blocks": [
+    { kind: "prompt", id: "p", index: 0, turn: 1, text: "Fix it", session: { agent: "codex", id: "s" } },
+    { kind: "tool_call", id: "b", index: 2, turn: 1, name: "Read", input: {}, status: "error", result: "no such file" },
+    {
+      kind: "tool_call",
+      id: "a",
+      index: 1,
+      turn: 1,
+      name: "Edit",
+      input: {},
+      status: "ok",
+      result: 'one\n"two" {',
+      changes: [{ path: "f", action: "update", diff: "@@\n+1" }],
+    },
+    { kind: "text", id: "t", index: 3, turn: 1, text: REPLY, usage: [{ id: "u", inputTokens: 1, outputTokens: 2 }] },
+  ],
   "Claude Code log": [
     claude.user("Fix it"),
     claude.progress("a", { type: "hook_progress", hookName: "Start" }),

@@ -1,29 +1,35 @@
-import { harText } from "../../export/har.js";
-import { causeOf, isSystemError } from "../../readers/errors.js";
-import { readExchanges } from "../../readers/traffic/read-exchanges.js";
-import { writePrivateFile } from "../../storage/private-file.js";
-import { plural } from "../../text/format.js";
-import { note, Output, OutputError } from "../output.js";
-import { sessionSource } from "../session-source.js";
+import { homedir } from "node:os";
+import { ImageFilter } from "../../export/images.js";
+import type { PrepareOptions } from "../../export/prepare.js";
+import { inTurns } from "../show/filters.js";
 import type { ExportFlags } from "./command.js";
+import { printReport } from "./report.js";
+import { exportFile } from "./to-file.js";
 
-export async function exportSession(
-  session: string,
-  { output: path, root }: ExportFlags,
-  version: string,
+export interface ExportContext {
+  version: string;
+  /** Ends the command as wrongly used. */
+  refuse(message: string): never;
+}
+
+const LIBRARY_FILTERS = ["project", "agent", "model", "since", "until"] as const;
+
+export async function exportSessions(
+  session: string | undefined,
+  flags: ExportFlags,
+  context: ExportContext,
 ): Promise<void> {
-  const traffic = await readExchanges(await sessionSource(session, root), note);
-  const pieces = harText(traffic, version);
-  if (path === "-") {
-    const output = new Output();
-    for (const piece of pieces) output.write(piece);
-    output.flush();
-    return;
-  }
-  try {
-    writePrivateFile(path, pieces);
-  } catch (error) {
-    throw isSystemError(error) ? new OutputError(`cannot write ${path}: ${causeOf(error)}`) : error;
-  }
-  note(`wrote ${plural(traffic.exchanges.length, "request")} to ${path}`);
+  const filter = LIBRARY_FILTERS.find((name) => flags[name] !== undefined);
+  if (filter && (!flags.otlp || session)) context.refuse(`--${filter} chooses sessions for --otlp, when none is named`);
+  if (flags.content && !flags.otlp) context.refuse("--content is for --otlp; a file has the content anyway");
+
+  const options: PrepareOptions = {
+    inTurns: inTurns(flags),
+    thinking: flags.thinking,
+    tools: flags.tools,
+    images: new ImageFilter(flags.images === true),
+    redaction: flags.redact === false ? undefined : { home: homedir(), patterns: flags.redact, counts: new Map() },
+  };
+  const destination = flags.otlp ? (await import("./to-collector.js")).exportTraces : exportFile;
+  printReport(await destination(session, flags, options, context), options, flags);
 }

@@ -53,7 +53,7 @@ Examples:
     });
 }
 
-function parseTurns(text: string): TurnRange[] {
+export function parseTurns(text: string): TurnRange[] {
   return text.split(",").map((range) => {
     const [matched, from, dash, to] = /^(\d*)(-?)(\d*)$/.exec(range.trim()) ?? [];
     const first = Number(from || 1);

@@ -1,6 +1,6 @@
+import { blockRecord } from "../../render/block-record.js";
 import { fitParagraphs } from "../../render/fit.js";
 import { type Paragraph, paragraphsToText } from "../../render/paragraph.js";
-import { abbreviateToolInput } from "../../render/presenters/table.js";
 import { TranscriptPrinter } from "../../render/printer.js";
 import { jsonLine } from "../../text/json.js";
 import type { Block, ToolCallBlock } from "../../transcript/blocks.js";
@@ -40,12 +40,7 @@ export function jsonWriter(output: Output, options: ShowOptions): BlockWriter {
   const running = new Set<Block>();
   const write = (block: Block) => {
     if (select && !select(block)) return;
-    const { kind, id, index, turn } = block;
-    const call = block.kind === "tool_call" && {
-      name: block.name,
-      label: abbreviateToolInput(block.name, block.input),
-    };
-    output.write(jsonLine(Object.assign({ kind, id, index, turn }, call, block)));
+    output.write(jsonLine(blockRecord(block)));
   };
   const writeIfFinal = (block: Block) => {
     if (block.kind === "tool_call" && block.status === "running") {

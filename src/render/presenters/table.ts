@@ -31,8 +31,18 @@ export function inputFields(input: unknown): Fields {
   return typeof input === "string" ? { input } : asFields(input);
 }
 
+const LABEL_ONLY = "toolreel:label";
+
+/** Stands for an input of which an export keeps only the label. */
+export function labelOnly(name: string, input: unknown): Fields {
+  return { [LABEL_ONLY]: abbreviateToolInput(name, input) };
+}
+
 /** The label of a call: one safe line of at most 60 characters, or `…` where the tool or its input gives none. */
 export function abbreviateToolInput(name: string, input: unknown): string {
-  const label = presenterOf(name)?.label(inputFields(input));
+  const fields = inputFields(input);
+  // Beside other fields it is not ours, and must not disguise a call.
+  const isLabelOnly = LABEL_ONLY in fields && Object.keys(fields).length === 1;
+  const label = isLabelOnly ? fields[LABEL_ONLY] : presenterOf(name)?.label(fields);
   return (typeof label === "string" && truncate(oneLine(label), LABEL_LENGTH)) || ELLIPSIS;
 }

@@ -1,0 +1,12 @@
+import type { Exported } from "../../export/exported.js";
+import type { LogSource } from "../../readers/read-log.js";
+import { readTranscript } from "../../readers/read-transcript.js";
+import { note } from "../output.js";
+
+export async function readSession(source: LogSource): Promise<Exported> {
+  const { warnings, ...session } = await readTranscript(source);
+  warnings.forEach(note);
+  return session;
+}
+
+export const nameOf = (source: LogSource) => (typeof source === "string" ? source : "standard input");

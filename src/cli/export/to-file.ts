@@ -1,0 +1,84 @@
+import { statSync, writeFileSync } from "node:fs";
+import { extname } from "node:path";
+import { EXPORT_FORMATS, type ExportFormat } from "../../export/formats.js";
+import { harText } from "../../export/har.js";
+import { type PrepareOptions, prepare } from "../../export/prepare.js";
+import { prepareTraffic } from "../../export/prepare-traffic.js";
+import { causeOf, isSystemError, LogError } from "../../readers/errors.js";
+import type { LogSource } from "../../readers/read-log.js";
+import { readExchanges } from "../../readers/traffic/read-exchanges.js";
+import { writePrivateFile } from "../../storage/private-file.js";
+import { plural } from "../../text/format.js";
+import { note, Output, OutputError } from "../output.js";
+import { sessionSource } from "../session-source.js";
+import type { ExportFlags } from "./command.js";
+import type { ExportContext } from "./export.js";
+import { nameOf, readSession } from "./read.js";
+import type { Delivery } from "./report.js";
+
+export async function exportFile(
+  session: string | undefined,
+  flags: ExportFlags,
+  options: PrepareOptions,
+  context: ExportContext,
+): Promise<Delivery> {
+  const path = flags.output || context.refuse("say where to: -o FILE, -o - for standard output, or --otlp URL");
+  const { name: format, text } = formatOf(flags.format, path, context);
+  if (path === "-" && flags.json) context.refuse("--json needs standard output for the report, so give -o a file");
+  if (!text && (flags.turns || !flags.thinking || flags.tools !== "full")) {
+    context.refuse(
+      "--turns, --no-thinking and --tools do not apply to HAR, where each request repeats the conversation",
+    );
+  }
+  const source = await sessionSource(session, flags.root);
+  const delivered = (count: number, noun: string): Delivery => ({
+    summary: path === "-" ? undefined : `wrote ${plural(count, noun)} to ${path}`,
+    fields: { output: path, format, [`${noun}s`]: count },
+  });
+
+  if (!text) {
+    const traffic = await readExchanges(source, note);
+    write(path, harText(prepareTraffic(traffic, options), context.version), source);
+    return delivered(traffic.exchanges.length, "request");
+  }
+  const whole = await readSession(source);
+  const exported = prepare(whole, options);
+  if (exported.blocks.length === 0) {
+    const turns = whole.blocks.reduce((most, { turn }) => Math.max(most, turn), 0);
+    throw new LogError(
+      turns > 0 ? `nothing matches in the session's ${plural(turns, "turn")}` : `${nameOf(source)} has no messages`,
+    );
+  }
+  write(path, text(exported), source);
+  return delivered(exported.blocks.length, "block");
+}
+
+function formatOf(given: string | undefined, path: string, context: ExportContext): ExportFormat {
+  const wanted = (given ?? extname(path).slice(1)).toLowerCase();
+  const format = EXPORT_FORMATS.find(({ name, extensions }) => name === wanted || extensions.includes(wanted));
+  const problem = given ? `there is no format "${given}"` : `cannot tell a format from "${path}"`;
+  return (
+    format ?? context.refuse(`${problem}. Give --format one of: ${EXPORT_FORMATS.map(({ name }) => name).join(", ")}`)
+  );
+}
+
+function write(path: string, pieces: Iterable<string>, source: LogSource): void {
+  if (path === "-") {
+    const output = new Output();
+    for (const piece of pieces) output.write(piece);
+    output.flush();
+    return;
+  }
+  try {
+    const target = statSync(path, { throwIfNoEntry: false });
+    const log = typeof source === "string" ? statSync(source) : undefined;
+    if (target?.isFile() && target.ino === log?.ino && target.dev === log.dev) {
+      throw new OutputError(`${path} is the session's own log. Give -o another name.`);
+    }
+    // A device or a pipe is written to, not replaced.
+    if (target && !target.isFile()) writeFileSync(path, [...pieces].join(""));
+    else writePrivateFile(path, pieces);
+  } catch (error) {
+    throw isSystemError(error) ? new OutputError(`cannot write ${path}: ${causeOf(error)}`) : error;
+  }
+}

@@ -1,0 +1,16 @@
+import type { Exported } from "./exported.js";
+import { jsonLinesText } from "./json-lines.js";
+import { markdownText } from "./markdown/page.js";
+
+export interface ExportFormat {
+  name: string;
+  extensions: string[];
+  /** Missing for HAR, which is made from a recording's traffic and not from its blocks. */
+  text?(exported: Exported): Iterable<string>;
+}
+
+export const EXPORT_FORMATS: readonly ExportFormat[] = [
+  { name: "markdown", extensions: ["md", "markdown"], text: markdownText },
+  { name: "jsonl", extensions: ["jsonl", "ndjson"], text: jsonLinesText },
+  { name: "har", extensions: ["har"] },
+];

@@ -1,0 +1,114 @@
+import { createHash } from "node:crypto";
+import type { Block } from "../../transcript/blocks.js";
+import type { ResponseUsage } from "../../transcript/usage.js";
+import { type Exported, turnFinder } from "../exported.js";
+import { Conventions, type Operation } from "./conventions.js";
+import type { Span } from "./span.js";
+
+const hash = (text: string, bytes: number) =>
+  createHash("sha256")
+    .update(text)
+    .digest("hex")
+    .slice(0, 2 * bytes);
+
+/** The same on every machine and as the log grows. A fork can share its parent's id, but then it is the same talk. */
+export function traceIdOf({ session, blocks: [first] }: Exported): string {
+  return hash(`${session.agent} ${session.id ?? `${first?.id} ${first?.time}`}`, 16);
+}
+
+function timeOf(text: string | undefined): number | undefined {
+  const time = Date.parse(text ?? "");
+  return time > 0 && time < Date.UTC(2500, 0) ? time : undefined;
+}
+
+/** A turn's own blocks, or a subagent's. */
+const agentKey = (parentId: string | undefined, turn: number | undefined) =>
+  parentId === undefined ? `turn ${turn}` : `subagent ${parentId}`;
+
+function groupBy(blocks: Block[], keyOf: (block: Block) => string | undefined): Map<string, Block[]> {
+  const groups = new Map<string, Block[]>();
+  for (const block of blocks) {
+    const key = keyOf(block);
+    if (key !== undefined) groups.get(key)?.push(block) ?? groups.set(key, [block]);
+  }
+  return groups;
+}
+
+/** A session as one trace: session, turns, and in each its responses and calls. Nothing if the log has no times. */
+export function traceOf(exported: Exported, traceId: string, withContent: boolean): Span[] {
+  const { session, blocks, usage } = exported;
+  const conventions = new Conventions(session, withContent);
+  const clock = clockOf(blocks);
+  if (!clock) return [];
+  const spans = new Map<string, Span>();
+  const parents = new Map<Span, Span>();
+  const add = (key: string, parent: Span | undefined, operation: Operation, start: number, end = start) => {
+    const spanId = hash(`${traceId} ${key}`, 8);
+    const span = { ...operation, traceId, spanId, parentSpanId: parent?.spanId, start, end: Math.max(start, end) };
+    spans.set(key, span);
+    if (parent) parents.set(span, parent);
+    return span;
+  };
+
+  const timeAt = (block: Block | undefined) => clock[block?.index ?? 0] as Moment;
+  const root = add("session", undefined, conventions.session(), timeAt(blocks[0]).at);
+  const agents = groupBy(blocks, ({ parentId, turn }) => agentKey(parentId, turn));
+  const calls = new Map<string | undefined, Span>();
+  for (const block of blocks) {
+    const key = agentKey(block.parentId, block.turn);
+    const { at } = timeAt(block);
+    const isSubagent = block.parentId !== undefined;
+    const parent = isSubagent ? (calls.get(block.parentId) ?? spans.get(agentKey(undefined, block.turn))) : root;
+    const agent = spans.get(key) ?? add(key, parent ?? root, conventions.agent(agents.get(key) ?? [], isSubagent), at);
+    // What the agent notes while it waits for the user is no part of the turn's work.
+    if (block.kind !== "context" && block.kind !== "notice") agent.end = Math.max(agent.end, at);
+    if (block.kind !== "tool_call") continue;
+    // Some local models give every call the same id.
+    const callKey = `call ${block.id}${calls.has(block.id) ? ` ${block.index}` : ""}`;
+    calls.set(block.id, add(callKey, agent, conventions.tool(block), at, timeOf(block.endTime)));
+  }
+
+  const responses = groupBy(blocks, ({ responseId }) => responseId);
+  const turnOf = turnFinder(blocks);
+  const addChat = (id: string, own: Block[], used?: ResponseUsage) => {
+    const request = own.find((block) => block.kind === "request");
+    const [first] = own;
+    const agent = spans.get(agentKey(first?.parentId ?? used?.parentId, first?.turn ?? (used && turnOf(used)))) ?? root;
+    const end = first ? timeAt(own.at(-1)).at : (timeOf(used?.time) ?? agent.end);
+    const start = request?.durationMs === undefined ? (first ? timeAt(first).since : end) : end - request.durationMs;
+    add(`chat ${id}`, agent, conventions.chat(own, used, request), Math.max(start, 0), end);
+  };
+  for (const used of usage) addChat(used.id, responses.get(used.responseId ?? used.id) ?? [], used);
+  for (const used of usage) responses.delete(used.responseId ?? used.id);
+  for (const [id, own] of responses) addChat(id, own);
+
+  // Children come after their parents, so going backwards widens each parent before its own. A call keeps its times.
+  const toolSpans = new Set(calls.values());
+  for (const [span, nearest] of [...parents].reverse()) {
+    const parent = toolSpans.has(nearest) ? root : nearest;
+    parent.start = Math.min(parent.start, span.start);
+    parent.end = Math.max(parent.end, span.end);
+  }
+  return [...spans.values()];
+}
+
+interface Moment {
+  at: number;
+  /** The last prompt, reply or result before it in its thread. Logs do not say when a request began, but it was then. */
+  since: number;
+}
+
+/** By the blocks' indexes. One without a time takes that of the one before it. */
+function clockOf(blocks: Block[]): Moment[] | undefined {
+  const first = timeOf(blocks.find(({ time }) => timeOf(time))?.time);
+  if (first === undefined) return undefined;
+  const latest = new Map<string | undefined, number>();
+  let at = first;
+  return blocks.map((block) => {
+    at = timeOf(block.time) ?? at;
+    const since = Math.min(latest.get(block.parentId) ?? at, at);
+    const end = block.kind === "tool_call" ? (timeOf(block.endTime) ?? at) : at;
+    if (block.kind !== "context") latest.set(block.parentId, Math.max(latest.get(block.parentId) ?? 0, end));
+    return { at, since };
+  });
+}

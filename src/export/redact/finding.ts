@@ -1,0 +1,56 @@
+/** A stretch of a text that must go. */
+export interface Finding {
+  kind: string;
+  start: number;
+  end: number;
+  /** A further line of the secret before it, which is not counted again. */
+  continues?: boolean;
+}
+
+export const HOME = "home";
+
+/** In order, and with those that overlap made one. Of two that start together, the one listed first gives the kind. */
+export function merged(findings: Finding[]): Finding[] {
+  const apart: Finding[] = [];
+  for (const finding of findings.sort((a, b) => a.start - b.start)) {
+    const last = apart.at(-1);
+    if (!last || finding.start >= last.end) {
+      apart.push({ ...finding });
+    } else {
+      last.end = Math.max(last.end, finding.end);
+      if (last.kind === HOME) last.kind = finding.kind;
+    }
+  }
+  return apart;
+}
+
+/** Replaces merged findings in a text that comes in pieces. Each mark goes in the piece where its finding starts. */
+export function withMarks(pieces: string[], findings: Finding[]): string[] {
+  let next = 0;
+  let offset = 0;
+  return pieces.map((piece) => {
+    const end = offset + piece.length;
+    let text = "";
+    let at = offset;
+    for (let finding = findings[next]; finding && finding.start < end; finding = findings[++next]) {
+      if (finding.start >= offset) text += piece.slice(at - offset, finding.start - offset) + markOf(finding);
+      at = finding.end;
+      if (at > end) break;
+    }
+    text += piece.slice(at - offset);
+    offset = end;
+    return text;
+  });
+}
+
+function markOf({ kind }: Finding): string {
+  return kind === HOME ? "~" : `[redacted:${kind}]`;
+}
+
+export function findAll(text: string, pattern: RegExp, kind: string): Finding[] {
+  const findings: Finding[] = [];
+  for (const { 0: found, index } of text.matchAll(pattern)) {
+    if (found) findings.push({ kind, start: index, end: index + found.length });
+  }
+  return findings;
+}

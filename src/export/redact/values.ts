@@ -1,0 +1,41 @@
+// What a value looks like. These tell a secret from the code and the documentation around it.
+
+/** Only the start of a value is judged, which bounds the time for any pattern here. */
+const opening = (value: string) => value.slice(0, 100);
+
+const REFERENCE =
+  /^(?:\$[{(]|\$[A-Z_][A-Z_\d]*$|\$[a-z_]+$|\$\d$|\$env:|#?\{|%[\w(]+[%)]|%s$|<.*>$|\[redacted|REDACTED$)/;
+const FILLER = /^(?:[\W_]*|x+|(?:your|my|insert|enter|replace)[-_ ][a-z_ -]+|[\w-]{0,16}(?:\.{3}|…|\*{3,}|x{6,}))$/i;
+const NO_VALUE = /^(?:true|false|null|nil|none|undefined|yes|no|on|off|required|optional|string|str|[01])$/i;
+
+/** It stands for a secret, or for none: `$TOKEN`, `<key>`, `your-key-here`, `***`, `null`. */
+export function isPlaceholder(value: string): boolean {
+  const text = opening(value);
+  return REFERENCE.test(text) || FILLER.test(text) || NO_VALUE.test(text);
+}
+
+export function isPlainWord(value: string): boolean {
+  return value.length <= 20 && /^(?:\p{Lu}?\p{Ll}+|\p{Lu}+)$/u.test(value);
+}
+
+/** Prose or a name from code: `Bad token`, `userInput`, `self.api_key`. Random letters change case too often. */
+export function isWords(value: string): boolean {
+  const text = opening(value);
+  if (!/^[\p{L}_$.?!,:' -]+$/u.test(text.replace(/(?<=[a-z])(?:256|64|32|2)(?=[A-Z_.])/g, ""))) return false;
+  const words = text.match(/\p{Lu}?\p{Ll}+|\p{Lu}+(?!\p{Ll})|\p{Lo}+/gu) ?? [];
+  return words.every((word) => word.length <= 20) && (words.length < 4 || text.length / words.length > 3.2);
+}
+
+export function isLocation(value: string): boolean {
+  return /^(?:(?:~|\.{1,2})\/|\/[a-z.][a-z._-]*(?:\/|$)|\/Users\/|[A-Z]:\\|[a-z]+:\/\/)/.test(opening(value));
+}
+
+/** Long, unbroken, and not made of words. */
+export function isOpaque(value: string): boolean {
+  return (
+    value.length >= 16 &&
+    /^[\w+/=.-]+$/.test(opening(value)) &&
+    /[A-Za-z\d+/]{12}/.test(opening(value)) &&
+    !isWords(value)
+  );
+}
