@@ -23,7 +23,7 @@ const MAY_IMPORT = {
   audit: ["permissions", "insights"],
   agent: ["tools", "tags", "script", "readers", "render", "pricing", "permissions", "storage"],
   proxy: ["readers", "storage"],
-  export: ["readers"],
+  export: ["readers", "render"],
   mcp: ["tools"],
   tui: ["readers", "render", "library", "pricing", "insights"],
   cli: [
