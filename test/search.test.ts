@@ -90,6 +90,7 @@ test("filters narrow the hits, and stand for words where there are none", () => 
     ["b prompt-of-the-fork"],
   ]);
   expect([found("--regex", "TS\\d{4}:"), found("--regex", "(")]).toEqual([["a bash"], []]);
+  expect(home.run("search", "--regex", "a".repeat(40_000)).stderr).toContain("can have 5000 characters");
 });
 
 test("a hit has its snippet, and commands that work", () => {

@@ -227,3 +227,20 @@ test("a log that cannot be counted is named as it was given", () => {
     stderr: expect.stringContaining("cannot read /no/such.jsonl"),
   });
 });
+
+test("a fork does not take its parent's history when the parent goes on", () => {
+  const history = inSession("a", [user("Fix the login"), reply("On it", 1e6)]);
+  const later = (digit, tokens, timestamp) => inSession(digit, [user("More"), reply("Yes", tokens)], { timestamp });
+  const { json } = homeWith({
+    [logOf("a")]: [...history, ...later("a", 2e6, "2026-03-12T00:00:00Z")],
+    [logOf("b")]: [
+      ...inSession("b", [record("queue-operation", { operation: "dequeue" })], { timestamp: "2026-03-11T00:00:00Z" }),
+      ...inSession("b", history),
+      ...later("b", 4e6, "2026-03-11T00:00:00Z"),
+    ],
+  });
+  expect(json("list").map(({ id, inputTokens }) => [id, inputTokens])).toEqual([
+    [ID("a"), 3e6],
+    [ID("b"), 4e6],
+  ]);
+});

@@ -60,15 +60,18 @@ export function forEachCall(sessions: Session[], visit: (call: Call) => void): v
   });
 }
 
-/** What several sessions share counts for the one that began first, or ended first; and for a log before a recording. */
+/** What several sessions share counts for a log before a recording, then for the one that began, was made or ended first. */
 export function byClaim(a: Session, b: Session): number {
   return (
     Number(a.agent === "recording") - Number(b.agent === "recording") ||
     a.start - b.start ||
+    createdAt(a) - createdAt(b) ||
     a.end - b.end ||
     a.log.size - b.log.size
   );
 }
+
+const createdAt = ({ log }: Session) => Date.parse(log.digest.info.created ?? "");
 
 /** Of the rows with one key, visits the one that is highest in the column `rank`, for the first session to claim it. */
 function forEachRow(

@@ -18,6 +18,8 @@ export interface SessionInfo {
   cwdHash?: string;
   /** For a subagent that is logged as a session of its own: the id of the session that started it. */
   parentId?: string;
+  /** The time of the log's first record. In a fork, that is later than the history which follows it. */
+  created?: string;
   /** The agent's version. */
   version?: string;
 }

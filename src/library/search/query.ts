@@ -1,3 +1,4 @@
+import { ExplainedError } from "../../text/explained-error.js";
 import { spaceOut, splitHumps } from "./words.js";
 
 /** A shorter word would be the start of too many. */
@@ -53,8 +54,15 @@ export function parseQuery(text: string): Query {
   return { match: match.join(" AND "), patterns };
 }
 
+/** The engine refuses much longer ones, but only once it runs them. */
+const MAX_REGEX_LENGTH = 5000;
+
 /** In any letter case, unless it has a capital. One that is no regular expression is taken as plain text. */
 export function parseRegex(text: string, warn: (message: string) => void): Query {
+  if (text.length > MAX_REGEX_LENGTH)
+    throw new ExplainedError(
+      `a regular expression can have ${MAX_REGEX_LENGTH} characters, and this has ${text.length}`,
+    );
   const flags = /[A-Z]/.test(text.replace(/\\./g, "")) ? "gm" : "gim";
   try {
     return { patterns: [new RegExp(text, flags)] };

@@ -91,7 +91,7 @@ export const KINDS: Record<Block["kind"], Shape> = {
 
 export const SESSION: Shape = {
   agent: oneOf(undefined, "claude-code", "codex", "gemini", "toolreel", "recording"),
-  ...all(maybeText, "id", "title", "cwd", "cwdHash", "parentId", "version"),
+  ...all(maybeText, "id", "title", "cwd", "cwdHash", "parentId", "created", "version"),
 };
 
 export const USAGE: Shape = {

@@ -68,6 +68,7 @@ class ClaudeLogReader implements Reader {
   private readonly rewinds = new Rewinds();
   private readonly subagents: Subagents;
   private hasStarted = false;
+  private created: string | undefined;
   /** There has been a prompt, or a subagent's brief. */
   private hasOpened = false;
   private hasCustomTitle = false;
@@ -94,7 +95,10 @@ class ClaudeLogReader implements Reader {
 
   read(record: Fields): void {
     if (this.skim === COUNTS && this.readCounts(record)) return;
-    if (!this.hasStarted && isFields(record.message)) this.start(record);
+    if (!this.hasStarted) {
+      this.created ??= asText(record.timestamp);
+      if (isFields(record.message)) this.start(record);
+    }
     // What began as a subagent's own log was a session that opens with a warm-up after all.
     if (this.ownAgentId && record.isSidechain !== true && record.message) {
       this.ownAgentId = undefined;
@@ -134,7 +138,8 @@ class ClaudeLogReader implements Reader {
       this.ownAgentId = record.agentId;
       this.main.isSubagent = true;
     }
-    this.context.emit({ type: "session", info: { id, cwd: asText(record.cwd), version: asText(record.version) } });
+    const info = { id, cwd: asText(record.cwd), created: this.created, version: asText(record.version) };
+    this.context.emit({ type: "session", info });
   }
 
   private wantedSkim(): Skim | undefined {
