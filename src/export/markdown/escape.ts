@@ -17,7 +17,9 @@ export function htmlLine(text: string): string {
 
 /** One line of plain text, for within Markdown. */
 export function plainLine(text: string): string {
-  return oneLine(text).replace(/[<>&[\]`*_~\\|$#]/g, entity);
+  return oneLine(text)
+    .replace(/[<>&[\]`]/g, entity)
+    .replace(/[*_~\\|$]/g, "\\$&");
 }
 
 /** A code block whose fence is longer than any in the text. */

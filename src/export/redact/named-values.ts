@@ -7,7 +7,7 @@ const KEYWORD = /(?:pass|pwd|secret|token|key|auth|cookie|credential|pat|sig)[\w
 const CLOSING_QUOTE = /(?:\\{0,7}["'`]\]?)?/.source;
 const SIGNS = [
   // Kubernetes and its like put the name and the value in two fields.
-  /,?(?:\s|\\n){1,40}\\?"?value\\?"?: ?|,\\?"value\\?":/,
+  /,?(?:\s|\\{1,4}n){1,40}\\?"?value\\?"?: ?|,\\?"value\\?":/,
   /: ?(?:str|string|&str) = /,
   /[ \t]{0,40}(?::=|=>|[:=])(?![:=])[ \t]{0,40}/,
   / (?!-)/,
@@ -17,14 +17,17 @@ const NAME_CHARACTER = /[\w.-]/;
 const MAX_NAME = 64;
 
 const OPENING_QUOTE = /[bfr]?(\\{0,7}["'`])/y;
-const BLOCK_SCALAR = /[|>][+-]?(?:\r?\n|\\n)[ \t+]{1,80}/y;
+const BLOCK_SCALAR = /[|>][+-]?(?:\r?\n|\\{1,4}n)[ \t+]{1,80}/y;
 const CODE =
   /[&*!@]{0,2}[A-Za-z_$][\w$.?:]{0,80}(?:[([<]|!\()|[([{<]|(?:process\.env|os\.environ|self|this|env|var)\./y;
-const BARE = /[^\s"'`\\]*/y;
+const UNCLOSED = /(?=[^([{<\s]{0,80}[([{<][^\s([{<])[^\s"'`\\)\]}>,]{1,100}(?:$|[\r\n]|\\{1,4}[nr])/y;
+/** A backslash ends it only where it starts an escape. */
+const BARE = /[^\s"'`\\]*(?:\\[^\s"'`\\nrtu][^\s"'`\\]*){0,16}/y;
 const IN_ADDRESS = /[^\s"'`\\&#)]*/y;
 const REST_OF_LINE = /[^\n\r"'`\\]*/y;
-const LINE_END = /[ \t]{0,8}(?:$|[\r\n#]|\\[nr])/y;
+const LINE_END = /[ \t]{0,8}(?:$|[\r\n#]|\\{1,4}[nr])/y;
 const TYPE = /^(?:[iuf](?:nt|loat)?\d*|bool|boolean|number|bytes|any|unknown|object|text|read|write|inherit)$/;
+const TYPE_NAME = /(?:Str|String|Text|Bytes|Buffer|Type|Field|Object|Key|Token|Secret)$|^Password$/;
 
 function matchAt(pattern: RegExp, text: string, position: number): RegExpExecArray | null {
   pattern.lastIndex = position;
@@ -55,6 +58,8 @@ export function findNamedValues(text: string): Finding[] {
     const start = startOfName(text, index);
     const name = text.slice(start, index) + tail;
     if (sign === " " && (quote || !name.startsWith("--"))) continue;
+    // A test runner's verdict.
+    if (name === "PASS" && sign !== "=") continue;
     const secrecy = secrecyOf(name);
     if (!secrecy) continue;
     const assignment = { name, secrecy, sign, isInAddress: /[?&]/.test(text.charAt(start - 1)), at: position };
@@ -93,22 +98,30 @@ function quotedValue(text: string, { secrecy, at }: Assignment): Value | undefin
   return { start: start + scheme, end: isSecret ? end : start, isSecret };
 }
 
-function bareValue(text: string, { name, secrecy, sign, isInAddress, at }: Assignment): Value {
+function bareValue(text: string, assignment: Assignment): Value {
+  const { name, secrecy, sign, isInAddress, at } = assignment;
   const lead = matchAt(BLOCK_SCALAR, text, at) ?? SCHEME.exec(text.slice(at, at + 16));
   const start = at + (lead?.[0].length ?? 0);
   const isEnvironment = sign === "=" && (isInAddress || /^[-+]?[A-Z\d_]+$|^--/.test(name));
   const code = matchAt(CODE, text, start)?.[0];
-  if (code && !(isEnvironment && /\d/.test(code))) return { start, end: start, isSecret: false };
+  // A generated password can have a bracket too, but seldom closes it.
+  const isCode = code && !(isEnvironment && /\d/.test(code)) && !matchAt(UNCLOSED, text, start);
+  if (isCode) return { start, end: start, isSecret: false };
 
   const pattern = isInAddress ? IN_ADDRESS : /cookie$/i.test(name) ? REST_OF_LINE : BARE;
-  let end = start + (matchAt(pattern, text, start)?.[0].length ?? 0);
-  const endsLine = matchAt(LINE_END, text, end) !== null;
-  const unstripped = end;
-  while (end > start && (isEnvironment ? /[,;]/ : /[,;)}\]]/).test(text.charAt(end - 1))) end--;
+  const stop = start + (matchAt(pattern, text, start)?.[0].length ?? 0);
+  let end = stop;
+  while (end > start && (isEnvironment ? /[,;]/ : /[,;:)}\]]/).test(text.charAt(end - 1))) end--;
   const value = text.slice(start, end);
 
-  // A bare word is a variable or a type, unless it stands as in YAML or a properties file.
-  const isSetting = endsLine && end === unstripped && /^=$|:/.test(sign) && /^[a-z-]+$/.test(value);
-  const isData = isEnvironment || !isWords(value) || (isSetting && !/key|token|^password$|^secret$/.test(value));
+  const endsLine = end === stop && matchAt(LINE_END, text, end) !== null;
+  const isData = isEnvironment || (isWords(value) ? endsLine && isSetting(assignment, value) : value.length > 4);
   return { start, end, isSecret: isData && !TYPE.test(value) && isSecretValue(secrecy, value) };
+}
+
+/** Bare words at the end of a line are a value in YAML or a properties file, but a variable or a type in code. */
+function isSetting({ name, sign }: Assignment, words: string): boolean {
+  if (sign === "=") return /^[a-z-]+$/.test(words) && !/key|token|^password$|^secret$/.test(words);
+  const isVariable = /^[a-z]+[A-Z]|[.?:]/.test(words) || words.toLowerCase() === name.toLowerCase();
+  return sign.includes(":") && sign.trim() !== ":=" && !isVariable && !TYPE_NAME.test(words);
 }

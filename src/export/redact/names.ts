@@ -5,8 +5,8 @@ export type Secrecy = "certain" | "likely" | "possible";
 
 const CERTAIN =
   /(?:passw(?:or)?d|passphrase|_pass|_pwd|secret|secret_key_base|(?:api|access|secret|private|signing|encryption|master|license|account|auth|subscription)_?key|(?:api|access|auth|refresh|session|bearer|bot|private)_?token)$/;
-const LIKELY = /(?:token|(?:^|_)(?:authorization|cookie|pwd))$/;
-const POSSIBLE = /(?:_key|_key_data|(?:^|_)(?:auth|pass|credentials?|secrets|api_keys|pat|sig))$/;
+const LIKELY = /(?:token|(?:^|_)(?:authorization|cookie|pwd|pass))$/;
+const POSSIBLE = /(?:_key|_key_data|(?:^|_)(?:auth|credentials?|secrets|api_keys|pat|sig))$/;
 const INNOCENT =
   /(?:^|_)(?:(?:page|next|continuation|cancel|cancellation|progress|sync|eos|bos|pad|first|last|per)_token|(?:public|cache|primary|foreign|sort|partition|idempotency|dedupe?)_key|(?:is|has|show|use|require|needs)_\w+|(?:first|second|single|must|should|tests?|all)_pass)$/;
 /** `DB_PASSWORD_PROD` and `API_KEY_2` are as secret as without their ends. */

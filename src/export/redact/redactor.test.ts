@@ -1,0 +1,147 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { KEYS, noise, PEM, PEM_LINES } from "../../../test/support/secrets.js";
+import { stringify } from "../../text/json.js";
+import { Redactor } from "./redactor.js";
+
+function redact(data, { cwd, ...options } = {}) {
+  const redactor = new Redactor({ counts: new Map(), ...options }, cwd);
+  redactor.learn(data);
+  return redactor.clean(data);
+}
+
+const escaped = (text) => JSON.stringify(`line\n${text}\nline`);
+const WRAPPINGS = [(text) => text, (text) => `line\r\n${text}\r\n`, escaped, (text) => escaped(escaped(text))];
+const VALUE = noise("value", 18);
+
+test.for(KEYS)("takes out a key of the kind %s, also after an escape", ([kind, key]) => {
+  for (const wrap of [...WRAPPINGS, (text) => `a%20${text}`])
+    expect(redact(wrap(key))).toBe(wrap(`[redacted:${kind}]`));
+  expect(redact(`${key.slice(0, 2)}\x1b[0m${key.slice(2)}`)).toBe(`[redacted:${kind}]`);
+});
+
+test.for([
+  "DB_PASSWORD=§",
+  "+export GITHUB_TOKEN='§'",
+  "PGPASSWORD=§ psql",
+  "API_KEY_2=§",
+  "MAILGUN_KEY=§",
+  '{"client_secret": "§", "id": 1}',
+  "  password: §",
+  "password: |\n  §",
+  "- name: DB_PASSWORD\n  value: §",
+  "aws_secret_access_key = §",
+  'const apiKey: string = "§";',
+  'env["API_KEY"] = "§"',
+  "connect(host, password='§')",
+  "//registry.npmjs.org/:_authToken=§",
+  "login --password § --verbose",
+  "curl -s -u me:§ https://example.com",
+  'curl -H "Authorization: Bearer §"',
+  "Authorization: token §",
+  "Cookie: §",
+  "x-api-key: §",
+  "postgres://app:§@db:5432/main",
+  "redis://:§@cache",
+  "https://example.com/?access_token=§&page=2",
+])("takes the value out of %j, and nothing else", (form) => {
+  for (const wrap of WRAPPINGS) {
+    expect(redact(wrap(form.replace("§", VALUE))).replace(/\[redacted:[a-z-]+\]/, "§")).toBe(wrap(form));
+  }
+});
+
+test.for([
+  "swordfish",
+  "Swordfish",
+  "my_secret_password",
+  String.raw`a1\b2c3d4`,
+  "hunter2",
+  "p@ss.w0rd!#",
+  "correct-horse-battery",
+  "Tr0ub4dor&3",
+  "12345678",
+  "$3cr3t(x",
+])("takes out the password %s", (password) => {
+  for (const form of ["DB_PASSWORD=§", "password: §", '"password": "§"', "mysql://root:§@db"]) {
+    expect(redact(form.replace("§", () => password)).replace(/\[redacted:[a-z-]+\]/, "§")).toBe(form);
+  }
+});
+
+test.for([
+  "input_tokens: int",
+  "max_tokens=4096",
+  "password: string;",
+  "  token: Token",
+  "password: SecretStr",
+  "f(secret: string): void",
+  "INVALID_TOKEN: 498,",
+  "password: hashedPassword",
+  "api_key=api_key,",
+  'API_KEY = os.environ["API_KEY"]',
+  "const token = await getToken();",
+  "password: req.body.password,",
+  "GITHUB_TOKEN=$GH_TOKEN",
+  "ANTHROPIC_API_KEY=your-key-here",
+  "PWD=/srv/app",
+  "id-token: write",
+  'print("token: " + token + "!")',
+  "Bearer authentication is used",
+  "--- PASS: TestParse/level_2 (0.00s)",
+  "commit 9fceb02d0ae598e95dc970b74767f19372d61af8",
+  '{"key": "550e8400-e29b-41d4-a716-446655440000"}',
+  "http://localhost:3000/@vite/client",
+  "task-management-for-the-whole-team",
+])("leaves %j", (text) => expect(redact(text)).toBe(text));
+
+test("takes out a private key however it is quoted, and keeps its lines", () => {
+  const prefixed = (prefix) => PEM.replace(/^/gm, prefix);
+  for (const text of [PEM, escaped(PEM), prefixed("+"), prefixed("    12→"), PEM.slice(0, 140)]) {
+    const counts = new Map();
+    const cleaned = redact(text, { counts });
+    for (const line of PEM_LINES) expect(cleaned).not.toContain(line.slice(0, 8));
+    expect([cleaned.split("\n").length, [...counts]]).toEqual([text.split("\n").length, [["private-key", 1]]]);
+  }
+  expect(redact(prefixed("+"))).toMatch(/^(\+.*\n){4}\+.*$/);
+});
+
+test("a value that is named once goes everywhere: earlier, in keys, escaped and cut short; a plain word does not", () => {
+  const value = `${VALUE}/"x`;
+  const mark = "[redacted:named-value]";
+  const uses = [`x${value}y`, { [value]: 1 }, encodeURIComponent(value), `${value.slice(0, 9)}… and`, "postgres"];
+  expect(redact([...uses, { password: value, secret: "postgres" }])).toEqual([
+    ...[`x${mark}y`, { [mark]: 1 }, mark, `${mark}… and`, "postgres"],
+    { password: mark, secret: mark },
+  ]);
+});
+
+test("no known value survives, however they overlap", () => {
+  const secret = fc.stringMatching(/^7[ab7]{7,11}$/);
+  fc.assert(
+    fc.property(fc.array(secret, { minLength: 1 }), fc.stringMatching(/^[ab7]{0,40}$/), (secrets, glue) => {
+      const [text] = redact([secrets.join(glue), secrets.map((password) => ({ password }))]);
+      expect(secrets.filter((each) => text.includes(each))).toEqual([]);
+    }),
+  );
+});
+
+test("the home folder becomes ~, here and where the session ran", () => {
+  const text = String.raw`/home/me/a /home/meg /x/home/me C:\Users\Al\b "C:\\Users\\Al" projects/-home-me-app`;
+  expect(redact(text, { home: "/home/me", cwd: "C:\\Users\\Al\\app" })).toBe(
+    String.raw`~/a /home/meg /x/home/me ~\b "~" projects/~-app`,
+  );
+});
+
+test("walks data of any depth, with any keys", () => {
+  const nest = (text) => `${'{"__proto__":['.repeat(20_000)}"${text}"${"]}".repeat(20_000)}`;
+  expect(stringify(redact(JSON.parse(nest(KEYS[0][1]))))).toBe(nest("[redacted:anthropic-key]"));
+});
+
+// A quadratic pattern would not finish.
+test.for([
+  ...["token=", 'token="', 'token:\\"', "password: a", "pass", "eyJ", "eyJ-", "sk-", "://a:", "bearer ", "curl "],
+  ...["token=a(", "cookie: ", "--token ", `${PEM.slice(0, 32)}`, "\\", " ", "7", "/home/", "\x1b[", "\x1b]"],
+])("gets through a long run of %j", (unit) => {
+  const run = unit.repeat(400_000 / unit.length);
+  const cleaned = redact([`${run}\n${KEYS[7][1]}`, { password: `${"7".repeat(4000)}x` }], { home: "/home/me" });
+  expect(cleaned[0].includes(KEYS[7][1])).toBe(false);
+});
