@@ -38,11 +38,11 @@ test.for(["md", "jsonl"])("a .%s file is private and has no secret, and the repo
   for (const gone of [KEY.slice(0, 20), PASSWORD.slice(0, 8), homedir(), "aGk="]) expect(written).not.toContain(gone);
   for (const kept of ["Pondering", "~/app/.env", "Sixth line", "the tail"]) expect(written).toContain(kept);
   expect([stdout, statSync(path).mode & 0o77]).toEqual(["", 0]);
-  expect(stderr).toContain("redacted named-value 2x, anthropic-key 1x; the home folder is ~ in 1 place\n");
+  expect(stderr).toContain("redacted named-value 3x, anthropic-key 1x; the home folder is ~ in 2 places\n");
   expect(stderr).toContain("images are not scanned for secrets: 1 left out");
   expect(JSON.parse(toolreel(["export", session(), "-o", path, "--json", "--images"]).stdout)).toMatchObject({
     blocks: 6,
-    redacted: { "anthropic-key": 1, "named-value": 2, home: 1 },
+    redacted: { "anthropic-key": 1, "named-value": 3, home: 2 },
     images: { count: 1, included: true, scanned: false },
   });
   expect(readFileSync(path, "utf8")).toContain("aGk=");
@@ -121,7 +121,7 @@ describe("JSON Lines", () => {
     const byId = (usage) => Object.fromEntries(usage.map((each) => [each.id, each]));
     const redaction = { counts: new Map() };
     for (const name of readdirSync(CORPUS, { recursive: true })) {
-      const whole = await readTranscript(join(CORPUS, name)).catch(
+      const whole = await readTranscript(join(CORPUS, name), { contents: true }).catch(
         (error) => void expect(error).toBeInstanceOf(LogError),
       );
       if (!whole?.blocks?.length) continue;

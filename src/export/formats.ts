@@ -5,6 +5,8 @@ import { markdownText } from "./markdown/page.js";
 export interface ExportFormat {
   name: string;
   extensions: string[];
+  /** It shows what files held before and after, so its blocks have that too. */
+  needsContents?: true;
   /** Missing for HAR, which is made from a recording's traffic and not from its blocks. */
   text?(exported: Exported): Iterable<string>;
 }

@@ -37,9 +37,10 @@ export function mapStrings<T>(data: T, mapper: StringMapper): T {
       value = inner;
     }
     if (value === undefined) continue;
-    // Two keys can be mapped to one, and `__proto__` must be a key like any other.
+    // Two keys can be mapped to one.
     const name = Object.hasOwn(copy, key) ? `${key} ${++clashes}` : key;
-    Object.defineProperty(copy, name, { value, enumerable: true, writable: true, configurable: true });
+    if (name === "__proto__") Object.defineProperty(copy, name, { value, enumerable: true, writable: true });
+    else (copy as Record<string, unknown>)[name] = value;
   }
   return root[""] as T;
 }

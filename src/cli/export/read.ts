@@ -3,8 +3,8 @@ import type { LogSource } from "../../readers/read-log.js";
 import { readTranscript } from "../../readers/read-transcript.js";
 import { note } from "../output.js";
 
-export async function readSession(source: LogSource): Promise<Exported> {
-  const { warnings, ...session } = await readTranscript(source);
+export async function readSession(source: LogSource, contents = false): Promise<Exported> {
+  const { warnings, ...session } = await readTranscript(source, { contents });
   warnings.forEach(note);
   return session;
 }

@@ -23,7 +23,7 @@ export async function exportFile(
   context: ExportContext,
 ): Promise<Delivery> {
   const path = flags.output || context.refuse("say where to: -o FILE, -o - for standard output, or --otlp URL");
-  const { name: format, text } = formatOf(flags.format, path, context);
+  const { name: format, text, needsContents } = formatOf(flags.format, path, context);
   if (path === "-" && flags.json) context.refuse("--json needs standard output for the report, so give -o a file");
   if (!text && (flags.turns || !flags.thinking || flags.tools !== "full")) {
     context.refuse(
@@ -41,7 +41,7 @@ export async function exportFile(
     write(path, harText(prepareTraffic(traffic, options), context.version), source);
     return delivered(traffic.exchanges.length, "request");
   }
-  const whole = await readSession(source);
+  const whole = await readSession(source, needsContents);
   const exported = prepare(whole, options);
   if (exported.blocks.length === 0) {
     const turns = whole.blocks.reduce((most, { turn }) => Math.max(most, turn), 0);

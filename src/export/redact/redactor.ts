@@ -46,7 +46,14 @@ export class Redactor {
       }
       return text;
     };
-    mapStrings(data, { value: read, key: (key) => read(key) });
+    // The same few keys come in every record.
+    const keys = new Set<string>();
+    const collect = (key: string) => {
+      keys.add(key);
+      return key;
+    };
+    mapStrings(data, { value: read, key: collect });
+    for (const key of keys) read(key);
   }
 
   remember(secret: string, kind: string): void {

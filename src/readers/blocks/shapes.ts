@@ -1,5 +1,6 @@
 // A file of blocks may have been edited, so each field that a view relies on is made to have its type.
 import type { Block } from "../../transcript/blocks.js";
+import type { Action } from "../../transcript/facts.js";
 import { asFields, asFieldsList, asList, asNumber, type Fields, isFields } from "../../transcript/values.js";
 
 type Coerce = (value: unknown) => unknown;
@@ -36,6 +37,27 @@ const fieldsOf =
     isFields(value) ? shaped(value, shape) : undefined;
 const all = (coerce: Coerce, ...names: string[]): Shape => Object.fromEntries(names.map((name) => [name, coerce]));
 
+const maybeFlag: Coerce = (value) => (typeof value === "boolean" ? value : undefined);
+const fidelity = oneOf(undefined, "line-ends", "decoded");
+const ACTIONS: Record<Action["type"], Shape> = {
+  shell: { command: text, cwd: maybeText, isPowerShell: flag, exitCode: asNumber },
+  read: { path: text },
+  search: { path: text },
+  write: { path: text },
+  fetch: { url: text },
+  agent: { name: text },
+  question: {},
+  internal: {},
+};
+const actions: Coerce = (value) => {
+  const known = asFieldsList(value).filter(({ type }) => typeof type === "string" && Object.hasOwn(ACTIONS, type));
+  return known.length > 0 ? known.map((each) => shaped(each, ACTIONS[each.type as Action["type"]])) : undefined;
+};
+const replacements = listOf({
+  ...all(text, "old", "new"),
+  all: maybeFlag,
+  lines: fieldsOf({ anchor: maybeText, atEnd: maybeFlag }),
+});
 const images = listOf(all(maybeText, "mediaType", "data"));
 const sections = listOf({ tag: text, ...all(maybeText, "text", "replaces", "diff") });
 const estimates = (value: unknown) => {
@@ -49,13 +71,17 @@ export const OUTCOME: Shape = {
   status: oneOf("ok", "error", "denied", "cancelled"),
   result: text,
   ...all(maybeText, "output", "endTime"),
-  truncated: flag,
-  exitCode: asNumber,
+  ...all(flag, "truncated", "inBackground"),
+  ...all(asNumber, "exitCode", "shownLength"),
+  actions,
+  reads: listOf({ path: text, text, firstLine: count, reachesEnd: (value) => value === true, fidelity }),
   images,
   changes: listOf({
     path: text,
     action: oneOf("update", "create", "delete"),
-    ...all(maybeText, "diff", "content", "movedTo"),
+    ...all(maybeText, "diff", "content", "movedTo", "before", "after"),
+    replacements,
+    fidelity,
   }),
   answers: listOf(all(text, "question", "answer")),
 };
@@ -66,7 +92,7 @@ export const KINDS: Record<Block["kind"], Shape> = {
   command_output: { text, failed: flag },
   text: { text },
   thinking: { text },
-  tool_call: { id: text, name: text, progress: maybeText, delegates: flag },
+  tool_call: { id: text, name: text, ...all(maybeText, "progress", "cwd"), delegates: flag },
   tool_result: { callId: text, ...OUTCOME },
   subagent: { title: text },
   brief: { text },

@@ -1,0 +1,20 @@
+import type { Structure } from "./redactor.js";
+
+const words = (list: string) => new Set(list.split(/\s+/));
+
+const INNER_KEYS = words(`mediaType data question answer tag text replaces part where reason tokens
+  system tools conversation results type command cwd isPowerShell exitCode url name firstLine reachesEnd
+  path action diff content movedTo before after fidelity replacements old new all lines anchor atEnd`);
+const INNER_CHOICES = words("action type fidelity part");
+const INNER_WORDS = words(`create update delete shell read search write fetch agent question internal
+  line-ends decoded model tools system messages`);
+const CHOICES = words("kind status level agent");
+
+/** Keeps a pattern such as `\d+` or `text` from turning a block into something that no format can read. */
+export const BLOCK_STRUCTURE: Structure = {
+  hasKey: (key, parent) => (parent ? INNER_KEYS.has(key) : /^[a-z][a-zA-Z]{0,23}$/.test(key)),
+  hasValue(text, { key, parent }) {
+    if (parent) return INNER_CHOICES.has(key) && INNER_WORDS.has(text);
+    return CHOICES.has(key) || ((key === "time" || key === "endTime") && /^[\d:.TZ+-]+$/.test(text));
+  },
+};
