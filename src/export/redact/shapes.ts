@@ -39,7 +39,7 @@ const IN_CONTEXT: [kind: string, pattern: RegExp, isSecret: (value: string) => b
   ["bearer-token", /bearer(?: {1,8}|%20)([\w.~+/-]{8}[\w.~+/-]*={0,2})/gi, (value) => !isWords(value)],
   ["password", /Basic ([A-Za-z0-9+/]{8}[A-Za-z0-9+/]*={0,2})/g, (value) => /^[ -9;-~]+:[ -~]+$/.test(decode(value))],
   // A password can hold an `@` of its own, so it runs to the last one before the path.
-  ["url-password", /:\\?\/\\?\/[^\s:/\\"'<>]{0,128}:([^\s/\\"'<>`]{1,512})(?=@[\w[$])/g, () => true],
+  ["url-password", /:\\?\/\\?\/[^\s:/\\"'<>]{0,128}:((?:[^\s/\\"'<>`]|\\(?![nrt/])){1,512})(?=@[\w[$])/g, () => true],
   ["url-password", /https?:\/\/([\w-]{20,256})(?=@\w)/g, (value) => !isWords(value)],
   ["password", /curl [^\n]{0,200}?(?:-u|--user)[ =]\\?["']?[^\s:"']{1,64}:([^\s"'\\]+)/g, () => true],
 ];

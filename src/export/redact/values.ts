@@ -5,7 +5,7 @@ const opening = (value: string) => value.slice(0, 100);
 
 const REFERENCE =
   /^(?:\$[{(]|\$[A-Z_][A-Z_\d]*$|\$[a-z_]+$|\$\d$|\$env:|#?\{|%[\w(]+[%)]|%s$|<.*>$|\[redacted|REDACTED$)/;
-const FILLER = /^(?:[\W_]*|x+|(?:your|my|insert|enter|replace)[-_ ][a-z_ -]+|[\w-]{0,16}(?:\.{3}|…|\*{3,}|x{6,}))$/i;
+const FILLER = /^(?:[\W_]*|x+|(?:your|insert|enter|replace)[-_ ][a-z_ -]+|[\w-]{0,16}(?:\.{3}|…|\*{3,}|x{6,}))$/i;
 const NO_VALUE = /^(?:true|false|null|nil|none|undefined|yes|no|on|off|required|optional|string|str|[01])$/i;
 
 /** It stands for a secret, or for none: `$TOKEN`, `<key>`, `your-key-here`, `***`, `null`. */
