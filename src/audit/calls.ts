@@ -25,7 +25,10 @@ function localPath(path: string): string {
 }
 
 export function recordedCall(call: ToolCallBlock, session: string, folder: string): RecordedCall {
-  const { name, actions = [], turn, id: blockId } = call;
+  const { name, turn, id: blockId } = call;
+  const actions = (call.actions ?? []).map(
+    (action): Action => (action.type === "shell" && action.isResumed ? { type: "internal" } : action),
+  );
   const effects = actions.flatMap(effectsOf);
   const [first] = actions;
   const isPowerShell = first?.type === "shell" && first.isPowerShell;

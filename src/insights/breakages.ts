@@ -72,12 +72,14 @@ export class Breakages {
 
   private ran(call: ToolCallBlock, { command, cwd, exitCode = call.exitCode }: ShellAction): void {
     const folder = resolveIn(call.cwd ?? this.sessionFolder(), cwd ?? ".");
-    const commands = MAY_CHECK.test(command) && !call.inBackground ? commandsOf(command, folder) : [];
+    const commands = MAY_CHECK.test(command) ? commandsOf(command, folder) : [];
     const checks = commands.flatMap((each) => checkOf(each) ?? []);
     // An error without an exit code is the tool's own, unless the log keeps no codes: then the output must tell.
     const isUncoded = exitCode === undefined && call.status === "error";
     if (isUncoded) for (const each of commands) each.failsScript = false;
-    if (checks.length > 0) {
+    if (call.inBackground) {
+      this.ranUnseen(checks);
+    } else if (checks.length > 0) {
       const verdict = verdictOf(checks, commands, exitCode ?? (isUncoded ? 1 : 0), call.output ?? call.result ?? "");
       for (const check of verdict.passed) this.passed(check, placeOf(call));
       if (verdict.suspects.length > 0) this.failed(verdict, placeOf(call));

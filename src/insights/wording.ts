@@ -124,7 +124,11 @@ function describeBreakage(breakage: Breakage): Item {
 function describeSteps({ between, earlierSteps }: Regression): string {
   const edits = between.filter(({ type }) => type === "edit");
   const names = [...new Set(edits.map(({ text }) => text.replace(/.*\//, "")).reverse())];
-  const counts = `${plural(between.length - edits.length, "command")} and ${plural(edits.length, "edit")}`;
+  const commands = between.length - edits.length;
+  const counts =
+    [commands > 0 && plural(commands, "command"), edits.length > 0 && plural(edits.length, "edit")]
+      .filter(Boolean)
+      .join(" and ") || "this run, with no recorded change between";
   return `${earlierSteps > 0 ? `${plural(earlierSteps, "step")}, then ` : ""}${counts}${names[0] ? ` to ${names.join(", ")}` : ""}`;
 }
 

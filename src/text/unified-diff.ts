@@ -7,13 +7,18 @@ const MAX_EDIT_LENGTH = 2000;
 /** The hunks of a unified diff, without file headers. Empty if the texts are equal. */
 export function unifiedDiff(wholeBefore: string, wholeAfter: string): string {
   if (wholeBefore === wholeAfter) return "";
-  const { before, after, linesSkipped } = withoutCommonEnds(wholeBefore, wholeAfter);
-  const patch = structuredPatch("", "", before, after, "", "", {
-    context: CONTEXT_LINES,
-    maxEditLength: MAX_EDIT_LENGTH,
-  });
+  let { hunks, linesSkipped, isCoarse } = hunksOf(wholeBefore, wholeAfter, true);
+  // A change can slide into the context that was kept, and git takes a hunk that ends in a change for the file's last.
+  if (
+    !isCoarse &&
+    !hunks
+      .at(-1)
+      ?.lines.slice(-CONTEXT_LINES)
+      .every((line) => line.startsWith(" "))
+  )
+    ({ hunks, linesSkipped } = hunksOf(wholeBefore, wholeAfter, false));
   const range = (start: number, count: number) => `${linesSkipped + (count === 0 ? start - 1 : start)},${count}`;
-  return (patch?.hunks ?? [replacingAll(before, after)])
+  return hunks
     .map(
       (hunk) =>
         `@@ -${range(hunk.oldStart, hunk.oldLines)} +${range(hunk.newStart, hunk.newLines)} @@\n${hunk.lines.join("\n")}\n`,
@@ -21,13 +26,23 @@ export function unifiedDiff(wholeBefore: string, wholeAfter: string): string {
     .join("");
 }
 
+function hunksOf(wholeBefore: string, wholeAfter: string, cutsEnd: boolean) {
+  const { before, after, linesSkipped } = withoutCommonEnds(wholeBefore, wholeAfter, cutsEnd);
+  const patch = structuredPatch("", "", before, after, "", "", {
+    context: CONTEXT_LINES,
+    maxEditLength: MAX_EDIT_LENGTH,
+  });
+  return { hunks: patch?.hunks ?? [replacingAll(before, after)], linesSkipped, isCoarse: !patch };
+}
+
 /** Most edits are small beside their file, and splitting all of it into lines would take most of the time. */
-function withoutCommonEnds(before: string, after: string) {
+function withoutCommonEnds(before: string, after: string, cutsEnd: boolean) {
   const shorter = Math.min(before.length, after.length);
   let start = 0;
   while (start < shorter && before.charCodeAt(start) === after.charCodeAt(start)) start++;
   let tail = 0;
   while (
+    cutsEnd &&
     tail < shorter - start &&
     before.charCodeAt(before.length - 1 - tail) === after.charCodeAt(after.length - 1 - tail)
   )
@@ -53,6 +68,15 @@ function replacingAll(before: string, after: string) {
   const [removed = [], added = []] = [before, after].map((text) => (text ? text.replace(/\n$/, "").split("\n") : []));
   const side = (sign: string, lines: string[], text: string) =>
     lines.map((line) => sign + line).concat(text && !text.endsWith("\n") ? "\\ No newline at end of file" : []);
-  const lines = side("-", removed, before).concat(side("+", added, after));
+  // Git needs context on both sides to place a hunk.
+  const isShared = (at: number) => before.endsWith("\n") && after.endsWith("\n") && removed.at(at) === added.at(at);
+  const hasRoom = Math.min(removed.length, added.length) > 2;
+  const [head, tail] = [hasRoom && isShared(0) ? 1 : 0, hasRoom && isShared(-1) ? 1 : 0];
+  const middle = (lines: string[]) => lines.slice(head, lines.length - tail);
+  const lines = side(" ", removed.slice(0, head), "").concat(
+    side("-", middle(removed), before),
+    side("+", middle(added), after),
+    side(" ", removed.slice(removed.length - tail), ""),
+  );
   return { oldStart: 1, oldLines: removed.length, newStart: 1, newLines: added.length, lines };
 }

@@ -6,6 +6,8 @@ export interface ShellAction {
   /** Where it runs, if the call names a folder. */
   cwd?: string;
   isPowerShell?: true;
+  /** An earlier call started it, and this one only saw it end. */
+  isResumed?: true;
   /** Its own, where one call ran several commands. */
   exitCode?: number;
 }

@@ -33,7 +33,7 @@ function printFile(output: Output, file: FileInSession, options: RestoreOptions)
   const { session, path } = file;
   const snapshot = chosen(file, options);
   const { status, reason, doubtedBy, text } = snapshot;
-  const when = snapshot.turn === undefined ? "before any change" : `as of turn ${snapshot.turn}`;
+  const when = snapshot.turn === undefined ? "before any edit" : `as of turn ${snapshot.turn}`;
   const what = oneLine(`${path} ${when} in session ${session}`);
   const seeList = "--list shows its versions";
   if (status === "absent") throw new ExplainedError(`there was no ${what}. ${seeList}.`);
@@ -45,7 +45,11 @@ function printFile(output: Output, file: FileInSession, options: RestoreOptions)
   if (options.json) output.write(jsonLine({ session, path, ...snapshot }));
   else if (options.output === undefined) output.write(output.isTerminal ? sanitize(text) : text);
   output.flush();
-  const caveat = doubtedBy ? `; a command in turn ${doubtedBy.turn} may have changed it afterwards` : "";
+  const earlier = snapshot.cause === "original" ? file.timeline.precededBy : undefined;
+  const command = earlier ?? doubtedBy;
+  const caveat = command
+    ? `; a command in turn ${command.turn} may have changed it ${earlier ? "earlier" : "afterwards"}`
+    : "";
   const verb = options.output === undefined ? "this is" : `wrote ${options.output}:`;
   note(`${verb} ${what} (${reason ? `partial: ${reason}` : status})${caveat}`);
 }

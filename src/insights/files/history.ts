@@ -49,7 +49,7 @@ export class FileHistory implements TranscriptListener {
   updated(call: ToolCallBlock): void {
     if (call.status === "running" || call.status === "denied") return;
     for (const action of call.actions ?? []) {
-      if (action.type === "shell")
+      if (action.type === "shell" && !action.isResumed)
         this.noteCommand(call, action.command, resolveIn(call.cwd ?? this.sessionFolder(), action.cwd ?? "."));
     }
     this.collect(call);
@@ -147,7 +147,7 @@ export function namedBy(pattern: string): (path: string) => boolean {
   if (!pattern.includes("*")) return (path) => path === pattern || path.startsWith(`${pattern}/`);
   const source = pattern
     .replace(/[.+?^${}()|[\]\\]/g, "\\$&")
-    .replace(/\*{2,}\/?|\*/g, (stars) => (stars === "*" ? "[^/]*" : ".*"));
+    .replace(/\*{2,}\/?|\*/g, (stars) => (stars === "*" ? "[^/]*" : stars.endsWith("/") ? "(?:.*/)?" : ".*"));
   const expression = new RegExp(`^${source}(?:/|$)`);
   return (path) => expression.test(path);
 }

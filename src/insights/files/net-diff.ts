@@ -37,7 +37,10 @@ export function netDiff(timelines: Timeline[], turns: TurnRange = ALL_TURNS): Fi
   return timelines.flatMap((timeline) => fileDiff(timeline, turns) ?? []).sort((a, b) => (a.path < b.path ? -1 : 1));
 }
 
-function fileDiff({ path, steps: all, isDecoded }: Timeline, { first, last }: TurnRange): FileDiff | undefined {
+function fileDiff(
+  { path, steps: all, isDecoded, precededBy }: Timeline,
+  { first, last }: TurnRange,
+): FileDiff | undefined {
   const start = all.findIndex(({ cause, turn }) => cause === "edit" && turn >= first && turn <= last);
   const steps = start < 0 ? [] : all.slice(start, all.findLastIndex(({ turn }) => turn <= last) + 1);
   const outsideEdits = steps.filter(({ cause }) => cause === "outside").map(placeOfStep);
@@ -58,9 +61,17 @@ function fileDiff({ path, steps: all, isDecoded }: Timeline, { first, last }: Tu
   const reasons: [unknown, string][] = [
     [isDecoded, "it is not in UTF-8"],
     [hunks.length === 0, `the log does not hold its text ${isWhole(before) ? "afterwards" : "beforehand"}`],
+    [
+      direct === undefined && steps.some(({ unplaced }) => unplaced),
+      "its edits have no line numbers, so its patch may not apply",
+    ],
     [direct === undefined, "the log loses track of it between edits, so its patch may not apply"],
     [isOvertaken, "something else changed it after the last edit"],
     [doubtedBy && doubtedBy.turn <= last, `a command in turn ${doubtedBy?.turn} may have changed it since`],
+    [
+      precededBy && precededBy.turn >= first,
+      `a command in turn ${precededBy?.turn} may have changed it before the first edit`,
+    ],
     [!isWhole(before) || !isWhole(after), "only the lines around its edits are known"],
   ];
   const reason = reasons.find(([holds]) => holds)?.[1];
@@ -82,13 +93,15 @@ function fileDiff({ path, steps: all, isDecoded }: Timeline, { first, last }: Tu
 
 /** The longest stretches of edits that can each be told as one diff. */
 function piecewise(steps: Step[]): (string | undefined)[] {
-  const stretches: Pick<Step, "before" | "after">[] = [];
-  for (const { cause, before, after } of steps) {
+  const stretches: Pick<Step, "before" | "after" | "unplaced">[] = [];
+  for (const { cause, before, after, unplaced } of steps) {
     const open = stretches.at(-1);
     if (open && canCompare(open.before, after) && open.after === before) open.after = after;
-    else if (cause === "edit") stretches.push({ before, after });
+    else if (cause === "edit") stretches.push({ before, after, unplaced });
   }
-  return stretches.map(({ before, after }) => (before && after && hunksBetween(before, after)) || undefined);
+  return stretches.map(
+    ({ before, after, unplaced }) => (before && after && hunksBetween(before, after)) || unplaced || undefined,
+  );
 }
 
 function canCompare(before: State, after: State): boolean {

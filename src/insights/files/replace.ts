@@ -1,3 +1,4 @@
+import { unifiedDiff } from "../../text/unified-diff.js";
 import type { Replacement } from "../../transcript/facts.js";
 import { type Line, splitLines, TRUST, type Trust } from "./lines.js";
 import type { Version } from "./version.js";
@@ -55,4 +56,10 @@ function replaceLines(text: string, replacements: Replacement[]): string | undef
     if (old) from = at + added.length;
   }
   return lines.join("");
+}
+
+/** Git finds a hunk by its lines, so any numbers do but 1, which would tie it to the file's start. */
+export function unplacedHunks(replacements: Replacement[]): string {
+  const hunks = replacements.map((each) => (each.lines ? unifiedDiff(each.old, each.new) : "")).join("");
+  return hunks.replace(/^@@ -\d+(,\d+) \+\d+/gm, "@@ -2$1 +2");
 }

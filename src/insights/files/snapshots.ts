@@ -20,7 +20,7 @@ export function snapshotsOf({ steps, current, isDecoded }: Timeline): Snapshot[]
   const flaw = isDecoded ? "it is not in UTF-8" : undefined;
   return [
     snapshot(first ? first.before : current, { cause: "original", time: first?.time }, flaw),
-    ...steps.map(({ before: _, after, ...about }) => snapshot(after, about, flaw)),
+    ...steps.map(({ before: _, unplaced: __, after, ...about }) => snapshot(after, about, flaw)),
   ];
 }
 

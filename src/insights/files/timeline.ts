@@ -2,7 +2,7 @@ import type { FileChange } from "../../transcript/blocks.js";
 import type { FileText, Replacement } from "../../transcript/facts.js";
 import type { Place } from "../report.js";
 import { blurred, type Hunk, type Line, linesOf, MAX_LINES, parseHunks, splitLines, TRUST } from "./lines.js";
-import { replaceIn } from "./replace.js";
+import { replaceIn, unplacedHunks } from "./replace.js";
 import { Version } from "./version.js";
 
 /** `null` where there is no such file. */
@@ -29,6 +29,8 @@ export interface Step extends Moment {
   cause: "edit" | "outside";
   before: State;
   after: State;
+  /** The hunks of a patch whose place in the file is not known. */
+  unplaced?: string;
   /** A command may have changed the file after this, and the log does not show it whole again. */
   doubtedBy?: Place;
 }
@@ -40,6 +42,8 @@ export class Timeline {
   isDecoded = false;
   /** How often a whole text that the edits had led to was logged again, and how often it differed. */
   readonly checks = { confirmed: 0, contradicted: 0 };
+  /** A command that may have changed the file before the first edit. */
+  precededBy: Place | undefined;
   private state: State = new Version();
   private isBlank = true;
   private isUnchecked = false;
@@ -73,9 +77,12 @@ export class Timeline {
 
   private doubt({ turn, blockId }: Moment): void {
     const last = this.steps.at(-1);
-    if (last) last.doubtedBy ??= { turn, blockId };
-    // What was read before the session's first edit may no longer hold, and nothing rests on it yet.
-    else [this.state, this.isBlank] = [new Version(), true];
+    if (last) {
+      last.doubtedBy ??= { turn, blockId };
+      return;
+    }
+    // What was read so far may no longer hold, and nothing rests on it yet.
+    [this.state, this.isBlank, this.precededBy] = [new Version(), true, { turn, blockId }];
   }
 
   private findAbsent(moment: Moment): void {
@@ -117,7 +124,7 @@ export class Timeline {
       if (next?.fits(0, shown, true)) next.learn(0, shown, true);
       next = Version.of(lines);
     }
-    this.step("edit", next ?? new Version(), moment);
+    this.step("edit", next ?? new Version(), moment, next ? undefined : unplacedHunks(replacements ?? []));
   }
 
   /** Takes in lines of the file as it is now. If they do not fit, something else has changed it. */
@@ -137,10 +144,10 @@ export class Timeline {
     return version;
   }
 
-  private step(cause: Step["cause"], after: State, moment: Moment): void {
+  private step(cause: Step["cause"], after: State, moment: Moment, unplaced?: string): void {
     const last = this.steps.at(-1);
     const doubtedBy = after && after.lineage === this.state?.lineage ? last?.doubtedBy : undefined;
-    this.steps.push({ ...moment, cause, before: this.state, after, doubtedBy });
+    this.steps.push({ ...moment, cause, before: this.state, after, unplaced, doubtedBy });
     this.state = after;
     this.isBlank = false;
     this.isUnchecked = cause === "edit";

@@ -9,7 +9,7 @@ export interface SimpleCommand {
   cwd: string | undefined;
   /** The files that its output is redirected to. */
   outputs: string[];
-  /** The programs that its output is piped through. */
+  /** The programs that its output is piped through, each with its first argument. */
   filters: string[];
   /** If it fails, so does the script. */
   failsScript: boolean;
@@ -70,7 +70,9 @@ class Walk {
         this.visit(command, { ...setting, failsScript, isConditional });
       });
     } else if (node.type === "Pipeline") {
-      const programs = node.commands.map((command) => (command.type === "Command" && command.name?.value) || "");
+      const programs = node.commands.map((command) =>
+        command.type === "Command" ? `${command.name?.value} ${command.args[0]?.text ?? ""}` : "",
+      );
       const counts = setting.failsScript && node.prefixes.every(({ type }) => type === "Time");
       node.commands.forEach((command, at) => {
         const failsScript = counts && (this.hasPipefail || at === programs.length - 1);

@@ -16,17 +16,17 @@ const anyOf = (...patterns: RegExp[]) => new RegExp(patterns.map(({ source }) =>
 
 const TEST_FAILED = anyOf(
   /^\s*--- FAIL: |^\s*FAIL\b|^FAILED\b|^not ok \d|^test result: FAILED|^# fail [1-9]|^ℹ fail [1-9]/,
-  /^[\s=]*(?:Tests?:?|Test Files|Test Suites:)?\s*[1-9]\d* (?:failed|failing)\b|^=+ .*\b[1-9]\d* (?:failed|errors?)\b/,
+  /^[\s=]*(?:Tests?:?|Test Files|Test Suites:)?\s*[1-9]\d* (?:fail|failed|failing)\b|^=+ .*\b[1-9]\d* (?:failed|errors?)\b/,
   /^\d+ (?:tests?|examples?|doctests?),.* [1-9]\d* failures?/,
 );
 const CODE_FAILED = anyOf(
-  /\berror TS\d+:|^error(?:\[E\d+\])?: |^\S+:\d+(?::\d+)?: (?:fatal )?error\b|^\S+\.go:\d+:\d+: |: error [A-Z]+\d+:/,
+  /\berror TS\d+:|^error(?:\[E\d+\])?: |^\S+:\d+(?::\d+)?: (?:fatal )?error\b|^(?:vet\S*: )?\S+\.go:\d+:\d+: |^\S+:\d+(?::\d+)? (?:- )?error\b|: error [A-Z]+\d+:/,
   /^✖ \d+ problems? \([1-9]|^Found [1-9]\d* errors?(?! \(\d+ fixed, 0)|^Failed to compile|^(?:\[ERROR\] )?(?:BUILD|Build) (?:FAILED|FAILURE|failed)/,
   /^\*\* \(\w*(?:Compile|Syntax)Error\)|^== Compilation error|^make(?:\[\d\])?: \*\*\* |^npm (?:ERR!|error) (?:Lifecycle|code ELIFECYCLE)|ELIFECYCLE|ERROR task failed/,
 );
 const PASSED = anyOf(
-  /^ok\s+\S|^PASS\b|^OK\b|^test result: ok|\b[1-9]\d* pass(?:ed|ing)\b|, 0 failures|^(?:#|ℹ) fail 0|^0 issues|^All checks passed/,
-  /[Cc]ompiled successfully|\bbuilt in \d|^BUILD SUCCESS|^Build succeeded|^\s*Finished .*target|^Success: no issues|No ESLint warnings|^\[SUCCESS\]/,
+  /^ok\s+\S|^PASS\b|^OK\b|^test result: ok|\b[1-9]\d* pass(?:ed|ing)\b|, 0 failures|^(?:#|ℹ) fail 0|^ *0 fail$|^0 issues|^All checks passed/,
+  /[Cc]ompiled successfully|\bbuilt in \d|^BUILD SUCCESS|^Build (?:succeeded|complete)|^\s*Finished .*target|^Success: no issues|No ESLint warnings|^\[SUCCESS\]/,
 );
 /** The check never got to look at the code. */
 const NOT_RUN = anyOf(
@@ -35,11 +35,12 @@ const NOT_RUN = anyOf(
   /^Set-Location|[Cc]ould not read package\.json|No module named '?(?:pytest|mypy|ruff)|no task \S+ found|unknown (?:flag|option)|^(?:ERROR: )?[Uu]sage:/,
 );
 const TELLING =
-  /\b(?:[Ee]rror|ERROR|FAIL|FAILED|panic|[Aa]ssert\w*|[Ee]xpected|Received)\b|Error:|^\s*(?:[✗✕×●]|\S+\.\w+:\d+:)|^E {2,}/;
+  /\b(?:[Ee]rror|ERROR|FAIL|FAILED|panic|[Aa]ssert\w*|[Ee]xpected|Received)\b|Error:|^\s*(?:[✗✕×●]|--> |\(fail\)|[A-Z]+\d{3} |\S+\.\w+:\d+:)|^E {2,}/;
 const NO_OUTPUT =
   /^\s*(?:\(\w+ completed with no output\)|\(no (?:content|output)\)|Tool ran without output or errors)?\s*$/;
-const KEEPS_ERRORS = /^(?:tail|head|cat|tee|Select-Object|Out-String)$/;
-const CANNOT_FAIL = /^(?:cd|pushd|echo|printf|export|set|true|Set-Location|Write-\w+|)$/;
+const ANNOUNCES = /^[>$] |^Shell cwd was reset/;
+const KEEPS_ERRORS = /^(?:tail|head|cat|tee|Select-Object|Out-String|grep -v)/;
+const CANNOT_FAIL = /^(?:cd|pushd|echo|printf|export|set|true|tail|head|tee|Set-Location|Write-\w+|)$/;
 /** Timeouts, signals, and programs that could not be started. */
 const FIRST_ABNORMAL_CODE = 124;
 const LAST_ABNORMAL_CODE = 143;
@@ -69,6 +70,10 @@ export function verdictOf(checks: Check[], commands: SimpleCommand[], exitCode: 
   const testFailed = TEST_FAILED.test(output) && open.some(({ kind }) => kind === "test");
   if (!testFailed && NOT_RUN.test(output)) return { ...verdict, passed: proven };
 
+  // A test that is run, mended and run again in one script prints both, in an order that we cannot assign.
+  const tests = open.filter(({ kind }) => kind === "test");
+  if (testFailed && tests.length > 1 && PASSED.test(output)) return { ...verdict, passed: proven };
+
   const others = commands.filter((command) => !checks.some(({ run }) => run === command));
   const ownsExitCode =
     exitCode !== 0 &&
@@ -81,13 +86,23 @@ export function verdictOf(checks: Check[], commands: SimpleCommand[], exitCode: 
     return { passed: proven, suspects, source, lines: tellingLines(output) };
   }
 
-  // Compilers and linters print nothing when all is well. After a failure in an `&&` chain, they did not run.
-  const isQuiet = ({ kind, run }: Check) =>
-    kind !== "test" && run.outputs.length === 0 && run.filters.every((filter) => KEEPS_ERRORS.test(filter));
-  const saysPassed = PASSED.test(output);
-  const isSilent = NO_OUTPUT.test(output.replace(/^> .*$/gm, ""));
-  const inferred = exitCode === 0 ? open.filter((check) => saysPassed || (isSilent && isQuiet(check))) : [];
+  // After a failure in an `&&` chain, the rest did not run.
+  const inferred = exitCode === 0 ? seenToPass(open, commands, output) : [];
   return { ...verdict, passed: [...proven, ...inferred], source: "inferred" };
+}
+
+/** Compilers and linters print nothing when all is well, and nor do tests whose passes are filtered out. */
+function seenToPass(checks: Check[], commands: SimpleCommand[], output: string): Check[] {
+  const echoed = commands.flatMap(({ words: [program, ...rest] }) => (program === "echo" ? rest.join(" ") : []));
+  const isSilent = output
+    .split("\n")
+    .every((line) => NO_OUTPUT.test(line) || ANNOUNCES.test(line) || echoed.includes(line));
+  const saysPassed = PASSED.test(output);
+  return checks.filter(({ kind, run: { outputs, filters } }) => {
+    const showsErrors = outputs.length === 0 && filters.every((filter) => KEEPS_ERRORS.test(filter));
+    if (saysPassed) return kind === "test" || checks.length === 1 || showsErrors;
+    return isSilent && showsErrors && (kind !== "test" || filters.some((filter) => filter.startsWith("grep")));
+  });
 }
 
 function tellingLines(output: string): string[] {

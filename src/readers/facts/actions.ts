@@ -48,7 +48,7 @@ const TOOLS: [names: string, finder: Finder][] = [
   ["AskUserQuestion ExitPlanMode exit_plan_mode request_user_input ask_user", () => [{ type: "question" }]],
   [
     `TodoWrite TodoRead TaskCreate TaskUpdate TaskGet TaskList TaskOutput TaskStop BashOutput KillShell KillBash Batch Run
-    ToolSearch EnterPlanMode SendMessage ScheduleWakeup update_plan wait wait_agent spawn_agent close_agent write_todos
+    ToolSearch EnterPlanMode SendMessage ScheduleWakeup update_plan write_stdin wait wait_agent spawn_agent close_agent write_todos
     update_topic`,
     () => [{ type: "internal" }],
   ],

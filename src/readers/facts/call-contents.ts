@@ -41,7 +41,11 @@ export function textReadBy(call: Call, outcome: Outcome, agent: string | undefin
   if (!action || another || outcome.shownLength || outcome.images?.length) return undefined;
   if (action.type === "shell") {
     // Other agents trim what a command prints, and so does a Codex script.
-    const file = agent === "codex" && call.name !== "exec" && /^cat ([\w./][\w./-]*)$/.exec(action.command)?.[1];
+    const file =
+      agent === "codex" &&
+      call.name !== "exec" &&
+      !action.isResumed &&
+      /^cat ([\w./][\w./-]*)$/.exec(action.command)?.[1];
     if (!file || outcome.exitCode !== 0 || /truncated|omitted \d+ of|\r/.test(outcome.result)) return undefined;
     const path = action.cwd && !file.startsWith("/") ? `${action.cwd}/${file}` : file;
     return { path, text, firstLine: 1, reachesEnd: true };

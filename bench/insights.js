@@ -1,0 +1,74 @@
+import { execFileSync } from "node:child_process";
+import { cpSync, mkdirSync } from "node:fs";
+import { basename, join } from "node:path";
+import { compare, inProject, toolreel } from "./measure.js";
+import { row } from "./report.js";
+
+const percent = (part, whole) => (100 * part) / (whole || 1);
+
+export default function benchInsights({ scratch, logs }) {
+  const json = (...args) => {
+    const env = { HOME: scratch, PATH: process.env.PATH };
+    const options = { cwd: scratch, env, maxBuffer: 2 ** 28, stdio: ["ignore", "pipe", "ignore"] };
+    return execFileSync(process.execPath, toolreel(...args, "--json"), options).toString();
+  };
+  const audit = (root, ...flags) =>
+    JSON.parse(json("permissions", "audit", "--root", root, "--limit", "1000000", ...flags));
+  const root = join(scratch, "long");
+  const log = join(root, "session.jsonl");
+  mkdirSync(root);
+  execFileSync(process.execPath, [inProject("bench/multiply.js"), logs, log, "100"]);
+
+  const [show, explain, diff] = compare(
+    ["show", "explain", "diff"].map((name) => toolreel(name, log)),
+    { rounds: 7, scratch },
+  );
+  const times = ({ cpuMs }) => `${cpuMs.toFixed(0)} ms / ${show.cpuMs.toFixed(0)} ms`;
+  row("explain, 100 MB", explain.cpuMs / show.cpuMs, "× show CPU", times(explain), 2);
+  row("  its peak memory", explain.peakMb, "MB", `show ${show.peakMb.toFixed(0)} MB`);
+  row("diff, 100 MB", diff.cpuMs / show.cpuMs, "× show CPU", times(diff));
+
+  // This first run also builds the index.
+  const { calls } = audit(root);
+  const [whole] = compare([toolreel("permissions", "audit", "--root", root, "--limit", "1000000", "--cwd", scratch)], {
+    rounds: 5,
+    scratch,
+  });
+  const rate = `${Math.round((1000 * calls) / whole.wallMs)} a second`;
+  row(`audit of ${calls} calls, with reading`, (1000 * whole.wallMs) / calls, "µs a call", rate, 200);
+
+  const { shell } = audit(logs);
+  row(
+    "Bash calls that parse",
+    percent(shell.calls - shell.unparsed, shell.calls),
+    "%",
+    `${shell.calls - shell.unparsed} of ${shell.calls}`,
+  );
+  heldOut(logs, scratch, json, audit);
+}
+
+/** Each half of the sessions gets the suggestions of the other. A fork stays with the session that it copies. */
+function heldOut(logs, scratch, json, audit) {
+  const sessions = json("list", "--root", logs, "--limit", "100000")
+    .trim()
+    .split("\n")
+    .flatMap((line) => JSON.parse(line));
+  const starts = [...new Set(sessions.map(({ start }) => start))].sort();
+  const halves = ["even", "odd"].map((name) => join(scratch, name));
+  for (const half of halves) mkdirSync(half);
+  for (const [position, { path, start }] of sessions.entries()) {
+    cpSync(path, join(halves[starts.indexOf(start) % 2], `${position}`, basename(path)));
+  }
+  let [before, after] = [0, 0];
+  for (const [drawnFrom, triedOn] of [halves, halves.toReversed()]) {
+    const { rules } = audit(drawnFrom, "--suggest").suggestions;
+    const flags = rules.flatMap(({ rule, guards }) => [
+      "--allow",
+      rule,
+      ...guards.flatMap((guard) => ["--ask", guard]),
+    ]);
+    before += audit(triedOn).counts.ask;
+    after += audit(triedOn, ...flags).counts.ask;
+  }
+  row("questions removed in other sessions", percent(before - after, before), "%", `${before - after} of ${before}`);
+}

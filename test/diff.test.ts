@@ -1,0 +1,256 @@
+import { readFileSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { gzipSync } from "node:zlib";
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { scripted, call as step } from "./support/agent.js";
+import { call, failure, result, user } from "./support/claude.js";
+import { toolreel } from "./support/cli.js";
+import * as codex from "./support/codex.js";
+import { folderWith, jsonl, logFile } from "./support/files.js";
+import { applied, treeOf } from "./support/patches.js";
+
+let count = 0;
+function tool(name, input, toolUseResult, text = "done") {
+  const id = `toolu_0000000000000${++count}`;
+  return [call(id, name, input), result(id, text, { toolUseResult })];
+}
+const create = (name, content) =>
+  tool(
+    "Write",
+    { file_path: `/project/${name}`, content },
+    { type: "create", filePath: `/project/${name}`, content, structuredPatch: [] },
+  );
+function edit(name, line, oldString, newString, originalFile = null) {
+  const structuredPatch = [
+    { oldStart: line, oldLines: 2, newStart: line, newLines: 2, lines: [`-${oldString}`, `+${newString}`, " end"] },
+  ];
+  const filePath = `/project/${name}`;
+  return tool("Edit", { file_path: filePath }, { filePath, oldString, newString, originalFile, structuredPatch });
+}
+const bash = (command) => tool("Bash", { command });
+const run = (...args) => toolreel(args);
+const filesOf = (log, ...flags) => JSON.parse(run("diff", log, "--json", ...flags).stdout).files;
+
+const SESSION = [
+  user("Make it"),
+  ...create("new.txt", "a\nend\n"),
+  ...edit("src/old.txt", 1, "one", "two", "one\nend\n"),
+  user("Change it"),
+  ...edit("new.txt", 1, "a", "b"),
+  ...edit("src/long.txt", 3, "x", "y"),
+  call("bad", "Write", { file_path: "/project/denied.txt", content: "no" }),
+  failure("bad", "The user doesn't want to proceed with this tool use."),
+  ...bash("cd src && sed -i s/a/b/ other.txt && ls > /dev/null"),
+  ...bash("grep -r 'a > b' . 2>&1"),
+];
+const START = { "src/old.txt": "one\nend\n", "src/long.txt": "1\n2\nx\nend\n5\n" };
+
+test("whatever our own tools do, the patch turns the first tree into the last, byte for byte", async () => {
+  const name = fc.constantFrom("a.txt", "dir/b c.go", 'é"q.md', "new/d.txt");
+  const piece = fc.constantFrom("a", "b", "\t", "  ", "é😀", "$&", "-- x", "\\ y", "@@", "\n", "\n", "\n", "\r\n");
+  const text = fc.array(piece, { maxLength: 40, size: "max" }).map((pieces) => pieces.join(""));
+  const content = fc.tuple(fc.constantFrom("", "", "\ufeff"), text).map((parts) => parts.join(""));
+  const line = fc.integer({ min: 1, max: 6 });
+  const calls = fc.oneof(
+    fc.record({ file_path: name, content }).map((input) => step("Write", input)),
+    fc
+      .record({ file_path: name, old_string: piece, new_string: text, replace_all: fc.boolean() })
+      .map((input) => step("Edit", input)),
+    fc
+      .tuple(name, line, text)
+      .map(([file_path, at, content]) =>
+        step("EditLines", { file_path, edits: [{ start: at, end: at, text: content }] }),
+      ),
+    name.map((file_path) => step("Read", { file_path })),
+  );
+  const trees = fc.record({ "a.txt": content, "dir/b c.go": content, 'é"q.md': content });
+  const succeeded = new Set();
+  await fc.assert(
+    fc.asyncProperty(trees, fc.array(calls, { minLength: 8, maxLength: 20 }), async (files, steps) => {
+      const agent = await scripted([...steps, { text: "Done." }], { files });
+      const { logPath, calls: made } = await agent.run();
+      for (const { name, status } of made) if (status === "ok") succeeded.add(name);
+      const diffs = filesOf(logPath);
+      expect(applied(files, diffs.map(({ patch }) => patch).join(""))).toEqual(treeOf(agent.cwd));
+      expect(diffs.filter(({ status, outsideEdits }) => status !== "exact" || outsideEdits.length > 0)).toEqual([]);
+    }),
+    { numRuns: Number(process.env.FUZZ_RUNS ?? 12) },
+  );
+  expect([...succeeded].sort()).toEqual(["Edit", "EditLines", "Read", "Write"]);
+});
+
+describe("diff", () => {
+  test("nets the edits, leaves out a denied one, and says what it cannot know", () => {
+    const { stdout, stderr } = run("diff", logFile(SESSION));
+    expect(applied(START, stdout)).toEqual({
+      "new.txt": "b\nend\n",
+      "src/old.txt": "two\nend\n",
+      "src/long.txt": "1\n2\ny\nend\n5\n",
+    });
+    expect(stderr).toMatch(/src\/long.txt: partial.*\n.*1 shell command .*\n {2}turn 2 {2}cd src && sed -i[^\n]*\n$/);
+  });
+
+  test("takes turns, paths and --stat", () => {
+    const log = logFile(SESSION);
+    const names = (...flags) => filesOf(log, ...flags).map(({ action, path }) => `${action} ${path}`);
+    expect(names("--turns", "2")).toEqual(["update new.txt", "update src/long.txt"]);
+    expect(names("src")).toEqual(["update src/long.txt", "update src/old.txt"]);
+    expect(names("--", "o*.txt")).toEqual(["update src/old.txt"]);
+    expect(run("diff", log, "--stat").stdout).toMatch(/new.txt +create +\+2 +-0 +exact\n[^$]*3 files +\+4 +-2\n$/);
+    expect(run("diff", log, "--turns", "9")).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining("only 2 turns"),
+    });
+    expect(run("diff", log, "--turns", "1,3").status).toBe(2);
+  });
+
+  test("a later read fills in the original, and one that differs shows an outside edit", () => {
+    const read = (content) =>
+      tool(
+        "Read",
+        {},
+        { type: "text", file: { filePath: "/project/a", content, startLine: 1, numLines: 4, totalLines: 4 } },
+      );
+    const records = [user("Go"), ...edit("a", 2, "x", "y"), ...read("1\ny\nend\n")];
+    expect(run("restore", "a", "--original", "--session", logFile(records)).stdout).toBe("1\nx\nend\n");
+    const [file] = filesOf(logFile([...records, ...read("ONE\ny\nend\n")]));
+    expect(file.outsideEdits).toHaveLength(1);
+    expect(applied({ a: "1\nx\nend\n" }, file.patch)).toEqual({ a: "ONE\ny\nend\n" });
+  });
+
+  test("a file that a command may have removed is not exact, but can be restored", () => {
+    const log = logFile([user("Go"), ...create("tmp/a.py", "1\n"), ...bash("rm -rf tmp")]);
+    expect(filesOf(log)).toMatchObject([{ status: "partial", reason: expect.stringContaining("a command in turn 1") }]);
+    expect(run("restore", "a.py", "--session", log)).toMatchObject({
+      stdout: "1\n",
+      stderr: expect.stringContaining("afterwards"),
+    });
+  });
+
+  test("nor is one that a command may have changed before its first edit", () => {
+    const log = logFile([user("Go"), ...bash("echo x > a"), ...edit("a", 1, "x", "y", "x\nend\n")]);
+    expect(filesOf(log)).toMatchObject([
+      { status: "partial", reason: expect.stringContaining("before the first edit") },
+    ]);
+  });
+
+  test.for([
+    ["slides into its context", "0\na\nb\nc\nd\n}\n\n}\n\n}\n\n1\n2\n", "0\na\nb\nc\nD\n}\n\n}\n\n}\n\n}\n\n1\n2\n"],
+    [
+      "is too large to compare",
+      ...["a", "b"].map((word) => `${"top\n".repeat(9)}${`${word}\n`.repeat(1500)}${"end\n".repeat(9)}`),
+    ],
+  ])("git places a change that %s", ([, before, after]) => {
+    const log = logFile([user("Go"), ...create("a", before), user("Again"), ...create("a", after)]);
+    expect(applied({ a: before }, run("diff", log, "--turns", "2").stdout)).toEqual({ a: after });
+  });
+
+  test("a name from the log adds no line to the patch, and leads nowhere else", () => {
+    const odd = "a\n+++ b/other";
+    const log = logFile([
+      user("Go"),
+      ...[odd, "../out.txt", ".git/hooks/pre-commit"].flatMap((name) => create(name, "x\n")),
+    ]);
+    const { stdout, stderr } = run("diff", log);
+    expect(applied({}, stdout)).toEqual({ [odd]: "x\n" });
+    expect(stderr).toMatch(/pre-commit: not in the patch.*\n.*\/out.txt: not in the patch/);
+  });
+
+  test("follows Codex's patches through updates, moves and deletions", () => {
+    const patch = (id, body) => [
+      codex.customCall(id, "apply_patch", `*** Begin Patch\n${body}*** End Patch\n`),
+      codex.output(id, "Success."),
+    ];
+    const cat = (name, text) => [
+      codex.call(name, "exec_command", { cmd: `cat ${name}` }),
+      codex.output(name, `Process exited with code 0\nOutput:\n${text}`),
+    ];
+    const start = { "a.py": "def f():\n  x\ndef g():\n  x\n", "b.py": "b\n", "c.py": "0\n1\n2\n3\n4\n" };
+    const log = logFile([
+      codex.meta(),
+      codex.message("user", "Go"),
+      ...cat("a.py", start["a.py"]),
+      ...cat("b.py", start["b.py"]),
+      ...patch(
+        "1",
+        "*** Update File: a.py\n*** Move to: z.py\n@@ def g():\n-  x\n+  y\n*** Delete File: b.py\n*** Add File: n.py\n+n\n",
+      ),
+      ...patch("2", "*** Update File: c.py\n@@\n 1\n-2\n+two\n 3\n"),
+    ]);
+    expect(applied(start, run("diff", log).stdout)).toEqual({
+      "z.py": "def f():\n  x\ndef g():\n  y\n",
+      "n.py": "n\n",
+      "c.py": "0\n1\ntwo\n3\n4\n",
+    });
+    expect(filesOf(log).map(({ status }) => status)).toEqual(["exact", "exact", "partial", "exact", "exact"]);
+  });
+});
+
+describe("restore", () => {
+  test("gives each version, and a partial one only when asked to", () => {
+    const restore = (...args) => run("restore", "--session", logFile(SESSION), ...args);
+    expect(restore("new.txt").stdout).toBe("b\nend\n");
+    expect(restore("new.txt", "--turn", "1").stdout).toBe("a\nend\n");
+    expect(restore("new.txt", "--original")).toMatchObject({
+      status: 1,
+      stdout: "",
+      stderr: expect.stringContaining("there was no"),
+    });
+    expect(restore("long.txt")).toMatchObject({
+      status: 1,
+      stdout: "",
+      stderr: expect.stringContaining("only partly known"),
+    });
+    expect(restore("long.txt", "--partial").stdout).toMatch(
+      /^\[toolreel: lines 1-2 .*\]\ny\nend\n\[toolreel: any lines from 5 .*\]\n$/,
+    );
+    expect(restore("denied.txt")).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining("neither changed nor read"),
+    });
+  });
+
+  test("overwrites nothing without --force", () => {
+    const target = join(folderWith({ "a.txt": "mine" }), "a.txt");
+    const restore = (...flags) =>
+      run("restore", "new.txt", "--session", logFile(SESSION), "-o", target, ...flags).status;
+    expect([restore(), readFileSync(target, "utf8")]).toEqual([1, "mine"]);
+    expect([restore("--force"), readFileSync(target, "utf8")]).toEqual([0, "b\nend\n"]);
+  });
+
+  test("lists the versions of all sessions with their prompts, and takes the newest", () => {
+    const dated = (sessionId, day, records) =>
+      records.map((each) => ({ ...each, sessionId, timestamp: `2026-01-0${day}T00:00:00Z` }));
+    const root = folderWith({
+      "p/first.jsonl": dated("first", 1, SESSION),
+      "p/second.jsonl": dated("second", 2, [user("Again"), ...edit("new.txt", 1, "b", "c", "b\nend\n")]),
+    });
+    const versions = JSON.parse(run("restore", "new.txt", "--list", "--json", "--root", root).stdout);
+    expect(versions.map(({ session, turn, status, prompt }) => [session, turn, status, prompt].join())).toEqual([
+      "first,,absent,",
+      "first,1,exact,Make it",
+      "first,2,exact,Change it",
+      "second,,exact,",
+      "second,1,exact,Again",
+    ]);
+    expect(run("restore", "new.txt", "--root", root).stdout).toBe("c\nend\n");
+  });
+
+  test("reads backups, archived ones too, but follows no path or link", () => {
+    const original = (backupFileName) => {
+      const snapshot = {
+        type: "file-history-snapshot",
+        snapshot: { trackedFileBackups: { a: { backupFileName, version: 1 } } },
+      };
+      const root = folderWith({
+        "projects/p/s.jsonl.gz": gzipSync(jsonl([user("Go"), ...edit("a", 2, "x", "y"), snapshot])),
+        "file-history/s/abc@v1.gz": gzipSync("1\r\nx\r\nend\r\n"),
+        secret: "1\nx\nend\n",
+      });
+      symlinkSync(join(root, "secret"), join(root, "file-history/s/link@v1"));
+      return run("restore", "a", "--session", join(root, "projects/p/s.jsonl.gz")).stdout;
+    };
+    expect(["abc@v1", "../../secret", "link@v1"].map(original)).toEqual(["1\r\ny\r\nend\r\n", "", ""]);
+  });
+});
