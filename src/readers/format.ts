@@ -12,7 +12,7 @@ export interface ReaderContext {
   preview?: boolean;
   /** Also give all that the log holds of files' contents. */
   contents?: boolean;
-  /** Thinking and file changes may be left out. With `calls`, so may all but the start of each result. */
+  /** Thinking and file changes may be left out. With `calls`, so may usage, edits' texts, and all but the start of other texts. */
   only?: "calls" | "outcomes";
   /** An index reads each file by itself, so subagents' logs are left out, and so may be all that it does not need. */
   needs?: "counts" | "texts";

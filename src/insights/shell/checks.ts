@@ -38,7 +38,7 @@ const PATTERNS = TOOLS.map(([kind, tools]) => [kind, new RegExp(`^(?:${tools.rep
 
 /** Spares most scripts the parser. */
 export const MAY_CHECK =
-  /test|lint|build|check|compile|\b(tsc|tsgo|vet|clippy|make|tox|jest|mocha|ava|rspec|phpunit|pest|bats|e2e|npm t|flake8|mypy|pyright|rubocop|phpstan|biome|credo|webpack|ninja|javac|mvnw?|gradlew?|sbt|Pester)\b/;
+  /(?:\s|--)(?:(?:test|lint|build|(?:type-?)?check)(?:[:_-]\S+)?|compile)(?![\w./])|(?:py|vi|unit|c|nex)test\b|(?:es|ox|style|py|markdown|ci-)lint|(?:shell|static)check|\b(xcodebuild|tsc|tsgo|vet|clippy|make|tox|jest|mocha|ava|rspec|phpunit|pest|bats|e2e|npm t|flake8|mypy|pyright|rubocop|phpstan|biome|credo|webpack|ninja|javac|mvnw?|gradlew?|sbt|Pester)\b/;
 const CHECKS_NOTHING = / (--(help|version|init|watch|list\S*|collect-only|showConfig|dry-run)|-h|-list)(?= |$)/;
 /** These change what is printed, not what is checked. */
 const COSMETIC = /^(-v+|-q|-s|--verbose|--quiet|--silent|--(no-)?colou?r\S*|--reporter=\S+|--tb=\S+|-count=1|--)$/;

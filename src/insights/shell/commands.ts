@@ -20,6 +20,7 @@ export interface SimpleCommand {
 type Setting = Pick<SimpleCommand, "filters" | "failsScript" | "isConditional">;
 
 const MAX_LENGTH = 50_000;
+const MAX_WRAPPER_WORDS = 8;
 const WRAPPER =
   /^(?:(?:sudo|env|time|nice|command|exec|xvfb-run|npx|bunx|uvx|rtk)(?: -\S+)*|g?timeout(?: -\S+)* \S+|(?:uv|poetry|pipenv|pdm|hatch) run(?: -\S+)*|(?:bundle|pnpm|npm|yarn) exec(?: --)?|mise exec --|python[\d.]* -m|\w+=\S*) /;
 
@@ -114,6 +115,11 @@ function unwrapped([program, ...rest]: string[]): string[] {
   if (program === undefined) return [];
   const name = program.includes("=") ? program : program.replace(/^.*[/\\]|\.(exe|cmd)$/g, "");
   const words = [name, ...rest];
-  const wrapper = WRAPPER.exec(words.map((word) => word.replaceAll(" ", "_")).join(" "))?.[0];
+  const wrapper = WRAPPER.exec(
+    words
+      .slice(0, MAX_WRAPPER_WORDS)
+      .map((word) => (word.includes(" ") ? word.replace(/ .*/s, "") : word))
+      .join(" "),
+  )?.[0];
   return wrapper ? unwrapped(words.slice(wrapper.split(" ").length - 1)) : words;
 }

@@ -4,7 +4,7 @@ import type { Skim } from "../bytes/splitter.js";
 import type { FieldPlan } from "../skim/skimmer.js";
 import { isRare, USAGE } from "./index-skims.js";
 
-function skimOf(resultText: FieldPlan[string]): Skim {
+function skimOf(message: FieldPlan, content: FieldPlan): Skim {
   const record: FieldPlan = {
     type: true,
     uuid: true,
@@ -23,9 +23,7 @@ function skimOf(resultText: FieldPlan[string]): Skim {
     toolDenialKind: true,
     message: {
       id: true,
-      model: true,
-      usage: USAGE,
-      diagnostics: true,
+      ...message,
       content: {
         "*": true,
         signature: false,
@@ -33,7 +31,7 @@ function skimOf(resultText: FieldPlan[string]): Skim {
         caller: false,
         is_error: "ifSet",
         source: { media_type: true },
-        content: resultText,
+        ...content,
       },
     },
     toolUseResult: { status: true, agentId: true, runId: true, interrupted: "ifSet", backgroundTaskId: true },
@@ -50,6 +48,16 @@ function skimOf(resultText: FieldPlan[string]): Skim {
 const isPreview = (block: unknown) => asText(asFields(block).content)?.startsWith("<persisted-output>");
 
 export const INSIGHT_SKIMS = {
-  calls: skimOf("head"),
-  outcomes: skimOf({ "*": true, source: { media_type: true } }),
+  calls: skimOf(
+    {},
+    {
+      text: "head",
+      content: "head",
+      input: { "*": true, content: false, old_string: false, new_string: false, edits: false },
+    },
+  ),
+  outcomes: skimOf(
+    { model: true, usage: USAGE, diagnostics: true },
+    { content: { "*": true, source: { media_type: true } } },
+  ),
 };
