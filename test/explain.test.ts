@@ -100,6 +100,16 @@ describe("breakages", () => {
     expect(breakages.map((each) => each.source)).toEqual(source ? [source, source] : []);
   });
 
+  test("passing Go tests settle a failure of go vet", async () => {
+    const records = [
+      user("Go"),
+      ...ran("go vet ./a", "a.go:1:2: undefined: b", 1),
+      ...ran("go test ./a"),
+      assistant("Done"),
+    ];
+    expect((await reportOf(records)).breakages).toEqual([]);
+  });
+
   test("a turn that is still going has not ended on a failure", async () => {
     expect((await reportOf([user("Go"), ...ran("pytest", "1 failed", 1)])).breakages).toEqual([]);
   });

@@ -100,7 +100,8 @@ export class Breakages {
     this.failingInTurn.delete(check.kind);
     // Tests that pass have been built.
     if (check.kind === "test") this.failingInTurn.delete("build");
-    this.ranUnseen([check]);
+    // `go test` also vets.
+    this.ranUnseen(check.tool === "go test" ? [check, { ...check, tool: "go vet" }] : [check]);
     for (const { regression, waiting } of this.open) {
       const isAkin = [...waiting.values()].some(({ tool }) => tool === check.tool);
       if (waiting.delete(check.key) && waiting.size === 0)
