@@ -86,7 +86,9 @@ describe("Edit", () => {
       true,
     ]);
     expect(readdirSync(cwd)).toEqual(["f", "real"]);
-    expect(changes).toEqual([{ path: at("f"), action: "update", diff: "@@ -1,2 +1,2 @@\n a\n-b\n+c\n" }]);
+    expect(changes).toEqual([
+      { path: at("f"), action: "update", before: "a\nb\n", diff: "@@ -1,2 +1,2 @@\n a\n-b\n+c\n" },
+    ]);
   });
 
   test("edits that are sent together all land", async () => {
