@@ -22,7 +22,7 @@ export interface RestoreOptions extends CommonOptions {
   turn?: number;
   original?: boolean;
   list?: boolean;
-  output?: string;
+  out?: string;
   force?: boolean;
   partial?: boolean;
 }
@@ -88,12 +88,12 @@ export function defineRestore(program: Command): void {
     .description("Print a file as a session left it, as it was after a turn, or as it was before.")
     .argument("<path>", "the file, from here or from the session's folder")
     .option("--session <session>", "a path, an id or its prefix, or latest (default: the newest that changed the file)")
-    .addOption(new Option("--turn <number>", "as it was at the end of this turn").argParser(parseCount))
+    .addOption(new Option("--turn <n>", "as it was at the end of this turn").argParser(parseCount))
     .addOption(new Option("--original", "as it was before the session changed it").conflicts("turn"))
     .addOption(
-      new Option("--list", "list its versions over all sessions").conflicts(["turn", "original", "output", "partial"]),
+      new Option("--list", "list its versions over all sessions").conflicts(["turn", "original", "out", "partial"]),
     )
-    .option("-o, --output <file>", "write it to this file")
+    .option("-o, --out <file>", "write it to this file")
     .option("--force", "let -o replace a file")
     .option("--partial", "accept a file that the log holds only in part, with its gaps marked")
     .option("--json", "print JSON")

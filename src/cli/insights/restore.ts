@@ -41,16 +41,16 @@ function printFile(output: Output, file: FileInSession, options: RestoreOptions)
   if (status === "partial" && !options.partial)
     throw new ExplainedError(`${what} is only partly known: ${reason}. --partial gives what is known, and ${seeList}.`);
 
-  if (options.output !== undefined) save(options.output, text, options.force);
+  if (options.out !== undefined) save(options.out, text, options.force);
   if (options.json) output.write(jsonLine({ session, path, ...snapshot }));
-  else if (options.output === undefined) output.write(output.isTerminal ? sanitize(text) : text);
+  else if (options.out === undefined) output.write(output.isTerminal ? sanitize(text) : text);
   output.flush();
   const earlier = snapshot.cause === "original" ? file.timeline.precededBy : undefined;
   const command = earlier ?? doubtedBy;
   const caveat = command
     ? `; a command in turn ${command.turn} may have changed it ${earlier ? "earlier" : "afterwards"}`
     : "";
-  const verb = options.output === undefined ? "this is" : `wrote ${options.output}:`;
+  const verb = options.out === undefined ? "this is" : `wrote ${options.out}:`;
   note(`${verb} ${what} (${reason ? `partial: ${reason}` : status})${caveat}`);
 }
 

@@ -6,12 +6,13 @@ import { DEPTH } from "../../library/indexing/digest.js";
 import type { Session } from "../../library/sessions.js";
 import { type LoadOptions, loadPolicy } from "../../permissions/settings.js";
 import { LogError } from "../../readers/errors.js";
-import { readLog } from "../../readers/read-log.js";
+import { emptyReport, readLog } from "../../readers/read-log.js";
 import { plural } from "../../text/format.js";
 import { jsonLine } from "../../text/json.js";
 import { Assembler } from "../../transcript/assembler.js";
 import type { ToolCallBlock } from "../../transcript/blocks.js";
 import { lastingId } from "../../transcript/usage.js";
+import { engineTuner } from "../engine.js";
 import { filtersOf } from "../library/flags.js";
 import { useLibrary, whyNoSessions } from "../library/open.js";
 import { clearStatus, note, Output } from "../output.js";
@@ -57,6 +58,8 @@ async function latestCalls(
   fallback: string,
 ): Promise<RecordedCall[]> {
   const status = statusLine();
+  const tuneEngine = engineTuner();
+  let bytesBefore = 0;
   const seen = new Set<string>();
   let calls: { time: number; call: RecordedCall }[] = [];
   const latest = () => calls.sort((a, b) => b.time - a.time).slice(0, limit);
@@ -76,10 +79,13 @@ async function latestCalls(
     };
     const assembler = new Assembler({ updated: take });
     for (const { path } of session.isOrphan ? session.sources : [session.log]) {
-      await readLog(path, { emit: assembler.push, only: "calls" }).catch((error) => {
+      const report = emptyReport();
+      const onBatch = () => tuneEngine(bytesBefore + report.bytes);
+      await readLog(path, { emit: assembler.push, only: "calls", report, onBatch }).catch((error) => {
         if (!(error instanceof LogError)) throw error;
         note(error.message);
       });
+      bytesBefore += report.bytes;
     }
     assembler.end();
   }

@@ -67,7 +67,7 @@ Examples:
       "Count the recorded calls that would pass, ask or be denied. It runs nothing, and changes no settings.",
     );
   addLibraryFlags(addPolicyFlags(audit))
-    .option("--limit <count>", "how many of the latest calls to judge", parseCount, 10_000)
+    .option("-n, --limit <n>", "how many of the latest calls to judge", parseCount, 10_000)
     .option("--against <file>", "list what would change with this settings.json in place of your own")
     .option("--suggest", "print narrow allow rules that would have saved questions")
     .option("--json", "print the whole audit as JSON")
