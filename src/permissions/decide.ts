@@ -18,7 +18,7 @@ import { placesOf } from "./places.js";
 import type { Policy } from "./policy.js";
 import { type PathRule, type Rule, splitRule } from "./rule.js";
 import { familyOf } from "./tool-names.js";
-import type { Decision, Effect, PermissionRequest, ResolvePath, Verdict } from "./types.js";
+import type { Decision, Effect, PermissionRequest, Reason, ResolvePath, Verdict } from "./types.js";
 
 const FAMILY_OF_EFFECT = { read: "Read", write: "Edit", shell: "Bash", fetch: "WebFetch", agent: "Agent" } as const;
 
@@ -39,7 +39,8 @@ export function decide(request: PermissionRequest, policy: Policy, resolvePath: 
 
   const open = findings.filter(({ decision }) => decision !== "allow");
   const suggestions = open.every(({ remedy }) => remedy) ? [...new Set(open.flatMap(({ remedy = [] }) => remedy))] : [];
-  const reasons = findings.map(({ remedy: _, ...reason }) => {
+  const reasons = findings.map(({ subject, decision, why, rule, source }): Reason => {
+    const reason = rule === undefined ? { subject, decision, why } : { subject, decision, why, rule, source };
     if (reason.decision !== "ask" || policy.mode !== "dontAsk") return reason;
     return { ...reason, decision: "deny" as const, why: `${reason.why}, and dontAsk mode denies what would ask` };
   });

@@ -31,10 +31,15 @@ export function nameRule(rules: readonly Rule[], names: readonly string[]): Rule
   return rules.find((rule) => rule.type === "name" && names.some((name) => rule.name.test(name)));
 }
 
+const STRICTNESS = { allow: 0, ask: 1, deny: 2 };
+
 /** The first of the strictest. */
 export function strictest(findings: readonly (Finding | undefined)[]): Finding | undefined {
-  const first = (verdict: Verdict) => findings.find((found) => found?.decision === verdict);
-  return first("deny") ?? first("ask") ?? first("allow");
+  let first: Finding | undefined;
+  for (const found of findings) {
+    if (found && (!first || STRICTNESS[found.decision] > STRICTNESS[first.decision])) first = found;
+  }
+  return first;
 }
 
 export function refusedByPlan({ policy }: Case, subject: string): Finding | undefined {

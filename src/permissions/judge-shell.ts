@@ -60,6 +60,7 @@ function judgeUnknown(call: Case, { subject, why, isCovered }: UnknownPart): Fin
 }
 
 function objectionsTo(call: Case, subject: string, targets: Target[]): (Finding | undefined)[] {
+  if (targets.length === 0) return [];
   const isProtected = ({ family, location }: Target) =>
     family === "Edit" && location && call.places.isProtected(location);
   return [

@@ -34,8 +34,9 @@ export function addCommand(scope: Scope, command: SimpleCommand): Outcome {
     if (layers.push(inner) > MAX_WRAPPERS) throw new RangeError("too many wrappers");
   }
   const words = layers.at(-1) ?? [];
-  const [name, ...args] = words;
+  const name = words[0];
   if (!name) return either(scope.folders);
+  const args = words.slice(1);
 
   const program = basename(name.value).toLowerCase();
   const prefix = command.assignments.map(({ text }) => text);
@@ -50,10 +51,21 @@ export function addCommand(scope: Scope, command: SimpleCommand): Outcome {
   let behaviour: Behaviour = program === "cd" ? describeCd(args, scope.home) : describe(program, args);
   if (isTransparent) behaviour = { effect: "reads", accesses: [] };
   if (!isPlain) behaviour = { ...behaviour, effect: "runs", doubt: exported && `${exported} may change what it does` };
+  const { spellings, narrowSpelling } = allowSpellings(
+    program,
+    exported ? prefix : [],
+    words,
+    command.input !== undefined,
+  );
+  // Field by field, as spreading into the middle of an object is slow.
   scope.parts.push({
     type: "command",
-    ...behaviour,
-    ...allowSpellings(program, exported ? prefix : [], words, command.input !== undefined),
+    effect: behaviour.effect,
+    accesses: behaviour.accesses,
+    doubt: behaviour.doubt,
+    repository: behaviour.repository,
+    spellings,
+    narrowSpelling,
     subject,
     folders: scope.folders,
     isCovered: scope.isCovered || isTransparent || !isCertain(name) || program === "eval",

@@ -8,6 +8,7 @@ import {
 } from "unbash";
 import { addStep, addUnknown, type Scope } from "./scope.js";
 import { isHarmlessVariable, steersShell } from "./variables.js";
+import { PLAIN_WORD } from "./words.js";
 
 export type VisitScript = (script: ParsedScript, scope: Scope, subject: string) => void;
 
@@ -30,6 +31,8 @@ export function scanExpansions(node: SyntaxNode, scope: Scope, visit: VisitScrip
       return;
     case "Word":
     case "Literal":
+      // Most words are plain, and taking one apart is the dearest step.
+      if (PLAIN_WORD.test(node.text)) return;
       // A net under the parser: text that it took as plain must hold no substitution.
       if (!("parts" in node && node.parts) && SUBSTITUTION.test(node.text.replace(/\\./gs, ""))) {
         addUnknown(scope, node.text, "this substitution is not understood");

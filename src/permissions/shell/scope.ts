@@ -23,12 +23,12 @@ const MAX_FOLDERS = 8;
 export function union(...sets: Folders[]): Folders {
   const [first = []] = sets;
   if (sets.every((folders) => folders === first)) return first;
-  const all = [...new Set(sets.flat())];
+  const all = [...new Set(first.concat(...sets))];
   return all.length > MAX_FOLDERS ? [...new Set([...all.slice(0, MAX_FOLDERS), undefined])] : all;
 }
 
 export const either = (folders: Folders): Outcome => ({ passed: folders, failed: folders });
-export const after = ({ passed, failed }: Outcome): Folders => union(passed, failed);
+export const after = ({ passed, failed }: Outcome): Folders => (passed === failed ? passed : union(passed, failed));
 export const within = (scope: Scope, folders: Folders): Scope =>
   folders === scope.folders ? scope : { ...scope, folders };
 export const anywhere = (folders: Folders): Folders => union(folders, [undefined]);

@@ -167,9 +167,11 @@ function visitLoop(bodies: readonly SyntaxNode[], scope: Scope): Outcome {
 }
 
 function visitCommand(node: Command, scope: Scope): Outcome {
-  forEachChild(node, (child) => scan(child, scope));
+  forEachChild(node, (child) => scanExpansions(child, scope, visitScript));
   const assignments = node.prefix.filter((item) => item.type === "Assignment");
-  const words = (node.name ? [node.name, ...node.args] : []).flatMap((word) => expandWord(word, scope.home));
+  // `flatMap` costs several times as much as this loop.
+  const words = node.name ? expandWord(node.name, scope.home) : [];
+  for (const argument of node.name ? node.args : []) words.push(...expandWord(argument, scope.home));
   for (const { name, text, value } of assignments) {
     const isNumeric = value.type === "Word" && isNumber(value.text);
     if (words.length === 0) noteAssignment(scope, name, text, isNumeric);

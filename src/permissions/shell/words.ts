@@ -16,6 +16,8 @@ export interface Word {
   isPipe?: boolean;
 }
 
+/** A word that the shell takes as it stands. */
+export const PLAIN_WORD = /^[\w./:=,+%@-]+$/;
 const MAX_ALTERNATIVES = 64;
 const PLAIN_BRACES = /^\{[\w./@+=:-]*(?:,[\w./@+=:-]*)+\}$/;
 
@@ -31,9 +33,12 @@ export function expandWord(node: CommandArgument, home: string): Word[] {
     const isPlain = value.type === "Word" && !value.parts && !node.index;
     return [isPlain ? { text, value: `${node.name}=${value.value}` } : computed(text)];
   }
+  if (PLAIN_WORD.test(text)) return [{ text, value: text }];
   if (!node.parts && !text.startsWith("~")) return [{ text, value: node.value }];
   const parts = node.parts ?? [literalPart(node.value)];
   if (parts.length === 1 && parts[0]?.type === "ProcessSubstitution") return [{ text, value: text, isPipe: true }];
+
+  if (!parts.some(({ type }) => type === "BraceExpansion")) return [joinParts(text, parts, home)];
 
   let alternatives: WordPart[][] = [[]];
   for (const part of parts) {
