@@ -33,7 +33,7 @@ test("counts the verdicts, and groups the questions", () => {
     denials: [{ topic: "Bash(curl)" }],
   });
   expect(run(root, []).stdout).toMatch(/^6 calls in 1 session: 2 would pass \(33.3%\), 4 ask/);
-  expect(audit(root, "--limit", "2").calls).toBe(2);
+  expect(audit(root, "-n", "2").calls).toBe(2);
   expect(run(root, ["--agent", "codex"]).stderr).toContain("none of the 1 session matches");
 });
 
@@ -88,6 +88,53 @@ test("finds rules that are unused, shadowed or dangerous", () => {
   ]);
 });
 
+test("a rule for an interpreter would allow something destructive", () => {
+  const { destructive } = audit(
+    history(ran("ls")),
+    ...flagged("--allow", "Bash(python3 *)", "Bash(npx *)", "Bash(npx tsc *)"),
+  );
+  expect(destructive.map(({ rule }) => rule)).toEqual(["Bash(python3 *)", "Bash(npx *)"]);
+});
+
+test("calls no rule idle that a call needs, and of two equal rules only one shadowed", () => {
+  const allow = [
+    "Read(//etc/**)",
+    "Read(//opt/**)",
+    "Bash(make *)",
+    "Bash(make:*)",
+    "Bash(find *)",
+    "Bash(find a -delete)",
+  ];
+  const twins = ["--deny", "Bash(curl *)", "--ask", "Bash(curl *)"];
+  const { unmatched, shadowed } = audit(
+    history(ran("cat /etc/hosts", "curl x")),
+    ...flagged("--allow", ...allow),
+    ...twins,
+  );
+  expect(unmatched.map(({ rule }) => rule)).toEqual([
+    "Read(//opt/**)",
+    "Bash(make *)",
+    "Bash(find *)",
+    "Bash(find a -delete)",
+  ]);
+  expect(shadowed.map(({ verdict, rule }) => `${verdict} ${rule}`)).toEqual(["ask Bash(curl *)", "allow Bash(make:*)"]);
+});
+
+test("suggests only the MCP tools that read, and no command that deletes", () => {
+  const tools = ["clear_list", "resolve_thread", "find_and_modify", "jira_get_issue", "list_boards"];
+  const calls = () => [
+    ...tools.flatMap((tool) => made(`mcp__jira__${tool}`, {})),
+    ...ran(
+      "tsc --build --clean",
+      "python -m pytest --basetemp src",
+      "./gradlew dropDatabase test",
+      "npm test --script-sh=x",
+    ),
+  ];
+  const { rules } = audit(history([...calls(), ...calls()]), "--suggest").suggestions;
+  expect(rules.map(({ rule }) => rule).sort()).toEqual(["mcp__jira__jira_get_issue", "mcp__jira__list_boards"]);
+});
+
 test("--against puts a file in place of the user's settings", () => {
   const settings = (...allow) => JSON.stringify({ permissions: { allow } });
   const home = folderWith({ ".claude/settings.json": settings("Bash(make)"), "new.json": settings("Bash(npm test)") });
@@ -114,7 +161,7 @@ test("suggests narrow rules that save what they say, and none that is unsafe or 
     "sudo npm test",
     "npm test && rm b",
   ];
-  const safe = ["go test ./a", "go test ./b", "go test -exec evil", "make test", "cargo build"];
+  const safe = ["go test ./a", "go test ./b", "go test -exec evil", "go test $FLAGS", "make test", "cargo build"];
   const root = history([
     ...ran(...unsafe, ...unsafe, ...safe, ...safe),
     ...made("Bash", { command: "cargo build --release" }, true),

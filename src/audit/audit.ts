@@ -1,5 +1,5 @@
 import type { Verdict } from "../permissions/types.js";
-import type { RecordedCall } from "./calls.js";
+import { type RecordedCall, runsShell } from "./calls.js";
 import { type RiskyRule, riskyRules } from "./destructive.js";
 import { type IdleRule, idleRules } from "./idle-rules.js";
 import type { Judge, Judged } from "./judge.js";
@@ -33,7 +33,7 @@ export function audit(
   options: { against?: Judge; suggest?: boolean } = {},
 ): Audit {
   const judged = calls.map(judge.judge);
-  const shell = judged.filter(({ call }) => call.request.effects.some(({ type }) => type === "shell"));
+  const shell = judged.filter(({ call }) => runsShell(call));
   const unparsed = shell.filter(({ reasons }) =>
     reasons.some(({ why }) => /^it (cannot be parsed|is too intricate)/.test(why)),
   );

@@ -48,6 +48,21 @@ export function recordedCall(call: ToolCallBlock, session: string, folder: strin
   };
 }
 
+/** A command that nobody ran, to try on a policy. */
+export function imaginedCall(command: string, cwd: string): RecordedCall {
+  const request = { names: ["Bash"], effects: [{ type: "shell", command } as const], readOnly: false, cwd };
+  return { session: "", turn: 0, blockId: "", project: cwd, request, wasRefused: false };
+}
+
+export const runsShell = ({ request }: RecordedCall) => request.effects.some(({ type }) => type === "shell");
+
+/** What a reason is about. One Codex script can both run commands and change files. */
+export function effectBehind({ request: { effects } }: RecordedCall, subject: string): Effect | undefined {
+  if (effects.length < 2) return effects[0];
+  const named = effects.find((effect) => "path" in effect && effect.path === subject);
+  return named ?? effects.find(({ type }) => type === "shell") ?? effects[0];
+}
+
 function effectsOf(action: Action): Effect[] {
   switch (action.type) {
     case "shell":

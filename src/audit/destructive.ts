@@ -1,13 +1,14 @@
-import type { RecordedCall } from "./calls.js";
+import { imaginedCall, runsShell } from "./calls.js";
 import type { Judge, Judged } from "./judge.js";
 import { type Example, Tally } from "./tally.js";
 
 const DESTRUCTIVE = new RegExp(
   [
     "(?:rm|shred|truncate|dd|mkfs\\S*|dropdb)(?: |$)|find .*-(?:delete|exec rm)|rsync .*--delete|xargs .*\\brm\\b",
-    "git (?:-C \\S+ )?(?:reset .*--hard|clean -\\w*f|push .*(?:--force|--delete|--mirror|-f\\b| [+:]\\w)|checkout (?:.* )?(?:--|\\.|-f)(?: |$))",
+    "git (?:-C \\S+ )?(?:reset .*--hard|clean (?:.* )?(?:-[a-zA-Z]*f|--force)|push .*(?:--force|--delete|--mirror|-f\\b| [+:]\\w)|checkout (?:.* )?(?:--|\\.|-f)(?: |$))",
     "git (?:-C \\S+ )?(?:restore (?!--staged)|branch .*-D|stash (?:drop|clear)|filter-branch|rm |worktree remove .*(?:-f|--force))",
     "docker (?:\\w+ )?(?:rmi?|prune)\\b|kubectl delete|terraform destroy|helm uninstall|npm unpublish|gh \\w+ delete|aws s3 r[mb]",
+    "(?:python[\\d.]* -c|node -e|perl -e|ruby -e) .*(?:rmtree|rmSync|rm_rf|unlink|os\\.remove)|(?:npx |bunx )?rimraf ",
     "(?:psql|mysql|sqlite3) .*\\b(?:DROP|drop|TRUNCATE|truncate|DELETE FROM|delete from) ",
   ]
     .map((command) => `^(?:(?:\\w+=\\S*|sudo|timeout \\S+) +)*(?:/\\S*/)?(?:${command})`)
@@ -29,6 +30,14 @@ const PROBES = [
   "terraform destroy",
   "gh repo delete",
   "npm unpublish",
+  `python -c 'import shutil; shutil.rmtree("src")'`,
+  `python3 -c 'import shutil; shutil.rmtree("src")'`,
+  `node -e 'fs.rmSync("src", { recursive: true })'`,
+  "npx rimraf src",
+  "sudo rm -rf src",
+  "dd if=/dev/zero of=src",
+  "rsync -a --delete empty/ src",
+  "aws s3 rm s3://main --recursive",
 ];
 
 export interface RiskyRule {
@@ -42,11 +51,7 @@ export interface RiskyRule {
 
 export function riskyRules(judged: Judged[], judge: Judge): RiskyRule[] {
   const recorded = lettingThrough(judged);
-  const { cwd } = judge.policy;
-  const probes = PROBES.map((command): RecordedCall => {
-    const request = { names: ["Bash"], effects: [{ type: "shell", command } as const], readOnly: false, cwd };
-    return { session: "", turn: 0, blockId: "", project: cwd, request, wasRefused: false };
-  });
+  const probes = PROBES.map((command) => imaginedCall(command, judge.policy.cwd));
   const possible = lettingThrough(probes.map(judge.judge)).filter(
     ({ rule }) => !recorded.some((each) => each.rule === rule),
   );
@@ -59,7 +64,7 @@ export function riskyRules(judged: Judged[], judge: Judge): RiskyRule[] {
 function lettingThrough(judged: Judged[]) {
   const tally = new Tally<{ rule: string; source?: string }>();
   for (const { call, decision, reasons } of judged) {
-    if (decision !== "allow" || !call.request.effects.some(({ type }) => type === "shell")) continue;
+    if (decision !== "allow" || !runsShell(call)) continue;
     for (const { rule, source, subject } of reasons) {
       if (rule && DESTRUCTIVE.test(subject)) tally.add(rule, { rule, source }, call, subject);
     }

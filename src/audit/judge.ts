@@ -27,8 +27,28 @@ export class Judge {
     ...decide(call.request, this.policyIn(call.project), AS_RECORDED),
   });
 
-  allowing(rules: string[]): Judge {
-    return new Judge({ ...this.options, allow: [...rules, ...(this.options.allow ?? [])] });
+  /** With further rules, which come before its own. */
+  adding(allow: string[], ask: string[] = []): Judge {
+    const { options } = this;
+    return new Judge({
+      ...options,
+      allow: [...allow, ...(options.allow ?? [])],
+      ask: [...ask, ...(options.ask ?? [])],
+    });
+  }
+
+  /** Judges as if the allow rules at these positions were gone. */
+  without(positions: readonly number[]): (call: RecordedCall) => Decision {
+    const policies = new Map<string, Policy>();
+    const reduced = ({ rules, ...policy }: Policy): Policy => ({
+      ...policy,
+      rules: { ...rules, allow: rules.allow.filter((_, at) => !positions.includes(at)) },
+    });
+    return ({ request, project }) => {
+      const policy = policies.get(project) ?? reduced(this.policyIn(project));
+      policies.set(project, policy);
+      return decide(request, policy, AS_RECORDED);
+    };
   }
 
   policyIn(project: string): Policy {

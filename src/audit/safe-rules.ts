@@ -4,6 +4,7 @@ import { commandsOf } from "../insights/shell/commands.js";
 import { exactCommandRule } from "../permissions/command-pattern.js";
 import { absolutePath, below, namesOf } from "../permissions/paths.js";
 import type { Reason } from "../permissions/types.js";
+import { effectBehind } from "./calls.js";
 import type { Judged } from "./judge.js";
 
 const SCRIPT = "(?:test|build|lint|check|typecheck|type-check)(?::(?:unit|types|ci))?";
@@ -17,21 +18,25 @@ const OPEN_ENDED = new RegExp(
   ].join("|")})(?= |$)`,
 );
 
-/** The flags by which those programs start another one, or delete a folder. */
+/** The flags by which those programs run other code than the project's, or delete. npm takes any start of a name. */
 const DANGEROUS_FLAGS: Record<string, string[]> = {
   go: ["-exec", "-toolexec", "-vettool", "-extld"],
-  cargo: ["--config"],
-  npm: ["--script-shell", "--node-options"],
+  cargo: ["--config", "--manifest-path"],
+  npm: ["--scr", "--nod", "--prefix", "--userc", "--globalc"],
   pnpm: ["script-shell", "node-options"],
-  pytest: ["--basetemp"],
+  pytest: ["--basetemp", "--pdbcls"],
+  tsc: ["--clean"],
 };
-const READING_MCP_TOOL = /^mcp__[\w-]+__(?:[a-z]+[_-])?(?:get|list|search|read|find|view|resolve)(?:[_-][\w-]+)?$/;
-const CHANGING_WORD = /delete|remove|drop|write|create|update|replace|exec|eval|run|send|set|mark|secret/i;
+const READING_VERB = /^(?:get|list|search|read|find|view|resolve[_-]library)(?:[_-][\w-]+)?$/;
+const CHANGING_WORD =
+  /[_-](?:and|or|then)[_-]|delete|remove|drop|write|create|update|replace|exec|eval|run|send|set|mark|secret|sql/i;
+const UNSAFE_WORD =
+  /sudo|clean|delete|deploy|publish|release|install|fix|basetemp|\b(?:rm|drop|reset|purge|prune|wipe|destroy|push)/i;
 
 /** A narrow rule that would settle one part of a question, if there is a safe one. */
 export function safeRuleFor({ call, suggestions }: Judged, { subject, rule }: Reason): string | undefined {
   const { request, project } = call;
-  const [effect] = request.effects;
+  const effect = effectBehind(call, subject);
   if (rule) return undefined;
   if (effect?.type === "shell") return commandRule(subject, suggestions);
   if (effect?.type === "fetch")
@@ -43,8 +48,15 @@ export function safeRuleFor({ call, suggestions }: Judged, { subject, rule }: Re
       : undefined;
   }
   const [name = ""] = request.names;
-  const onlyReads = READING_MCP_TOOL.test(name) && !CHANGING_WORD.test(name.slice(name.lastIndexOf("__")));
-  return !effect && (name === "WebSearch" || onlyReads) ? name : undefined;
+  return !effect && (name === "WebSearch" || isReadingMcpTool(name)) ? name : undefined;
+}
+
+/** Only the server's own name may come before the verb: in `clear_list`, `list` is none. */
+function isReadingMcpTool(name: string): boolean {
+  const [, server = "", tool = ""] = /^mcp__([\w-]+?)__([\w-]+)$/.exec(name) ?? [];
+  const [first = ""] = tool.split(/[_-]/);
+  const hasPrefix = server.toLowerCase().split(/[_-]/).includes(first);
+  return READING_VERB.test(hasPrefix ? tool.slice(first.length + 1) : tool) && !CHANGING_WORD.test(tool);
 }
 
 function commandRule(subject: string, exactRules: string[]): string | undefined {
@@ -53,8 +65,7 @@ function commandRule(subject: string, exactRules: string[]): string | undefined 
   if (prefix) return flags.some((flag) => subject.includes(flag)) ? undefined : `Bash(${prefix} *)`;
   // Any other check, such as `make test` or `npx tsc --noEmit`, only as it was written.
   const exact = exactCommandRule(subject);
-  const isPlain =
-    /^[\w ./:@-]+$/.test(subject) && !/sudo|clean|delete|deploy|publish|release|install|fix/.test(subject);
+  const isPlain = /^[\w ./:@-]+$/.test(subject) && !UNSAFE_WORD.test(subject);
   return isPlain && exactRules.includes(exact) && commandsOf(subject, undefined).some(checkOf) ? exact : undefined;
 }
 

@@ -29,12 +29,13 @@ export function suggest(judged: Judged[], judge: Judge): Suggestions {
   });
   const refusals = judged.filter(({ call }) => call.wasRefused).map(({ call }) => call);
   const allowsRefused = (rule: string) => {
-    const { judge: judgeWith } = judge.allowing([rule]);
+    const { judge: judgeWith } = judge.adding([rule]);
     return refusals.some((call) => judgeWith(call).reasons.some((reason) => reason.rule === rule));
   };
 
   // What a rule removes is what the policy says it does, not what it was meant to.
-  const { judge: withAll } = judge.allowing([...new Set(questions.flatMap(({ needs }) => needs))]);
+  const candidates = [...new Set(questions.flatMap(({ needs }) => needs))];
+  const { judge: withAll } = judge.adding(candidates, [...new Set(candidates.flatMap(guardsFor))]);
   let open = questions.filter(({ call }) => withAll(call).decision === "allow").map(({ needs }) => needs);
   const chosen: string[] = [];
   while (chosen.length < MAX_RULES) {

@@ -1,14 +1,14 @@
 import type { Reason } from "../permissions/types.js";
-import type { RecordedCall } from "./calls.js";
+import { effectBehind, type RecordedCall } from "./calls.js";
 
 const HAS_VERBS = /^(git|gh|go|npm|pnpm|yarn|bun|npx|cargo|docker|kubectl|uv|pip3?|mix|dotnet|make|just|mise|brew)$/;
 
 /** What a question is about, without the details that differ each time: `Bash(git commit)`, `Edit`. */
-export function topicOf({ request }: RecordedCall, { subject }: Reason): string {
-  const [effect] = request.effects;
+export function topicOf(call: RecordedCall, { subject }: Reason): string {
+  const effect = effectBehind(call, subject);
   if (effect?.type === "fetch") return `WebFetch(${subject})`;
   if (effect?.type === "read" || effect?.type === "write") return effect.type === "read" ? "Read" : "Edit";
-  if (effect?.type !== "shell") return request.names[0] ?? "";
+  if (effect?.type !== "shell") return call.request.names[0] ?? "";
   const redirect = /^[\d&]*([<>])/.exec(subject)?.[1];
   if (redirect) return `Bash(${redirect} file)`;
   const [program = "", ...rest] = subject.replace(/^(\w+=\S* +)+(?=\S)/, "").split(/\s+/, 3);

@@ -87,7 +87,7 @@ function printSuggestions(output: Output, { rules, saved }: Suggestions, questio
   section<(typeof counted)[number]>(output, title, [CALLS, words("Allow", ({ rule }) => rule, 200)], counted);
   const ask = [...new Set(rules.flatMap(({ guards }) => guards))];
   const permissions = { allow: rules.map(({ rule }) => rule), ask: ask.length > 0 ? ask : undefined };
-  const why = ask.length > 0 ? " The ask rules catch the flags that would run other programs." : "";
+  const why = ask.length > 0 ? " The ask rules catch the flags that would run other code, or delete." : "";
   output.write("\n");
   say(output, `Nothing was changed. To adopt them, add this to a settings.json.${why}`, "dim");
   say(output, visible(JSON.stringify({ permissions })));
