@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
@@ -29,6 +30,13 @@ function edit(name, line, oldString, newString, originalFile = null) {
   return tool("Edit", { file_path: filePath }, { filePath, oldString, newString, originalFile, structuredPatch });
 }
 const bash = (command) => tool("Bash", { command });
+const printing = (command, output) => tool("Bash", { command }, undefined, output);
+const read = (name, content) =>
+  tool(
+    "Read",
+    {},
+    { type: "text", file: { filePath: `/project/${name}`, content, startLine: 1, numLines: 4, totalLines: 4 } },
+  );
 const run = (...args) => toolreel(args);
 const filesOf = (log, ...flags) => JSON.parse(run("diff", log, "--json", ...flags).stdout).files;
 
@@ -106,15 +114,9 @@ describe("diff", () => {
   });
 
   test("a later read fills in the original, and one that differs shows an outside edit", () => {
-    const read = (content) =>
-      tool(
-        "Read",
-        {},
-        { type: "text", file: { filePath: "/project/a", content, startLine: 1, numLines: 4, totalLines: 4 } },
-      );
-    const records = [user("Go"), ...edit("a", 2, "x", "y"), ...read("1\ny\nend\n")];
+    const records = [user("Go"), ...edit("a", 2, "x", "y"), ...read("a", "1\ny\nend\n")];
     expect(run("restore", "a", "--original", "--session", logFile(records)).stdout).toBe("1\nx\nend\n");
-    const [file] = filesOf(logFile([...records, ...read("ONE\ny\nend\n")]));
+    const [file] = filesOf(logFile([...records, ...read("a", "ONE\ny\nend\n")]));
     expect(file.outsideEdits).toHaveLength(1);
     expect(applied({ a: "1\nx\nend\n" }, file.patch)).toEqual({ a: "ONE\ny\nend\n" });
   });
@@ -133,6 +135,127 @@ describe("diff", () => {
     expect(filesOf(log)).toMatchObject([
       { status: "partial", reason: expect.stringContaining("before the first edit") },
     ]);
+  });
+
+  test.for([
+    ["git reset --hard origin/main", "a.go src/b.md"],
+    ["git stash", "a.go src/b.md"],
+    ["git checkout -- src/", "src/b.md"],
+    ["go fmt ./...", "a.go"],
+    ["npx prettier --write .", "a.go src/b.md"],
+    ["git stash && make; git stash pop", ""],
+    ["cargo fmt", ""],
+    ["npm install left-pad", ""],
+  ])("%s puts in doubt the edits that it may reach", ([command, doubted]) => {
+    const made = (...names) => names.flatMap((name) => create(name, "x\n"));
+    const files = filesOf(logFile([user("Go"), ...made("a.go", "src/b.md"), ...bash(command), ...made("later.go")]));
+    expect(files.flatMap(({ path, reason }) => (reason ? path : [])).join(" ")).toBe(doubted);
+  });
+
+  test("a rewind puts in doubt the edits of the turns that it abandons", () => {
+    const kept = [user("Go"), ...create("kept", "1\n")];
+    const abandoned = user("Try");
+    const records = [
+      ...kept,
+      abandoned,
+      ...create("tried", "1\n"),
+      user("Other", { parentUuid: abandoned.parentUuid }),
+    ];
+    expect(filesOf(logFile(records)).map(({ reason }) => reason)).toEqual([
+      undefined,
+      expect.stringContaining("a rewind"),
+    ]);
+  });
+
+  test("a text read after a command does not vouch for the original, or for turns that it differs from", () => {
+    const sed = bash("sed -i s/one/1/ a");
+    const filled = logFile([user("Go"), ...edit("a", 2, "x", "y"), ...sed, ...read("a", "1\ny\nend\n")]);
+    expect(filesOf(filled)).toMatchObject([{ status: "partial" }]);
+    expect(run("restore", "a", "--original", "--session", filled)).toMatchObject({ status: 1, stdout: "" });
+    expect(run("restore", "a", "--session", filled).stdout).toBe("1\ny\nend\n");
+
+    const made = [user("Go"), ...create("a", "one\nend\n")];
+    const again = edit("a", 1, "1", "2", "1\nend\n");
+    expect(filesOf(logFile([...made, ...sed, user("More"), ...again]), "--turns", "1")[0].status).toBe("partial");
+    expect(filesOf(logFile([...made, user("More"), ...sed, ...again]), "--turns", "2")[0].status).toBe("partial");
+  });
+
+  test.for([
+    ["cat a", "x\r\nend"],
+    ["git add .", "warning: in the working copy of 'a', CRLF will be replaced by LF the next time Git touches it"],
+    ["git ls-files --eol", "i/lf    w/crlf  attr/text=auto \ta"],
+    ["file a", "a: ASCII text, with CRLF line terminators"],
+  ])("%s shows the CRLF that an edit's record hides, also past an outside edit", ([command, output]) => {
+    const edits = [...edit("a", 1, "x", "y", "x\nend\n"), ...edit("a", 1, "other", "z", "other\nend\n")];
+    const [{ status, patch }] = filesOf(logFile([user("Go"), ...printing(command, output), ...edits]));
+    expect([status, applied({ a: "x\r\nend\r\n" }, patch)]).toEqual(["exact", { a: "z\r\nend\r\n" }]);
+  });
+
+  test("a file that turns out to have CRLF after it was written with LF has been changed", () => {
+    const log = logFile([user("Go"), ...create("a", "x\nend\n"), ...printing("cat a", "x\r\nend")]);
+    expect(applied({}, run("diff", log).stdout)).toEqual({ a: "x\r\nend\r\n" });
+  });
+
+  test("on Windows, LF is not taken for granted, and Git Bash's paths are followed", () => {
+    const records = [user("Go"), ...edit("a", 1, "x", "y", "x\nend\n"), ...create("b", "1\n"), ...create("c", "1\n")];
+    const text = jsonl([...records, ...bash("cd /d/app && rm c")]).replace(
+      /"\/project(\/?)/g,
+      (_, slash) => `"d:\\\\app${slash && "\\\\"}`,
+    );
+    expect(filesOf(join(folderWith({ "s.jsonl": text }), "s.jsonl")).map(({ path, reason }) => [path, reason])).toEqual(
+      [
+        ["a", expect.stringContaining("LF or CRLF")],
+        ["b", undefined],
+        ["c", expect.stringContaining("a command")],
+      ],
+    );
+  });
+
+  test("finds Gemini's folder by its hash or beside its chats, from anywhere", () => {
+    const resultDisplay = {
+      filePath: "/work/app/src/a",
+      fileDiff: "Index: a\n@@ -0,0 +1,1 @@\n+1\n",
+      newContent: "1\n",
+    };
+    const log = logFile([
+      { sessionId: "s", projectHash: createHash("sha256").update("/work/app").digest("hex") },
+      { id: "1", type: "user", content: "Go" },
+      {
+        id: "2",
+        type: "gemini",
+        toolCalls: [{ id: "c", name: "write_file", args: {}, status: "success", resultDisplay }],
+      },
+    ]);
+    expect(applied({}, run("diff", log).stdout)).toEqual({ "src/a": "1\n" });
+    const root = folderWith({ ".project_root": "/work/app/src\n", "chats/s.jsonl": readFileSync(log) });
+    expect(filesOf(join(root, "chats/s.jsonl"))).toMatchObject([{ path: "a" }]);
+  });
+
+  test("places a Codex patch in the folder that its command runs in", () => {
+    const adding = (name) => `*** Begin Patch\n*** Add File: ${name}\n+1\n*** End Patch`;
+    const inputs = [
+      { command: ["apply_patch", adding("a")], workdir: "sub" },
+      { command: ["bash", "-lc", `cd deep && apply_patch <<'EOF'\n${adding("b c")}\nEOF`], workdir: "sub" },
+    ];
+    const calls = inputs.flatMap((input, n) => [
+      codex.call(`c${n}`, "shell", input),
+      codex.output(`c${n}`, "Success."),
+    ]);
+    const log = logFile([codex.meta(), codex.message("user", "Go"), ...calls]);
+    expect(applied({}, run("diff", log).stdout)).toEqual({ "sub/a": "1\n", "sub/deep/b c": "1\n" });
+  });
+
+  test("git takes the creation and deletion of empty files", () => {
+    const patch = "*** Begin Patch\n*** Add File: new é\n*** Delete File: gone\n*** End Patch";
+    const log = logFile([
+      codex.meta(),
+      codex.message("user", "Go"),
+      codex.call("r", "exec_command", { cmd: "cat gone" }),
+      codex.output("r", "Process exited with code 0\nOutput:\n"),
+      codex.customCall("c", "apply_patch", patch),
+      codex.output("c", "Success."),
+    ]);
+    expect(applied({ gone: "" }, run("diff", log).stdout)).toEqual({ "new é": "" });
   });
 
   test.for([
@@ -211,10 +334,18 @@ describe("restore", () => {
     });
   });
 
+  test("does not pass off a file in another encoding as whole", () => {
+    const log = logFile([user("Go"), ...read("a", "caf\ufffd\n2\n3\n")]);
+    expect(run("restore", "a", "--session", log)).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining("UTF-8"),
+    });
+  });
+
   test("overwrites nothing without --force", () => {
     const target = join(folderWith({ "a.txt": "mine" }), "a.txt");
     const restore = (...flags) =>
-      run("restore", "new.txt", "--session", logFile(SESSION), "-o", target, ...flags).status;
+      run("restore", "new.txt", "--session", logFile(SESSION), "--out", target, ...flags).status;
     expect([restore(), readFileSync(target, "utf8")]).toEqual([1, "mine"]);
     expect([restore("--force"), readFileSync(target, "utf8")]).toEqual([0, "b\nend\n"]);
   });
@@ -225,6 +356,12 @@ describe("restore", () => {
     const root = folderWith({
       "p/first.jsonl": dated("first", 1, SESSION),
       "p/second.jsonl": dated("second", 2, [user("Again"), ...edit("new.txt", 1, "b", "c", "b\nend\n")]),
+      "p/third.jsonl": dated("third", 3, [
+        user("Fail"),
+        ...read("new.txt", "only\nread\nhere\n"),
+        call("bad3", "Edit", { file_path: "/project/new.txt" }),
+        failure("bad3", "String to replace not found in file."),
+      ]),
     });
     const versions = JSON.parse(run("restore", "new.txt", "--list", "--json", "--root", root).stdout);
     expect(versions.map(({ session, turn, status, prompt }) => [session, turn, status, prompt].join())).toEqual([

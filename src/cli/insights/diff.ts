@@ -1,7 +1,8 @@
-import { namedBy, type ShellChange } from "../../insights/files/history.js";
+import type { ShellChange } from "../../insights/files/history.js";
+import { namedBy } from "../../insights/files/named-by.js";
 import { type FileDiff, netDiff } from "../../insights/files/net-diff.js";
 import { isPatchable, patchOf } from "../../insights/files/patch.js";
-import { isOutside, relativeTo, resolveIn } from "../../insights/paths.js";
+import { isOutside, resolveIn } from "../../insights/paths.js";
 import { paragraph, paragraphsToText, type Style } from "../../render/paragraph.js";
 import { ExplainedError } from "../../text/explained-error.js";
 import { plural } from "../../text/format.js";
@@ -53,8 +54,8 @@ function pathFilter(patterns: string[], folder: string | undefined): (path: stri
     ...(/^[^/]*\*[^/]*$/.test(pattern) ? [`**/${pattern}`] : []),
   ]);
   const tests = spellings.map(namedBy);
-  if (tests.length === 0 || (!folder && spellings.includes(""))) return () => true;
-  return (path) => tests.some((test) => test(resolveIn(folder, relativeTo(folder, path))));
+  if (tests.length === 0) return () => true;
+  return (path) => tests.some((test) => test(resolveIn(folder, path)));
 }
 
 /** A pipe gets the exact bytes, which git needs. A terminal gets only text. */

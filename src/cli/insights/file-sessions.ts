@@ -46,8 +46,10 @@ export async function* sessionsWith(path: string, { session, root }: RestoreOpti
         found.map((each) => each.path),
       );
     const file = best ?? found[0];
-    settled ??= file?.path;
-    if (file && file.path === settled) yield { ...file, session: candidate.session, prompts: history.prompts };
+    // A search also finds a session whose only edit failed.
+    if (!file || (session === undefined && file.timeline.steps.length === 0)) continue;
+    settled ??= file.path;
+    if (file.path === settled) yield { ...file, session: candidate.session, prompts: history.prompts };
   }
 }
 

@@ -1,27 +1,35 @@
+import { dirname } from "node:path";
 import { FileHistory } from "../../insights/files/history.js";
 import { backupLoader } from "../../library/backups.js";
+import { Companions } from "../../readers/companions.js";
 import type { LogSource } from "../../readers/read-log.js";
 import { Assembler } from "../../transcript/assembler.js";
+import { note } from "../output.js";
 import { feed } from "./feed.js";
 
 /** `folder` is for a log that does not name its own. */
 export async function readHistory(source: LogSource, folder?: string) {
-  const history: FileHistory = new FileHistory(
-    () => assembler.session.cwd ?? folder ?? hashedFolder(assembler.session.cwdHash),
-  );
+  let fallback = folder;
+  const history: FileHistory = new FileHistory(() => assembler.session.cwd ?? fallback);
   const assembler = new Assembler(history);
   await feed(source, assembler, { contents: true });
-  return {
-    history,
-    session: assembler.session,
-    loadBackup: typeof source === "string" ? backupLoader(source) : undefined,
-  };
+  const { cwdHash } = assembler.session;
+  if (cwdHash && typeof source === "string") fallback ??= folderNamedAbove(source);
+  if (cwdHash) fallback ??= hashedFolder(cwdHash, [process.cwd(), ...history.absolutePaths]);
+  return { history, loadBackup: typeof source === "string" ? backupLoader(source) : undefined };
 }
 
-/** Gemini CLI logs only a hash of its folder, which is most often the current one. */
-function hashedFolder(hash: string | undefined): string | undefined {
-  const here = process.cwd();
-  return hash && process.getBuiltinModule("node:crypto").createHash("sha256").update(here).digest("hex") === hash
-    ? here
-    : undefined;
+/** Gemini CLI logs only a hash of its folder. Newer versions name it in a file above their chats. */
+function folderNamedAbove(log: string): string | undefined {
+  return new Companions(dirname(log), note, () => {}).readText([".project_root"])?.trim() || undefined;
+}
+
+/** The folder with that hash is most often the current one, or above a file that it changed. */
+function hashedFolder(hash: string, paths: string[]): string | undefined {
+  const { createHash } = process.getBuiltinModule("node:crypto");
+  const folders = paths.flatMap((path) => {
+    const names = path.split(/[\\/]/);
+    return names.map((_, at) => names.slice(0, at + 1).join(/^[a-z]:/i.test(path) ? "\\" : "/"));
+  });
+  return [...new Set(folders)].find((folder) => createHash("sha256").update(folder).digest("hex") === hash);
 }

@@ -1,5 +1,6 @@
 import { lstatSync, mkdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
+import { nameDoubt } from "../../insights/files/flaws.js";
 import { type Snapshot, snapshotAt, snapshotsOf } from "../../insights/files/snapshots.js";
 import { resolvePath } from "../../permissions/resolve-path.js";
 import { causeOf, isSystemError } from "../../readers/errors.js";
@@ -16,7 +17,10 @@ import { type FileInSession, sessionsWith } from "./file-sessions.js";
 
 export async function restore(path: string, options: RestoreOptions): Promise<void> {
   const files: FileInSession[] = [];
-  for await (const file of sessionsWith(path, options)) if (files.push(file) && !options.list) break;
+  for await (const file of sessionsWith(path, options)) {
+    files.push(file);
+    if (!options.list) break;
+  }
   const [latest] = files;
   if (!latest) {
     const who = options.session ? "that session neither changed nor read" : "no session's tools changed";
@@ -41,16 +45,15 @@ function printFile(output: Output, file: FileInSession, options: RestoreOptions)
   if (status === "partial" && !options.partial)
     throw new ExplainedError(`${what} is only partly known: ${reason}. --partial gives what is known, and ${seeList}.`);
 
-  if (options.out !== undefined) save(options.out, text, options.force);
+  const out = options.out === "-" ? undefined : options.out;
+  if (out !== undefined) save(out, text, options.force);
   if (options.json) output.write(jsonLine({ session, path, ...snapshot }));
-  else if (options.out === undefined) output.write(output.isTerminal ? sanitize(text) : text);
+  else if (out === undefined) output.write(output.isTerminal ? sanitize(text) : text);
   output.flush();
   const earlier = snapshot.cause === "original" ? file.timeline.precededBy : undefined;
-  const command = earlier ?? doubtedBy;
-  const caveat = command
-    ? `; a command in turn ${command.turn} may have changed it ${earlier ? "earlier" : "afterwards"}`
-    : "";
-  const verb = options.out === undefined ? "this is" : `wrote ${options.out}:`;
+  const doubt = earlier ?? doubtedBy;
+  const caveat = doubt ? `; ${nameDoubt(doubt)} may have changed it ${earlier ? "earlier" : "afterwards"}` : "";
+  const verb = out === undefined ? "this is" : `wrote ${out}:`;
   note(`${verb} ${what} (${reason ? `partial: ${reason}` : status})${caveat}`);
 }
 

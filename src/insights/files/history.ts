@@ -2,10 +2,13 @@ import type { TranscriptListener } from "../../transcript/assembler.js";
 import type { Block, Outcome, ToolCallBlock } from "../../transcript/blocks.js";
 import type { Backup } from "../../transcript/facts.js";
 import { excerptOf } from "../labels.js";
-import { relativeTo, resolveIn } from "../paths.js";
+import { isAbsolute, relativeTo, resolveIn } from "../paths.js";
 import { type Finding, placeOf } from "../report.js";
 import { commandsOf } from "../shell/commands.js";
 import { writesOf } from "../shell/writes.js";
+import type { Doubt } from "./flaws.js";
+import { isOftenCrlf, lineEndsShown } from "./line-ends.js";
+import { namedBy } from "./named-by.js";
 import { type Evidence, Timeline } from "./timeline.js";
 
 /** A backup's text, by its name. Nothing if it is gone. */
@@ -19,7 +22,7 @@ export interface ShellChange extends Finding {
 }
 
 interface Entry {
-  /** Resolved. */
+  /** Resolved, as far as the folder was known. For a doubt, a pattern. */
   path: string;
   evidence: Evidence;
 }
@@ -39,6 +42,7 @@ export class FileHistory implements TranscriptListener {
   added(block: Block): void {
     if (block.kind === "tool_call") this.updated(block);
     else if (block.kind === "tool_result") this.collect(block);
+    else if (block.kind === "rewind") this.doubt(block, "", "rewind", block.targetTurn ?? 1);
     else if ((block.kind === "prompt" || block.kind === "command") && block.parentId === undefined) {
       this.prompts.set(block.turn, excerptOf(block.text));
       if (block.kind === "command" && block.text.startsWith("!"))
@@ -49,8 +53,13 @@ export class FileHistory implements TranscriptListener {
   updated(call: ToolCallBlock): void {
     if (call.status === "running" || call.status === "denied") return;
     for (const action of call.actions ?? []) {
-      if (action.type === "shell" && !action.isResumed)
-        this.noteCommand(call, action.command, resolveIn(call.cwd ?? this.sessionFolder(), action.cwd ?? "."));
+      if (action.type !== "shell" || action.isResumed) continue;
+      const cwd = resolveIn(call.cwd ?? this.sessionFolder(), action.cwd ?? ".");
+      this.noteCommand(call, action.command, cwd);
+      for (const { path, lineEnd } of lineEndsShown(call, action.command)) {
+        const evidence = { ...momentOf(call), type: "line-end", lineEnd } as const;
+        this.entries.push({ path: this.fromShell(resolveIn(cwd, path)), evidence });
+      }
     }
     this.collect(call);
   }
@@ -59,14 +68,23 @@ export class FileHistory implements TranscriptListener {
     this.backups.set(`${backup.path} ${backup.name} ${backup.time}`, backup);
   }
 
+  /** The absolute paths that the log names. */
+  get absolutePaths(): Set<string> {
+    return new Set(this.entries.map(({ path }) => path).filter(isAbsolute));
+  }
+
   /** One for each file that the session changed, or with `isWanted` for each of those files that it also only read. */
   timelines(loadBackup?: LoadBackup, isWanted?: (path: string) => boolean): Timeline[] {
     const folder = this.sessionFolder();
+    // The folder may have been found only after these were collected.
+    const entries = this.entries.map((entry) =>
+      isAbsolute(entry.path) || !entry.path ? entry : { ...entry, path: resolveIn(folder, entry.path) },
+    );
     const timelines = new Map<string, Timeline>();
-    for (const { path, evidence } of this.entries) {
+    for (const { path, evidence } of entries) {
       const isChange = evidence.type === "change" || evidence.type === "move";
       if (!timelines.has(path) && (isChange || (evidence.type === "read" && isWanted?.(path))))
-        timelines.set(path, new Timeline(relativeTo(folder, path)));
+        timelines.set(path, new Timeline(relativeTo(folder, path), isOftenCrlf(path)));
     }
     const backups = new Map([...timelines.keys()].map((path) => [path, [] as Backup[]]));
     for (const backup of this.backups.values()) backups.get(resolveIn(folder, backup.path))?.push(backup);
@@ -83,8 +101,8 @@ export class FileHistory implements TranscriptListener {
         if (evidence && !(backup.isOriginal && timelines.get(path)?.steps.length)) timelines.get(path)?.take(evidence);
       }
     };
-    for (const { path, evidence } of this.entries) {
-      const paths = evidence.type === "command" ? [...timelines.keys()].filter(namedBy(path)) : [path];
+    for (const { path, evidence } of entries) {
+      const paths = evidence.type === "doubt" ? [...timelines.keys()].filter(namedBy(path)) : [path];
       for (const each of paths) {
         takeBackups(each, evidence);
         timelines.get(each)?.take(evidence);
@@ -97,7 +115,7 @@ export class FileHistory implements TranscriptListener {
 
   /** A script that failed in the end has still made the changes that are recorded for it. */
   private collect(block: Block & Partial<Omit<Outcome, "status">> & { cwd?: string }): void {
-    const moment = { ...placeOf(block), time: block.endTime ?? block.time };
+    const moment = momentOf(block);
     const add = (path: string, evidence: Evidence) =>
       this.entries.push({ path: resolveIn(block.cwd ?? this.sessionFolder(), path), evidence });
     for (const { path, ...read } of block.reads ?? []) {
@@ -115,15 +133,29 @@ export class FileHistory implements TranscriptListener {
     }
   }
 
-  private noteCommand(block: Block & { endTime?: string }, command: string, cwd: string | undefined): void {
+  private noteCommand(block: Block, command: string, cwd: string | undefined): void {
     const writes = writesOf(command, commandsOf(command, cwd));
     if (!writes) return;
-    const paths = writes.paths.map((path) => relativeTo(this.sessionFolder(), path));
+    const named = writes.paths.map((path) => this.fromShell(path));
+    const paths = named.map((path) => relativeTo(this.sessionFolder(), path));
     this.shellChanges.push({ ...placeOf(block), source: "inferred", command: excerptOf(command), paths });
-    const evidence = { ...placeOf(block), time: block.endTime ?? block.time, type: "command" } as const;
-    for (const path of writes.paths) this.entries.push({ path, evidence });
+    for (const path of named) this.doubt(block, path, "command");
+    // Only what was edited by then, or one early `git stash` would put every file in doubt.
+    for (const pattern of writes.sweeps) this.doubt(block, this.fromShell(pattern), "command", 1);
+  }
+
+  private doubt(block: Block, pattern: string, by: Doubt["by"], editedSince?: number): void {
+    this.entries.push({ path: pattern, evidence: { ...momentOf(block), type: "doubt", by, editedSince } });
+  }
+
+  /** Git Bash writes `D:/app` as `/d/app`. */
+  private fromShell(path: string): string {
+    const isOnWindows = /^[a-z]:/i.test(this.sessionFolder() ?? "");
+    return isOnWindows ? path.replace(/^\/([a-z])\//i, (_, drive: string) => `${drive.toUpperCase()}:/`) : path;
   }
 }
+
+const momentOf = (block: Block & { endTime?: string }) => ({ ...placeOf(block), time: block.endTime ?? block.time });
 
 const timeOf = ({ time }: { time?: string }) => Date.parse(time ?? "");
 
@@ -140,14 +172,4 @@ function evidenceOf(
   const backup = load?.(name);
   const read = backup && { text: backup.text, firstLine: 1, reachesEnd: true };
   return read && { turn, blockId, time, type: "read", read: backup.isUtf8 ? read : { ...read, fidelity: "decoded" } };
-}
-
-/** Tells the paths that are the pattern or under it. `*` matches within a name, and `**` across names. */
-export function namedBy(pattern: string): (path: string) => boolean {
-  if (!pattern.includes("*")) return (path) => path === pattern || path.startsWith(`${pattern}/`);
-  const source = pattern
-    .replace(/[.+?^${}()|[\]\\]/g, "\\$&")
-    .replace(/\*{2,}\/?|\*/g, (stars) => (stars === "*" ? "[^/]*" : stars.endsWith("/") ? "(?:.*/)?" : ".*"));
-  const expression = new RegExp(`^${source}(?:/|$)`);
-  return (path) => expression.test(path);
 }

@@ -1,5 +1,6 @@
 import { unifiedDiff } from "../../text/unified-diff.js";
 import type { Finding, Place } from "../report.js";
+import { flawOf, nameDoubt } from "./flaws.js";
 import { type Line, splitLines } from "./lines.js";
 import type { State, Step, Timeline } from "./timeline.js";
 import type { Version } from "./version.js";
@@ -38,7 +39,7 @@ export function netDiff(timelines: Timeline[], turns: TurnRange = ALL_TURNS): Fi
 }
 
 function fileDiff(
-  { path, steps: all, isDecoded, precededBy }: Timeline,
+  { path, steps: all, isDecoded, isOftenCrlf, precededBy }: Timeline,
   { first, last }: TurnRange,
 ): FileDiff | undefined {
   const start = all.findIndex(({ cause, turn }) => cause === "edit" && turn >= first && turn <= last);
@@ -58,23 +59,22 @@ function fileDiff(
   if (direct === "" && before && after) return undefined;
   const pieces = direct !== undefined ? [direct] : before && after ? piecewise(steps) : [];
   const hunks = isDecoded ? [] : pieces.filter((piece) => piece !== undefined);
-  const reasons: [unknown, string][] = [
-    [isDecoded, "it is not in UTF-8"],
-    [hunks.length === 0, `the log does not hold its text ${isWhole(before) ? "afterwards" : "beforehand"}`],
-    [
-      direct === undefined && steps.some(({ unplaced }) => unplaced),
-      "its edits have no line numbers, so its patch may not apply",
-    ],
-    [direct === undefined, "the log loses track of it between edits, so its patch may not apply"],
-    [isOvertaken, "something else changed it after the last edit"],
-    [doubtedBy && doubtedBy.turn <= last, `a command in turn ${doubtedBy?.turn} may have changed it since`],
-    [
-      precededBy && precededBy.turn >= first,
-      `a command in turn ${precededBy?.turn} may have changed it before the first edit`,
-    ],
-    [!isWhole(before) || !isWhole(after), "only the lines around its edits are known"],
-  ];
-  const reason = reasons.find(([holds]) => holds)?.[1];
+  const earlier = [precededBy, ...all.slice(0, start).map((step) => step.doubtedBy)].find(
+    (doubt) => doubt && doubt.turn >= first,
+  );
+  const reason = [
+    isDecoded && "it is not in UTF-8",
+    hunks.length === 0 && `the log does not hold its text ${isWhole(before) ? "afterwards" : "beforehand"}`,
+    direct === undefined &&
+      (steps.some(({ unplaced }) => unplaced)
+        ? "its edits have no line numbers, so its patch may not apply"
+        : "the log loses track of it between edits, so its patch may not apply"),
+    isOvertaken && "something else changed it after the last edit",
+    doubtedBy && doubtedBy.turn <= last && `${nameDoubt(doubtedBy)} may have changed it since`,
+    earlier && `${nameDoubt(earlier)} may have changed it before the first edit`,
+    !(isWhole(before) && isWhole(after)) && "only the lines around its edits are known",
+    flawOf(before, isOftenCrlf) ?? flawOf(after, isOftenCrlf),
+  ].find((each) => typeof each === "string");
   const count = (sign: string) => hunks.flatMap(splitLines).filter((row) => row.startsWith(sign)).length;
   return {
     path,

@@ -1,4 +1,4 @@
-import type { Place } from "../report.js";
+import { type Doubt, flawOf } from "./flaws.js";
 import type { Exactness } from "./net-diff.js";
 import type { Moment, State, Timeline } from "./timeline.js";
 
@@ -8,19 +8,19 @@ export interface Snapshot extends Partial<Moment> {
   cause: "original" | "edit" | "outside";
   status: Exactness | "absent";
   reason?: string;
-  /** A command that may have changed the file after this. */
-  doubtedBy?: Place;
+  /** What may have changed the file after this. */
+  doubtedBy?: Doubt;
   /** Each run of unknown lines is one line that says so. */
   text: string;
 }
 
 /** The original, and the file after each change. Texts are built when asked for. */
-export function snapshotsOf({ steps, current, isDecoded }: Timeline): Snapshot[] {
+export function snapshotsOf(timeline: Timeline): Snapshot[] {
+  const { steps, current } = timeline;
   const [first] = steps;
-  const flaw = isDecoded ? "it is not in UTF-8" : undefined;
   return [
-    snapshot(first ? first.before : current, { cause: "original", time: first?.time }, flaw),
-    ...steps.map(({ before: _, unplaced: __, after, ...about }) => snapshot(after, about, flaw)),
+    snapshot(first ? first.before : current, { cause: "original", time: first?.time }, timeline),
+    ...steps.map(({ before: _, unplaced: __, after, ...about }) => snapshot(after, about, timeline)),
   ];
 }
 
@@ -29,15 +29,18 @@ export function snapshotAt(timeline: Timeline, turn: number): Snapshot {
   return snapshotsOf(timeline).findLast((each) => (each.turn ?? 0) <= turn) as Snapshot;
 }
 
-function snapshot(state: State, about: Omit<Snapshot, "status" | "text">, flaw: string | undefined): Snapshot {
+function snapshot(
+  state: State,
+  about: Omit<Snapshot, "status" | "text">,
+  { isDecoded, isOftenCrlf }: Timeline,
+): Snapshot {
   if (!state) return { ...about, status: "absent", text: "" };
-  const isWhole = state.isWhole;
   const known = state.lines.filter((line) => line.trust).length;
   const gaps =
     known === state.lines.length && state.lineage.hasEnd
       ? "the log blurs tabs and spaces in it"
       : `the log holds only ${known} of its lines`;
-  const reason = flaw ?? (isWhole ? undefined : gaps);
+  const reason = isDecoded ? "it is not in UTF-8" : state.isWhole ? flawOf(state, isOftenCrlf) : gaps;
   return {
     ...about,
     status: reason ? (known > 0 ? "partial" : "unknown") : "exact",

@@ -1,9 +1,11 @@
 import type { FileChange } from "../../transcript/blocks.js";
 import type { FileText, Replacement } from "../../transcript/facts.js";
 import type { Place } from "../report.js";
+import type { Doubt } from "./flaws.js";
+import type { LineEnd } from "./line-ends.js";
 import { blurred, type Hunk, type Line, linesOf, MAX_LINES, parseHunks, splitLines, TRUST } from "./lines.js";
 import { replaceIn, unplacedHunks } from "./replace.js";
-import { Version } from "./version.js";
+import { Lineage, Version } from "./version.js";
 
 /** `null` where there is no such file. */
 export type State = Version | null;
@@ -20,8 +22,9 @@ export type Evidence = Moment &
     | { type: "move"; carrier: { state?: State }; isArrival: boolean }
     | { type: "read"; read: Omit<FileText, "path"> }
     | { type: "absent" }
-    /** A shell command that names the file as one to change. */
-    | { type: "command" }
+    | { type: "line-end"; lineEnd: LineEnd }
+    /** With `editedSince`, it counts only for a file that has a change from that turn on. */
+    | { type: "doubt"; by: Doubt["by"]; editedSince?: number }
   );
 
 export interface Step extends Moment {
@@ -31,8 +34,8 @@ export interface Step extends Moment {
   after: State;
   /** The hunks of a patch whose place in the file is not known. */
   unplaced?: string;
-  /** A command may have changed the file after this, and the log does not show it whole again. */
-  doubtedBy?: Place;
+  /** It may have changed the file after this step, and no later text of the whole file shows that it did not. */
+  doubtedBy?: Doubt;
 }
 
 /** Replays the evidence on one file. */
@@ -43,12 +46,15 @@ export class Timeline {
   /** How often a whole text that the edits had led to was logged again, and how often it differed. */
   readonly checks = { confirmed: 0, contradicted: 0 };
   /** A command that may have changed the file before the first edit. */
-  precededBy: Place | undefined;
+  precededBy: Doubt | undefined;
   private state: State = new Version();
   private isBlank = true;
   private isUnchecked = false;
 
-  constructor(readonly path: string) {}
+  constructor(
+    readonly path: string,
+    readonly isOftenCrlf = false,
+  ) {}
 
   get current(): State {
     return this.state;
@@ -70,19 +76,34 @@ export class Timeline {
       if (evidence.isArrival && this.isBlank) this.state = null;
       if (!evidence.isArrival) evidence.carrier.state = this.state;
       this.step("edit", evidence.isArrival ? (evidence.carrier.state ?? new Version()) : null, moment);
+    } else if (evidence.type === "line-end") {
+      this.findLineEnd(evidence.lineEnd, moment);
     } else {
-      this.doubt(moment);
+      this.doubt({ turn, blockId, by: evidence.by }, evidence.editedSince);
     }
   }
 
-  private doubt({ turn, blockId }: Moment): void {
+  private doubt(doubt: Doubt, editedSince: number | undefined): void {
     const last = this.steps.at(-1);
-    if (last) {
-      last.doubtedBy ??= { turn, blockId };
-      return;
-    }
+    if (last && last.turn >= (editedSince ?? 0)) last.doubtedBy ??= doubt;
     // What was read so far may no longer hold, and nothing rests on it yet.
-    [this.state, this.isBlank, this.precededBy] = [new Version(), true, { turn, blockId }];
+    if (!last && editedSince === undefined) [this.state, this.isBlank, this.precededBy] = [this.unknown(), true, doubt];
+  }
+
+  private findLineEnd(lineEnd: LineEnd, moment: Moment): void {
+    const { state } = this;
+    const known = state?.lineage.lineEnd;
+    if (!state || known === lineEnd || known === "mixed") return;
+    const last = this.steps.at(-1);
+    // After a command that may have rewritten the file, CRLF says nothing of the versions before it.
+    if (!known && (lineEnd === "lf" || !last?.doubtedBy)) state.lineage.lineEnd = lineEnd;
+    else if (!last) this.state = state.converted(lineEnd);
+    else this.step("outside", state.converted(lineEnd), moment).doubtedBy = last.doubtedBy;
+  }
+
+  /** A version that takes over nothing from the present one but a guess at its line ends. */
+  private unknown(): Version {
+    return new Version(new Lineage(this.state?.lineage.likelyLineEnd));
   }
 
   private findAbsent(moment: Moment): void {
@@ -124,7 +145,7 @@ export class Timeline {
       if (next?.fits(0, shown, true)) next.learn(0, shown, true);
       next = Version.of(lines);
     }
-    this.step("edit", next ?? new Version(), moment, next ? undefined : unplacedHunks(replacements ?? []));
+    this.step("edit", next ?? this.unknown(), moment, next ? undefined : unplacedHunks(replacements ?? []));
   }
 
   /** Takes in lines of the file as it is now. If they do not fit, something else has changed it. */
@@ -133,24 +154,37 @@ export class Timeline {
     const fits = state !== null && runs.every(([start, lines]) => state.fits(start, lines, reachesEnd));
     const isAll = reachesEnd && runs[0]?.[0] === 0;
     if (isAll && this.isUnchecked && state?.isWhole) this.checks[fits ? "confirmed" : "contradicted"]++;
-    const version = fits ? state : new Version();
+    const version = fits ? state : this.unknown();
     const last = this.steps.at(-1);
     if (!fits && last) this.step("outside", version, moment);
     if (isAll) this.isUnchecked = false;
-    if (isAll && last) last.doubtedBy = undefined;
+    if (fits && isAll && last?.doubtedBy) this.lift(last, state);
     for (const [start, lines] of runs) version.learn(start, lines, reachesEnd);
     this.state = version;
     this.isBlank = false;
     return version;
   }
 
-  private step(cause: Step["cause"], after: State, moment: Moment, unplaced?: string): void {
+  /** A whole text fits, so the doubt is over, but for the earlier versions whose gaps it fills. */
+  private lift(last: Step, state: Version): void {
+    const earlier = this.steps.map(({ before }) => before).filter((version) => version !== state);
+    // The present version also stands for the end of its own turn.
+    if (last.doubtedBy?.turn !== last.turn) earlier.push(state);
+    for (const version of state.isWhole ? [] : earlier) {
+      if (version?.lineage === state.lineage) version.filledInAfter ??= last.doubtedBy;
+    }
+    last.doubtedBy = undefined;
+  }
+
+  private step(cause: Step["cause"], after: State, moment: Moment, unplaced?: string): Step {
     const last = this.steps.at(-1);
     const doubtedBy = after && after.lineage === this.state?.lineage ? last?.doubtedBy : undefined;
-    this.steps.push({ ...moment, cause, before: this.state, after, unplaced, doubtedBy });
+    const step = { ...moment, cause, before: this.state, after, unplaced, doubtedBy };
+    this.steps.push(step);
     this.state = after;
     this.isBlank = false;
     this.isUnchecked = cause === "edit";
+    return step;
   }
 }
 

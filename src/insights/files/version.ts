@@ -1,3 +1,5 @@
+import type { Doubt } from "./flaws.js";
+import type { LineEnd } from "./line-ends.js";
 import { agree, type Hunk, type Line, TRUST, unknownLine } from "./lines.js";
 
 /** What an unbroken chain of versions has in common. */
@@ -6,12 +8,21 @@ export class Lineage {
   readonly lines: Line[] = [];
   /** No line follows those. */
   hasEnd = false;
-  usesCrlf = false;
+  /** As far as the log shows it. */
+  lineEnd: LineEnd | undefined;
   hasTabIndents = false;
   hasSpaceIndents = false;
 
+  /** `former` is the file's line end before something else changed it, which seldom changes that. */
+  constructor(private readonly former?: LineEnd) {}
+
+  get likelyLineEnd(): LineEnd | undefined {
+    return this.lineEnd ?? this.former;
+  }
+
   note({ text, trust }: Line): void {
-    if (trust === TRUST.exact && text.endsWith("\r\n")) this.usesCrlf = true;
+    const end = text.endsWith("\r\n") ? "crlf" : trust === TRUST.exact && text.endsWith("\n") ? "lf" : undefined;
+    if (end) this.lineEnd = (this.lineEnd ?? end) === end ? end : "mixed";
     if (trust < TRUST.lineEndUnsure) return;
     if (text.startsWith("\t")) this.hasTabIndents = true;
     else if (text.startsWith("  ")) this.hasSpaceIndents = true;
@@ -20,6 +31,9 @@ export class Lineage {
 
 /** A file's text at one time, of which any lines, and the length, may be unknown. */
 export class Version {
+  /** Its gaps were filled from a later text, which this may have changed. */
+  filledInAfter: Doubt | undefined;
+
   constructor(
     readonly lineage = new Lineage(),
     /** Its lines down to the last one that an edit touched. The rest are the lineage's, from `restStart` on. */
@@ -85,11 +99,23 @@ export class Version {
     return new Version(this.lineage, lines, this.lineage.lines.length);
   }
 
+  /** The same text, after something gave it other line ends. */
+  converted(lineEnd: LineEnd): Version {
+    const version = new Version();
+    const lines = this.lines.map(({ text, trust }) => ({
+      text: text.replace(/\r\n$/, "\n"),
+      trust: trust === TRUST.exact ? TRUST.lineEndUnsure : trust,
+    }));
+    version.learn(0, lines, this.lineage.hasEnd);
+    version.lineage.lineEnd = lineEnd;
+    return version;
+  }
+
   /** The line as it most likely stands in the file, or nothing if it is unknown. */
   spell({ text, trust }: Line): string | undefined {
     if (trust === TRUST.unknown) return undefined;
-    const { usesCrlf, hasTabIndents } = this.lineage;
-    const ended = usesCrlf && trust < TRUST.exact ? text.replace(/\r?\n$/, "\r\n") : text;
+    const { likelyLineEnd = "lf", hasTabIndents } = this.lineage;
+    const ended = likelyLineEnd !== "lf" && trust < TRUST.exact ? text.replace(/\r?\n$/, "\r\n") : text;
     const hadTabs = trust === TRUST.indentUnsure && hasTabIndents;
     return hadTabs ? ended.replace(/^(?: {2})+/, (spaces) => "\t".repeat(spaces.length / 2)) : ended;
   }

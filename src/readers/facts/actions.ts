@@ -1,7 +1,7 @@
 import { shellQuote } from "../../text/shell-quote.js";
 import type { Action, ShellAction } from "../../transcript/facts.js";
 import { asFields, asText, type Fields, parseJson } from "../../transcript/values.js";
-import { parsePatch, patchIn } from "./codex-patch.js";
+import { changesPatchedBy } from "./codex-patch.js";
 
 type Finder = (fields: Fields, input: unknown) => (Action | undefined)[];
 
@@ -15,15 +15,15 @@ const onPath =
     return [path === undefined ? undefined : { type, path }];
   };
 
-const patched: Finder = (_, input) =>
-  parsePatch(patchIn(input) ?? "")
-    .flatMap(({ path, movedTo }) => (movedTo ? [path, movedTo] : [path]))
-    .map((path) => ({ type: "write", path }));
+const patchedBy = (input: unknown) =>
+  changesPatchedBy(input)
+    ?.flatMap(({ path, movedTo }) => (movedTo ? [path, movedTo] : [path]))
+    .map((path): Action => ({ type: "write", path }));
 
 const shell: Finder = (fields, input) =>
-  patchIn(input)
-    ? patched(fields, input)
-    : [shellAction(fields.command ?? fields.cmd, fields.workdir ?? fields.dir_path ?? fields.directory)];
+  patchedBy(input) ?? [
+    shellAction(fields.command ?? fields.cmd, fields.workdir ?? fields.dir_path ?? fields.directory),
+  ];
 
 /** The commands that a Codex script spells out. What it really ran replaces them, where the log has that. */
 const scripted: Finder = (_, input) =>
@@ -38,7 +38,7 @@ const TOOLS: [names: string, finder: Finder][] = [
   ["Read View NotebookRead ReadNotebook read_file view_image", onPath("read")],
   ["Grep Glob LS glob grep_search search_file_content list_directory list_dir grep_files", onPath("search", ".")],
   ["Edit MultiEdit EditLines Write NotebookEdit replace write_file", onPath("write")],
-  ["apply_patch", patched],
+  ["apply_patch", (_, input) => patchedBy(input) ?? []],
   ["WebFetch", ({ url }) => [{ type: "fetch", url: asText(url) ?? "" }]],
   [
     "web_fetch",

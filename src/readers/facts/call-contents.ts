@@ -3,7 +3,7 @@ import type { FileChange, Outcome, ToolCallBlock } from "../../transcript/blocks
 import type { FileText, Replacement } from "../../transcript/facts.js";
 import { asFields, asFieldsList, asText, type Fields } from "../../transcript/values.js";
 import { pathIn } from "./actions.js";
-import { parsePatch, patchIn } from "./codex-patch.js";
+import { changesPatchedBy, under } from "./codex-patch.js";
 
 export type Call = Pick<ToolCallBlock, "name" | "input" | "actions">;
 
@@ -12,8 +12,8 @@ const READ_LIMIT = 2000;
 
 export function changesAskedBy({ name, input, actions }: Call, { result }: Outcome): FileChange[] | undefined {
   if (actions?.[0]?.type !== "write") return undefined;
-  const patch = patchIn(input);
-  if (patch) return parsePatch(patch);
+  const patched = changesPatchedBy(input);
+  if (patched) return patched;
   const fields = asFields(input);
   const { path } = actions[0];
   const { content } = fields;
@@ -46,9 +46,8 @@ export function textReadBy(call: Call, outcome: Outcome, agent: string | undefin
       call.name !== "exec" &&
       !action.isResumed &&
       /^cat ([\w./][\w./-]*)$/.exec(action.command)?.[1];
-    if (!file || outcome.exitCode !== 0 || /truncated|omitted \d+ of|\r/.test(outcome.result)) return undefined;
-    const path = action.cwd && !file.startsWith("/") ? `${action.cwd}/${file}` : file;
-    return { path, text, firstLine: 1, reachesEnd: true };
+    if (!file || outcome.exitCode !== 0 || /truncated|omitted \d+ of|\r|\ufffd/.test(outcome.result)) return undefined;
+    return { path: under(action.cwd, file), text, firstLine: 1, reachesEnd: true };
   }
   return call.name === "Read" ? numberedText(asFields(call.input), text, agent === "claude-code") : undefined;
 }

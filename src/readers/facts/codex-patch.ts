@@ -4,16 +4,27 @@ import { asFields, asList, asText } from "../../transcript/values.js";
 
 const ACTIONS = { Add: "create", Update: "update", Delete: "delete" } as const;
 
-/** The patch in a call's input, which is the input itself, or a command that only hands it to `apply_patch`. */
-export function patchIn(input: unknown): string | undefined {
-  const { input: wrapped, command, cmd } = asFields(input);
-  if (asList(command)[0] === "apply_patch") return asText(asList(command)[1]);
+const OPENING = /^\s*(?:(?:cd (["']?)([^\n"'&;]+)\1 && )?apply_patch\s*<<\S*\s*\S*\n)?\*\*\* Begin Patch/;
+
+/** The changes of a call whose input is a patch, or a command that only hands one to `apply_patch`. */
+export function changesPatchedBy(input: unknown): FileChange[] | undefined {
+  const { input: wrapped, command, cmd, workdir } = asFields(input);
   const text = asText(input) ?? asText(wrapped ?? cmd ?? asList(command).at(-1) ?? command);
-  return text && /^\s*(apply_patch\s*<<\S*\s*\S*\n)?\*\*\* Begin Patch/.test(text) ? text : undefined;
+  const opening = text && OPENING.exec(text);
+  if (!opening) return undefined;
+  const placed = (path: string) => under(asText(workdir), under(opening[2], path));
+  return parsePatch(text).map((change) => ({
+    ...change,
+    path: placed(change.path),
+    ...(change.movedTo && { movedTo: placed(change.movedTo) }),
+  }));
 }
 
+export const under = (folder: string | undefined, path: string) =>
+  folder && !/^([a-z]:)?[\\/]/i.test(path) ? `${folder}/${path}` : path;
+
 /** Codex's patches have no line numbers: each part is found by its old lines. */
-export function parsePatch(patch: string): FileChange[] {
+function parsePatch(patch: string): FileChange[] {
   const changes: FileChange[] = [];
   let part: Replacement | undefined;
   for (const line of patch.split("\n")) {

@@ -1,0 +1,22 @@
+import type { Place } from "../report.js";
+import { TRUST } from "./lines.js";
+import type { Version } from "./version.js";
+
+/** Something that may have changed a file without the log saying how. */
+export interface Doubt extends Place {
+  by: "command" | "rewind";
+}
+
+export const nameDoubt = ({ by, turn }: Doubt) => `a ${by} in turn ${turn}`;
+
+/** Why the lines that are known of a version may still not be its bytes. */
+export function flawOf(version: Version | null, isOftenCrlf: boolean): string | undefined {
+  if (!version) return undefined;
+  if (version.filledInAfter) return `some of its lines are known only from after ${nameDoubt(version.filledInAfter)}`;
+  const blurred = version.lines.filter(({ trust }) => trust !== TRUST.unknown && trust !== TRUST.exact);
+  if (blurred.some(({ text }) => text.includes("\ufffd"))) return "it seems not to be in UTF-8";
+  if (!blurred.some(({ text }) => text.endsWith("\n"))) return undefined;
+  const { likelyLineEnd } = version.lineage;
+  if (likelyLineEnd === "mixed") return "it mixes LF and CRLF, and the log does not show which some lines have";
+  return isOftenCrlf && !likelyLineEnd ? "the log does not show whether its lines end in LF or CRLF" : undefined;
+}
