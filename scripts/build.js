@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, readFileSync, rmSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { buildPage } from "./build-page.js";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 const { version, dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
@@ -36,6 +37,7 @@ await build({
     "script-worker": "src/script/worker.ts",
     "index-worker": "src/library/indexing/worker.ts",
     "catalog-worker": "src/library/catalog-worker.ts",
+    "catalog-worker": "src/server/catalog/worker.ts",
     "proxy-worker": "src/proxy/worker.ts",
     "recorder-worker": "src/proxy/recorder/worker.ts",
   },
@@ -73,6 +75,8 @@ for (const part of ["show", "library", "all"]) {
 }
 await build({ ...command, bundle: false, entryPoints: ["src/cli/launch.ts"], outfile: "dist/toolreel.cjs" });
 chmodSync("dist/toolreel.cjs", 0o755);
+
+await buildPage();
 
 const wasmFlags = ["-O3", "--noAssert", "--runtime", "stub", "--enable", "simd"];
 run("node_modules/assemblyscript/bin/asc.js", "src/readers/skim/skim.as.ts", "-o", "dist/skim.wasm", ...wasmFlags);

@@ -19,7 +19,7 @@ if (modified("node_modules/.package-lock.json") < modified("package-lock.json"))
 }
 
 const sources = readdirSync(join(root, "src"), { recursive: true })
-  .filter((path) => path.endsWith(".ts") && !path.endsWith(".test.ts"))
+  .filter((path) => /\.(tsx?|css)$/.test(path) && !path.endsWith(".test.ts"))
   .map((path) => join("src", path));
 const built = modified("dist/types/index.d.ts");
 if ([...sources, "package.json", "scripts/build.js"].some((path) => modified(path) > built)) {

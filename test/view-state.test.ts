@@ -2,7 +2,7 @@ import fc from "fast-check";
 import stringWidth from "string-width";
 import { describe, expect, test } from "vitest";
 import { paint } from "../src/tui/terminal/line.js";
-import { nextMoment } from "../src/tui/viewer/playback.js";
+import { nextMoment } from "../src/tui/viewer/moments.js";
 import { assistant, call, failure, result, sidechain, thinking, user } from "./support/claude.js";
 import { viewerOn } from "./support/viewer.js";
 

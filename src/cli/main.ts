@@ -8,6 +8,7 @@ import { isatty, note, OutputClosed } from "./output.js";
 import { definePermissions } from "./permissions/command.js";
 import { defineProxy } from "./proxy/command.js";
 import { defineRun } from "./run/command.js";
+import { defineServe } from "./serve/command.js";
 import { defineShow } from "./show/command.js";
 import { defineExec, defineMcp } from "./tools/command.js";
 import { defineView } from "./view/command.js";
@@ -31,6 +32,7 @@ Examples:
   toolreel                       pick a recent session, and browse it
   toolreel show                  the newest session of this project
   toolreel show latest --follow  watch the newest session of any project
+  toolreel serve --open          all sessions, in a browser
   toolreel search flaky test     find it in any session
   toolreel stats --since 7d      what the week cost
   toolreel explain               what broke, and what it cost
@@ -42,6 +44,7 @@ Examples:
   );
 defineShow(program);
 defineView(program);
+defineServe(program);
 defineList(program);
 defineSearch(program);
 defineStats(program);

@@ -45,6 +45,8 @@ export interface Filter {
   levels: Levels;
   overrides: Overrides;
   horizon?: Horizon;
+  /** Head each run of calls with its summary at every level, so that any run can be folded. */
+  headsRuns?: boolean;
 }
 
 /** Subagents that nest deeper are left closed. */
@@ -55,7 +57,8 @@ export function levelOf(block: BlockSummary, part: Part, levels: Levels): Level 
 }
 
 /** What a turn shows under a filter. It needs no block's body. */
-export function itemsOf(turn: TurnSummary, streaming: BlockSummary[], { levels, overrides, horizon }: Filter): Item[] {
+export function itemsOf(turn: TurnSummary, streaming: BlockSummary[], filter: Filter): Item[] {
+  const { levels, overrides, horizon, headsRuns } = filter;
   const items: Item[] = [];
   const overrideOf = (block: BlockSummary, part: Part) =>
     overrides.size > 0 ? overrides.get(overrideKey(block.index, part)) : undefined;
@@ -65,7 +68,8 @@ export function itemsOf(turn: TurnSummary, streaming: BlockSummary[], { levels, 
 
   const add = (block: BlockSummary, part: Part, depth: number): Item => {
     const before = items.at(-1);
-    const isOpen = overrideOf(block, part) ?? levelOf(block, part, levels) === "full";
+    const startsOpen = part === "run" ? levels.tools !== "summary" : levelOf(block, part, levels) === "full";
+    const isOpen = overrideOf(block, part) ?? startsOpen;
     const rewound = isRewound(block, turn, horizon) ? (before?.rewound ? "later" : "first") : undefined;
     const item: Item = {
       block,
@@ -103,7 +107,7 @@ export function itemsOf(turn: TurnSummary, streaming: BlockSummary[], { levels, 
 
   const blocks = blocksUnder();
   const runs = new Map<number, ToolSummaryBlock>();
-  if (levels.tools === "summary") {
+  if (levels.tools === "summary" || headsRuns) {
     const asOfNow = horizon
       ? blocks.map((block) => (isPending(block) ? { ...block, status: undefined } : block))
       : blocks;

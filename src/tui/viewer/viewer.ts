@@ -10,7 +10,7 @@ import type { Terminal } from "../terminal/terminal.js";
 import { loadWidthTables } from "../terminal/width.js";
 import { type Frame, frameOf } from "./frame.js";
 import type { Topic } from "./insight-panel.js";
-import { nextMoment } from "./playback.js";
+import { nextMoment } from "./moments.js";
 import { scan } from "./scan.js";
 import { Spending } from "./spending.js";
 import { initialState, type ViewEvent, type ViewState } from "./state.js";

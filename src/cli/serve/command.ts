@@ -1,0 +1,40 @@
+import { type Command, InvalidArgumentError } from "commander";
+import { collect } from "../arguments.js";
+
+export interface ServeFlags {
+  port?: number;
+  open?: boolean;
+  root?: string[];
+  json?: boolean;
+}
+
+export function defineServe(program: Command): void {
+  program
+    .command("serve")
+    .summary("browse, search and follow sessions in a browser")
+    .description("Serve your sessions to a browser on this machine, at an address with a random token in it.")
+    .argument("[session]", "open at this one: a path, an id or its prefix, or latest (default: the list)")
+    .option("-p, --port <port>", "listen on this port, or 0 for any (default: 7335 if it is free)", parsePort)
+    .option("--open", "open the address in the default browser")
+    .option("--root <dir>", "look for sessions here, not in the agents' folders (repeatable)", collect)
+    .option("--json", "print the address and the token as JSON")
+    .addHelpText(
+      "after",
+      `
+Examples:
+  toolreel serve --open                all sessions, in your browser
+  toolreel serve latest                start at the newest session
+  toolreel serve --root ~/logs         the logs in a folder
+  toolreel serve --port 0 --json       for a script that uses the API`,
+    )
+    .action(async (session: string | undefined, flags: ServeFlags, command: Command) => {
+      if (session === "-") command.error("serve cannot read standard input. Save the log to a file, and give its path.");
+      const { serve } = await import("./serve.js");
+      await serve(session, flags);
+    });
+}
+
+function parsePort(text: string): number {
+  if (/^\d{1,5}$/.test(text) && Number(text) <= 65_535) return Number(text);
+  throw new InvalidArgumentError("Give a number from 0 to 65535.");
+}

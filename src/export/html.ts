@@ -1,0 +1,29 @@
+import { loadPrices } from "../pricing/overrides.js";
+import { stringify } from "../text/json.js";
+import type { Block } from "../transcript/blocks.js";
+import type { SessionInfo } from "../transcript/events.js";
+import type { ResponseUsage } from "../transcript/usage.js";
+import type { ExportedSession } from "../web/data/api.js";
+import { reportOn } from "../web/data/report.js";
+import { pageDocument } from "../web/document.js";
+
+/** One file that works offline: the session page, and its data as plain JSON with a block on each line. */
+export function* htmlText(exported: { session: SessionInfo; blocks: Block[]; usage: ResponseUsage[] }): Iterable<string> {
+  const { session, blocks, usage } = exported;
+  const prices = loadPrices();
+  const head: Omit<ExportedSession, "blocks"> = {
+    session,
+    usage: usage.map((response) => ({ ...response, cost: prices.costOf(response) })),
+    report: reportOn(exported, prices),
+  };
+  const { opening, closing } = pageDocument(session.title ?? "toolreel", "exported");
+
+  yield `${opening}<script type="application/json" id="session">\n${inertJson(head).slice(0, -1)},"blocks":[`;
+  for (const [position, block] of blocks.entries()) yield `${position > 0 ? "," : ""}\n${inertJson(block)}`;
+  yield `\n]}\n</script>\n${closing}`;
+}
+
+/** Escapes only what could end the element, so that a search of the file finds all other text as it is. */
+function inertJson(value: unknown): string {
+  return stringify(value).replace(/<(?=\/?script|!--)/gi, "\\u003c");
+}

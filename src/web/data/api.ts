@@ -1,0 +1,106 @@
+// What the server and an export give the page. docs/serve.md describes the same shapes.
+import type { Snippet } from "../../library/search/snippet.js";
+import type { ToolRow } from "../../library/stats.js";
+import type { BlockSummary } from "../../library/store/summary.js";
+import type { Bill } from "../../pricing/bill.js";
+import type { Block } from "../../transcript/blocks.js";
+import type { SessionInfo } from "../../transcript/events.js";
+import type { ResponseUsage } from "../../transcript/usage.js";
+import type { Report } from "./report.js";
+
+export interface Page<Item> {
+  items: Item[];
+  total: number;
+  /** The `offset` of the next page. */
+  next: number | null;
+}
+
+export interface ListedSession {
+  id: string;
+  title: string;
+  project: string | undefined;
+  agent: SessionInfo["agent"];
+  start: number;
+  end: number;
+  live: boolean;
+  calls: number;
+  errors: number;
+  bill: Bill;
+}
+
+export interface SessionList extends Page<ListedSession> {
+  /** Of all sessions, whatever the filters. */
+  facets: { projects: string[]; agents: string[]; models: string[] };
+  warnings: string[];
+  /** Where there are no sessions at all: the folders that were searched. */
+  whereWeLooked?: string;
+}
+
+export interface SearchHit {
+  /** The session to open, which for a subagent with a log of its own is not the group's. */
+  sessionId: string;
+  blockId: string;
+  kind: Block["kind"];
+  tool: string | undefined;
+  failed: boolean;
+  snippet: Snippet;
+}
+
+export interface SearchResults extends Page<{ session: ListedSession; hits: SearchHit[]; count: number }> {
+  /** There are more matches than were ranked. */
+  capped: boolean;
+}
+
+export interface Stats {
+  totals: Bill;
+  sessions: number;
+  periods: (Bill & { key: string })[];
+  models: (Bill & { key: string })[];
+  projects: (Bill & { key: string })[];
+  tools: ToolRow[];
+}
+
+export interface Status {
+  indexing: { doneBytes: number; totalBytes: number } | null;
+}
+
+/** `cost` is in US dollars, and missing for a model without a price. */
+export type PricedUsage = ResponseUsage & { cost?: number };
+
+/** All that it takes to lay a block out, without its body. */
+export interface OutlineEntry extends Omit<BlockSummary, "parent" | "parentId" | "children" | "usage"> {
+  /** The index of the block that it stands under. */
+  parent?: number;
+  usage?: PricedUsage[];
+  /** On a prompt or a command: the title of its turn. */
+  title?: string;
+  /** On a rewind: the first turn that it abandons. */
+  rewindsTo?: number;
+}
+
+export interface SessionState {
+  info: SessionInfo;
+  phase: "loading" | "live" | "finished";
+  /** While loading: from 0 to 1. */
+  progress?: number;
+  warnings: string[];
+  /** Why the log cannot be read any further. */
+  error?: string;
+}
+
+export interface SessionUpdate extends SessionState {
+  /** Forget all that came before: the log was read anew. */
+  reset?: true;
+  /** The blocks that changed, and then the new ones in order. */
+  entries: OutlineEntry[];
+  /** Replies that are still arriving. They replace those of the update before. */
+  drafts: OutlineEntry[];
+}
+
+/** The data in an exported file. */
+export interface ExportedSession {
+  session: SessionInfo;
+  usage: PricedUsage[];
+  report: Report;
+  blocks: Block[];
+}

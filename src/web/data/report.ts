@@ -1,0 +1,57 @@
+import { Analyser, CLEAN, describeReport, type FileDiff, FileHistory, isClean, type LoadBackup, netDiff, type Section } from "../../insights/index.js";
+import type { PriceList } from "../../pricing/price-list.js";
+import type { TranscriptListener } from "../../transcript/assembler.js";
+import type { Block } from "../../transcript/blocks.js";
+import type { SessionInfo } from "../../transcript/events.js";
+import type { ResponseUsage } from "../../transcript/usage.js";
+import { usageByBlock } from "./usage-by-block.js";
+
+/** `explain`'s findings in words, and the net diff. */
+export interface Report {
+  /** Only where nothing is wrong. */
+  verdict?: string;
+  sections: Section[];
+  files: FileDiff[];
+  /** How many shell commands may have changed files. */
+  shellChanges: number;
+}
+
+/** Makes a report from one pass over a session. */
+export function reporter(sessionFolder: () => string | undefined) {
+  const analyser = new Analyser(sessionFolder);
+  const history = new FileHistory(sessionFolder);
+  const listener = {
+    added(block) {
+      analyser.added(block);
+      history.added(block);
+    },
+    updated(call) {
+      analyser.updated(call);
+      history.updated(call);
+    },
+    used: (usage) => analyser.used(usage),
+    backedUp: (backup) => history.backedUp(backup),
+  } satisfies TranscriptListener;
+
+  function report(prices: PriceList, loadBackup?: LoadBackup): Report {
+    const found = analyser.report(prices);
+    return {
+      verdict: isClean(found) ? CLEAN : undefined,
+      sections: describeReport(found),
+      files: netDiff(history.timelines(loadBackup)),
+      shellChanges: history.shellChanges.length,
+    };
+  }
+  return { listener, report };
+}
+
+/** From these blocks alone, so that it can say nothing that they do not. */
+export function reportOn({ session, blocks, usage }: { session: SessionInfo; blocks: Block[]; usage: ResponseUsage[] }, prices: PriceList): Report {
+  const { listener, report } = reporter(() => session.cwd);
+  const usageAfter = usageByBlock(blocks, usage);
+  for (const block of blocks) {
+    listener.added(block);
+    for (const response of usageAfter.get(block) ?? []) listener.used(response);
+  }
+  return report(prices);
+}

@@ -1,0 +1,86 @@
+import { useMemo } from "preact/hooks";
+import { describeCost } from "../../../pricing/bill.js";
+import { baseName } from "../../../render/presenters/parts.js";
+import { formatCount, formatDuration, plural } from "../../../text/format.js";
+import { oneLine } from "../../../text/sanitize.js";
+import { hrefTo, useRoute } from "../route.js";
+import { formatCost, formatMoment } from "../ui/format.js";
+import { useKeys, useTitle } from "../ui/hooks.js";
+import { Notice, Warnings } from "../ui/notice.js";
+import { ChangesTab, FindingsTab } from "./report-tabs.js";
+import type { SessionSource } from "./source.js";
+import { TimelineTab } from "./timeline-tab.js";
+import { Transcript } from "./transcript/transcript.js";
+import { UsageTab } from "./usage-tab.js";
+import { type Session, useSession } from "./use-session.js";
+
+const TABS = [
+  { name: "", label: "Transcript" },
+  { name: "timeline", label: "Timeline", Tab: TimelineTab },
+  { name: "usage", label: "Usage", Tab: UsageTab },
+  { name: "findings", label: "Findings", Tab: FindingsTab },
+  { name: "changes", label: "Changes", Tab: ChangesTab },
+];
+/** As in the list: an agent that wrote this recently is taken to be running. */
+const LIVE_MS = 5 * 60_000;
+
+export function SessionPage({ source }: { source: SessionSource }) {
+  const session = useSession(source);
+  const { outline, connection } = session;
+  const { state } = outline;
+  const route = useRoute();
+  const current = TABS.find(({ name }) => name === route.params.tab) ?? TABS[0];
+  const title = oneLine(state?.info.title ?? "") || outline.turns.find(({ title }) => title)?.title || "Session";
+  const totals = useMemo(() => outline.totals(), [outline, outline.version]);
+  useTitle(title);
+  useKeys(Object.fromEntries(TABS.map(({ name }, at) => [at + 1, () => location.assign(hrefTo({ tab: name }))])));
+
+  const error = state?.error ?? (typeof connection === "object" ? connection.error : undefined);
+  if (!state || (outline.count === 0 && outline.drafts.length === 0)) {
+    if (error) return <Notice kind="error" title="Cannot open this session">{error}</Notice>;
+    if (connection === "reconnecting") return <Notice kind="error" title="The server does not answer">Trying again…</Notice>;
+    if (!state || state.phase === "loading") return <Notice kind="loading" title="Reading the session…" />;
+    return <Notice kind="empty" title="This session has no messages">{state.phase === "live" && "They will show here as they come."}</Notice>;
+  }
+
+  const { bill, calls, failures, start, end } = totals;
+  const isLive = state.phase === "live" && Date.now() - (end ?? Date.now()) < LIVE_MS;
+  return (
+    <div class="session">
+      <header class="session-head">
+        <div class="heading-line">
+          <h1 title={title}>{title}</h1>
+          <span role="status"><Badge session={session} isLive={isLive} /></span>
+        </div>
+        <p class="facts">
+          {state.info.cwd && <span title={state.info.cwd}>{baseName(state.info.cwd)}</span>}
+          <span>{state.info.agent}</span>
+          <span class="wide-only">{formatMoment(start)}</span>
+          {start && end && <span>{formatDuration(end - start)}</span>}
+          <span>{plural(calls, "call")}</span>
+          {failures > 0 && <span class="error">{formatCount(failures)} failed</span>}
+          {bill.responses > 0 && <span title={describeCost(bill)}>{formatCost(bill)}</span>}
+        </p>
+        <nav class="tabs" aria-label="Views of the session">
+          {TABS.map((tab) => (
+            <a key={tab.name} href={hrefTo({ tab: tab.name })} aria-current={tab === current ? "page" : undefined}>{tab.label}</a>
+          ))}
+        </nav>
+      </header>
+      {error && <p class="banner error" role="alert">{error}</p>}
+      <Warnings warnings={state.warnings} />
+      <div class="panes">
+        {/* It stays mounted, to keep its place and its folds. */}
+        <Transcript session={session} route={route} isShown={!current?.Tab} isLive={isLive} />
+        {current?.Tab && <div class="pane"><current.Tab session={session} /></div>}
+      </div>
+    </div>
+  );
+}
+
+function Badge({ session: { connection, outline }, isLive }: { session: Session; isLive: boolean }) {
+  if (connection !== "open") return <span class="badge warning">{connection === "reconnecting" ? "Reconnecting…" : "Disconnected"}</span>;
+  const { phase, progress } = outline.state ?? {};
+  if (phase === "loading") return <span class="badge">Reading…{progress !== undefined && ` ${Math.floor(100 * progress)}%`}</span>;
+  return isLive ? <span class="badge live">Live</span> : null;
+}

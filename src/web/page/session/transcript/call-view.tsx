@@ -1,0 +1,57 @@
+import { drawCall } from "../../../../render/call.js";
+import type { Paragraph } from "../../../../render/paragraph.js";
+import { abbreviateToolInput, displayNameOf, presenterOf } from "../../../../render/presenters/table.js";
+import { drawResult } from "../../../../render/result.js";
+import { formatElapsed, plural } from "../../../../text/format.js";
+import type { ToolCallBlock } from "../../../../transcript/blocks.js";
+import { Paragraphs } from "../../ui/paragraphs.js";
+import type { BlockViewProps } from "./block-view.js";
+import { Fold, Images } from "./parts.js";
+
+const GLANCE_LINES = 12;
+const CHECKBOX = /^[☐☒◐✗]/;
+
+export function CallView({ item, body, lines, onToggle }: BlockViewProps<ToolCallBlock>) {
+  const { block, part, isOpen, isSplit, isPending } = item;
+  const call: ToolCallBlock = isPending ? { ...body, status: "running", progress: undefined, images: undefined } : body;
+  const label = abbreviateToolInput(call.name, call.input);
+  const result = <Paragraphs paragraphs={resultOf(call, label, isOpen)} lines={lines} class={isOpen ? "panel" : "preview"} />;
+  if (part === "end") return <div class="unfolded">{result}<Images images={call.images} /></div>;
+
+  const input = drawCall(call, { tools: "full" }, "start").slice(1);
+  const shownInput = isOpen ? input : atAGlance(input, call);
+  const calls = block.children?.filter(({ kind }) => kind === "tool_call").length;
+  const took = !isPending && block.time && block.endTime ? Math.max(0, block.endTime - block.time) : undefined;
+  return (
+    <>
+      <Fold {...{ isOpen, onToggle }}>
+        <i class={`dot ${call.status}`} />
+        <strong>{displayNameOf(call.name)}</strong>
+        <code class="label">{label}</code>
+        {calls !== undefined && <span class="badge">Subagent · {plural(calls, "call")}</span>}
+        {call.status !== "ok" && <span class={`badge ${call.status}`}>{call.status}</span>}
+        {took !== undefined && <span class="took">{formatElapsed(took)}</span>}
+      </Fold>
+      <div class="unfolded">
+        <Paragraphs key={isOpen} paragraphs={shownInput} lines={isOpen ? lines : GLANCE_LINES} class="panel" />
+        {!isSplit && (isOpen || shownInput.length === 0) && result}
+        {!isSplit && <Images images={call.images} />}
+      </div>
+    </>
+  );
+}
+
+/** Edits and checklists say more than their results do, so they show even in a closed call. */
+function atAGlance(input: Paragraph[], { status }: ToolCallBlock): Paragraph[] {
+  if (status !== "ok") return [];
+  const start = input.findIndex(({ marker, spans }) => CHECKBOX.test(marker?.text ?? "") || /added|removed|hunk/.test(spans[0]?.style ?? ""));
+  return start < 0 ? [] : input.slice(start);
+}
+
+function resultOf(call: ToolCallBlock, label: string, isOpen: boolean): Paragraph[] {
+  const drawn = drawResult({ ...call, images: undefined }, { tools: isOpen ? "full" : "compact" });
+  if (!drawn || (call.images?.length && !call.result)) return [];
+  const returns = isOpen && call.status === "ok" ? presenterOf(call.name)?.returns : undefined;
+  // The label of a call that reads a file is the file's name. A Markdown file is shown as its source.
+  return [{ ...drawn, marker: undefined, syntax: returns === "file" ? label : returns }];
+}

@@ -1,0 +1,58 @@
+import { useMemo } from "preact/hooks";
+import { addToBill, type Bill, describeCost, emptyBill, totalTokens } from "../../../pricing/bill.js";
+import { formatCount, formatDollars, formatShortCount } from "../../../text/format.js";
+import { entryOf } from "../../../text/groups.js";
+import { blockHref } from "../route.js";
+import { Chart, type Point } from "../ui/chart.js";
+import { BarTable, type Column, Figures } from "../ui/figures.js";
+import { formatClock, formatCost } from "../ui/format.js";
+import { Notice } from "../ui/notice.js";
+import type { Outline } from "./outline.js";
+import type { Session } from "./use-session.js";
+
+type TurnBill = Bill & { title: string; href: string };
+
+const TURN_COLUMNS: Column<TurnBill>[] = [
+  { heading: "Turn", text: ({ title, href }) => <a href={href}>{title}</a> },
+  { heading: "Cost", text: formatCost, size: ({ cost }) => cost },
+  { heading: "Tokens", text: (bill) => formatShortCount(totalTokens(bill)) },
+];
+
+export function UsageTab({ session: { outline } }: { session: Session }) {
+  const { total, context, spent, turns } = useMemo(() => usageOf(outline), [outline, outline.version]);
+  if (total.responses === 0) return <Notice kind="empty" title="No usage">This log has no counts of tokens.</Notice>;
+  const figures = {
+    Cost: formatCost(total),
+    Responses: formatCount(total.responses),
+    Output: formatShortCount(total.outputTokens),
+    "Uncached input": formatShortCount(total.inputTokens),
+    "Cache writes": formatShortCount(total.cacheWriteTokens),
+    "Cache reads": formatShortCount(total.cacheReadTokens),
+  };
+  return (
+    <div class="page">
+      <Figures figures={figures} />
+      <Chart title="Context over time" shape="area" points={context} format={formatShortCount} />
+      {total.cost > 0 && <Chart title="Cost over time" shape="area" points={spent} format={formatDollars} />}
+      <BarTable title="Costliest turns" rows={turns} columns={TURN_COLUMNS} />
+      <p class="dim">{describeCost(total)}. Costs include subagents, and the context is the main thread's.</p>
+    </div>
+  );
+}
+
+function usageOf(outline: Outline) {
+  const total = emptyBill();
+  const context: Point[] = [];
+  const spent: Point[] = [];
+  const turns = new Map<number, TurnBill>();
+  for (const [usage, { id, turn, time, parent }] of outline.responses()) {
+    const place = { label: `turn ${turn} ${formatClock(time)}`, href: blockHref(id) };
+    const { title = "", blocks = [] } = outline.turns[turn - 1] ?? {};
+    const fresh = () => ({ ...emptyBill(), title: `${turn}. ${title}`, href: blockHref(blocks[0]?.id ?? id) });
+    addToBill(entryOf(turns, turn, fresh), usage, usage.cost);
+    addToBill(total, usage, usage.cost);
+    spent.push({ ...place, value: total.cost });
+    if (!parent) context.push({ ...place, value: totalTokens(usage) - usage.outputTokens });
+  }
+  return { total, context, spent, turns: [...turns.values()].sort((a, b) => b.cost - a.cost) };
+}

@@ -1,0 +1,78 @@
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+
+export interface Loaded<Value> {
+  /** The latest, which stays while the next one loads. */
+  value?: Value;
+  error?: string;
+  isLoading: boolean;
+}
+
+interface LoadOptions {
+  delayMs?: number;
+  /** Load again this long after each answer, while the page can be seen. */
+  refreshMs?: number;
+}
+
+/** Loads whenever `key` changes. */
+export function useLoaded<Value>(
+  key: string,
+  load: (signal: AbortSignal) => Promise<Value>,
+  { delayMs = 0, refreshMs }: LoadOptions = {},
+): Loaded<Value> {
+  const [state, setState] = useState<{ key?: string; value?: Value; error?: string }>({});
+  useEffect(() => {
+    const stopper = new AbortController();
+    const run = async (isRefresh: boolean) => {
+      if (!(isRefresh && document.hidden)) {
+        const outcome = await load(stopper.signal).then(
+          (value) => ({ value, error: undefined }),
+          (error: Error) => ({ error: error.message }),
+        );
+        if (stopper.signal.aborted) return;
+        setState((before) => ({ value: isRefresh ? before.value : undefined, ...outcome, key }));
+      }
+      if (refreshMs) timer = setTimeout(run, refreshMs, true);
+    };
+    let timer = setTimeout(run, delayMs, false);
+    return () => {
+      stopper.abort();
+      clearTimeout(timer);
+    };
+  }, [key, refreshMs]);
+  return { value: state.value, error: state.error, isLoading: state.key !== key };
+}
+
+/** Single keys, except where the focused control has its own use for them. */
+export function useKeys(bindings: Record<string, () => void>): void {
+  const latest = useRef(bindings);
+  latest.current = bindings;
+  useLayoutEffect(() => {
+    const onKey = (event: KeyboardEvent) => {
+      const action = latest.current[event.key];
+      const owners = `input, select, dialog${event.key === " " || event.key === "Enter" ? ", button, a, summary" : ""}`;
+      if (!action || event.ctrlKey || event.metaKey || event.altKey || (event.target as Element).closest(owners)) return;
+      event.preventDefault();
+      action();
+    };
+    addEventListener("keydown", onKey);
+    return () => removeEventListener("keydown", onKey);
+  }, []);
+}
+
+export function useRedraw(): () => void {
+  const [, setCount] = useState(0);
+  return useRef(() => setCount((count) => count + 1)).current;
+}
+
+export function useTitle(title: string): void {
+  useEffect(() => {
+    document.title = `${title} · toolreel`;
+  }, [title]);
+}
+
+/** A function that never changes, and calls the latest `action`. */
+export function useLatest(action: () => void): () => void {
+  const latest = useRef(action);
+  latest.current = action;
+  return useRef(() => latest.current()).current;
+}

@@ -1,0 +1,74 @@
+import MarkdownIt, { type Token } from "markdown-it";
+import { type ComponentChildren, h } from "preact";
+import { useMemo } from "preact/hooks";
+import { sanitize } from "../../../text/sanitize.js";
+import { Code } from "./code.js";
+
+// Tokens become elements here, and never an HTML string. So HTML in a log stays text, whatever the parser does.
+const parser = new MarkdownIt({ linkify: true }).disable("text_join");
+parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
+
+/** In an agent's prose these are parts of paths, as in `__init__.py`, far more often than markup. */
+const LITERAL_MARKUP = new Set(["__", "\\."]);
+const TASK = /^\[([ xX])\] /;
+
+export function Markdown({ text }: { text: string }) {
+  const content = useMemo(() => elementsOf(parser.parse(sanitize(text), {})), [text]);
+  return <div class="prose">{content}</div>;
+}
+
+function elementsOf(tokens: Token[]): ComponentChildren[] {
+  const root: ComponentChildren[] = [];
+  const open: { token: Token; children: ComponentChildren[] }[] = [];
+  const add = (child: ComponentChildren) => (open.at(-1)?.children ?? root).push(child);
+  for (const token of tokens) {
+    if (token.hidden) continue;
+    if (LITERAL_MARKUP.has(token.markup)) add(token.markup);
+    else if (token.nesting === 1) open.push({ token, children: [] });
+    else if (token.nesting === 0) add(leafOf(token));
+    else {
+      const closed = open.pop();
+      if (closed) add(containerOf(closed.token, closed.children));
+    }
+  }
+  return root;
+}
+
+function containerOf(token: Token, children: ComponentChildren[]): ComponentChildren {
+  const attribute = (name: string) => `${token.attrGet(name) ?? ""}`;
+  if (token.tag === "a") return <Link href={attribute("href")}>{children}</Link>;
+  if (token.tag === "ol") return <ol start={Number(attribute("start") || 1)}>{children}</ol>;
+  // A reply's headings are no part of the page's outline.
+  if (/^h\d$/.test(token.tag)) return <p class={`headline ${token.tag}`}>{children}</p>;
+  return h(token.tag, { class: /right|center/.exec(attribute("style"))?.[0] }, children);
+}
+
+function leafOf(token: Token): ComponentChildren {
+  switch (token.type) {
+    case "inline": {
+      const [first] = token.children ?? [];
+      if (first?.type === "text") first.content = first.content.replace(TASK, (_, mark) => (mark === " " ? "☐ " : "☒ "));
+      return elementsOf(token.children ?? []);
+    }
+    case "fence":
+    case "code_block":
+      return <pre><Code text={token.content.replace(/\n$/, "")} syntax={token.info.trim().split(/\s/)[0]} /></pre>;
+    case "code_inline":
+      return <code>{token.content}</code>;
+    case "image":
+      // Loading it would tell its host that the log was opened, and its address can carry a secret.
+      return <Link href={`${token.attrGet("src")}`}>[Image: {token.content || "not loaded"}]</Link>;
+    case "softbreak":
+    case "hardbreak":
+      return <br />;
+    case "hr":
+      return <hr />;
+    default:
+      return token.content;
+  }
+}
+
+function Link({ href, children }: { href: string; children: ComponentChildren }) {
+  if (!/^(https?:\/\/|mailto:)/i.test(href)) return <span title={href}>{children}</span>;
+  return <a href={href} title={href} target="_blank" rel="noreferrer noopener">{children}</a>;
+}

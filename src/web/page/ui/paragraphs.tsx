@@ -1,0 +1,69 @@
+import { useState } from "preact/hooks";
+import type { Paragraph } from "../../../render/paragraph.js";
+import { formatCount } from "../../../text/format.js";
+import { Code, Spans } from "./code.js";
+import { Markdown } from "./markdown.js";
+
+const LINES = 200;
+const CHARACTERS_PER_LINE = 150;
+/** Each request for more shows this many times as much. */
+const GROWTH = 5;
+
+interface ParagraphsProps {
+  paragraphs: Paragraph[];
+  class?: string;
+  /** About how many to show at first. */
+  lines?: number;
+}
+
+/** What the terminal's renderers and presenters draw, as elements. Long content comes a part at a time. */
+export function Paragraphs({ paragraphs, lines = LINES, ...props }: ParagraphsProps) {
+  const [factor, setFactor] = useState(1);
+  if (paragraphs.length === 0) return null;
+  const { shown, isCut } = firstLines(paragraphs, lines * factor);
+  const least = shown.reduce((least, { indent }) => Math.min(least, indent), Number.POSITIVE_INFINITY);
+  return (
+    <div class={`lines ${props.class ?? ""}`}>
+      {shown.map((paragraph) => <Line paragraph={{ ...paragraph, indent: paragraph.indent - least }} />)}
+      {isCut && (
+        <button type="button" class="more" onClick={() => setFactor(Math.max(factor * GROWTH, LINES / lines))}>
+          Show more ({formatCount(paragraphs.reduce((sum, each) => sum + textOf(each).split("\n").length, 0))} lines in all)
+        </button>
+      )}
+    </div>
+  );
+}
+
+export const textOf = ({ spans }: Paragraph) => spans.map(({ text }) => text).join("");
+
+function Line({ paragraph }: { paragraph: Paragraph }) {
+  const { indent, marker, spans, syntax, overflow } = paragraph;
+  return (
+    <div class={`line is-${spans[0]?.style} ${overflow ?? ""}`} style={indent ? { paddingLeft: `${indent + 1}ch` } : undefined}>
+      {marker && <span class={`marker ${marker.style}`}>{marker.text}</span>}
+      {syntax === "markdown" ? (
+        <Markdown text={textOf(paragraph)} />
+      ) : (
+        <span class="content">{syntax ? <Code text={textOf(paragraph)} syntax={syntax} /> : <Spans spans={spans} />}</span>
+      )}
+    </div>
+  );
+}
+
+function firstLines(paragraphs: Paragraph[], lines: number): { shown: Paragraph[]; isCut: boolean } {
+  const shown: Paragraph[] = [];
+  let left = lines;
+  for (const paragraph of paragraphs) {
+    if (left <= 0) return { shown, isCut: true };
+    const text = textOf(paragraph);
+    const kept = text.slice(0, Math.max(left, LINES) * CHARACTERS_PER_LINE).split("\n", left);
+    const start = kept.join("\n");
+    if (start.length < text.length) {
+      shown.push({ ...paragraph, spans: [{ text: start, style: paragraph.spans[0]?.style ?? "plain" }] });
+      return { shown, isCut: true };
+    }
+    shown.push(paragraph);
+    left -= kept.length;
+  }
+  return { shown, isCut: false };
+}
