@@ -14,7 +14,9 @@ export async function buildPage() {
     legalComments: "none",
     logLevel: "warning",
   });
-  const folders = Object.keys(metafile.inputs).flatMap((path) => /^node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []);
+  const folders = Object.keys(metafile.inputs).flatMap(
+    (path) => /^node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? [],
+  );
   const licences = [...new Set(folders)].map((folder) => {
     const file = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
     return `/*! ${folder.replace("node_modules/", "")}\n${readFileSync(`${folder}/${file}`, "utf8")}*/\n`;

@@ -23,7 +23,9 @@ const MAY_IMPORT = {
   audit: ["permissions", "insights"],
   agent: ["tools", "tags", "script", "readers", "render", "pricing", "permissions", "storage"],
   proxy: ["readers", "storage"],
-  export: ["readers", "render"],
+  web: ["render", "pricing", "insights", "library", "tui"],
+  server: ["web", "readers", "library", "pricing"],
+  export: ["readers", "render", "pricing", "web"],
   mcp: ["tools"],
   tui: ["readers", "render", "library", "pricing", "insights"],
   cli: [
@@ -43,6 +45,7 @@ const MAY_IMPORT = {
     "mcp",
     "insights",
     "audit",
+    "server",
   ],
 };
 const PURE = ["text", "transcript", "render", "tags", "insights"];
@@ -59,7 +62,7 @@ test("imports point one way, and pure folders use nothing of Node's", () => {
   const wrong = [];
   for (const file of readdirSync(src, { recursive: true })) {
     const [folder] = file.split(sep);
-    if (folder === file || !file.endsWith(".ts") || file.endsWith(".test.ts")) continue;
+    if (folder === file || !/\.tsx?$/.test(file) || file.endsWith(".test.ts")) continue;
     const allowed = [folder, "text", "transcript", ...MAY_IMPORT[folder]];
     for (const [, target] of readFileSync(join(src, file), "utf8").matchAll(/(?:from |import\()"([^"]+)"/g)) {
       const isFine = target.startsWith(".")

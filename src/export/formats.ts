@@ -1,4 +1,5 @@
 import type { Exported } from "./exported.js";
+import { htmlText } from "./html.js";
 import { jsonLinesText } from "./json-lines.js";
 import { markdownText } from "./markdown/page.js";
 
@@ -12,6 +13,7 @@ export interface ExportFormat {
 }
 
 export const EXPORT_FORMATS: readonly ExportFormat[] = [
+  { name: "html", extensions: ["html", "htm"], text: htmlText },
   { name: "markdown", extensions: ["md", "markdown"], text: markdownText },
   { name: "jsonl", extensions: ["jsonl", "ndjson"], text: jsonLinesText },
   { name: "har", extensions: ["har"] },

@@ -1,14 +1,12 @@
 import { loadPrices } from "../pricing/overrides.js";
 import { stringify } from "../text/json.js";
-import type { Block } from "../transcript/blocks.js";
-import type { SessionInfo } from "../transcript/events.js";
-import type { ResponseUsage } from "../transcript/usage.js";
 import type { ExportedSession } from "../web/data/api.js";
 import { reportOn } from "../web/data/report.js";
 import { pageDocument } from "../web/document.js";
+import type { Exported } from "./exported.js";
 
 /** One file that works offline: the session page, and its data as plain JSON with a block on each line. */
-export function* htmlText(exported: { session: SessionInfo; blocks: Block[]; usage: ResponseUsage[] }): Iterable<string> {
+export function* htmlText(exported: Exported): Iterable<string> {
   const { session, blocks, usage } = exported;
   const prices = loadPrices();
   const head: Omit<ExportedSession, "blocks"> = {

@@ -28,7 +28,8 @@ Examples:
   toolreel serve --port 0 --json       for a script that uses the API`,
     )
     .action(async (session: string | undefined, flags: ServeFlags, command: Command) => {
-      if (session === "-") command.error("serve cannot read standard input. Save the log to a file, and give its path.");
+      if (session === "-")
+        command.error("serve cannot read standard input. Save the log to a file, and give its path.");
       const { serve } = await import("./serve.js");
       await serve(session, flags);
     });

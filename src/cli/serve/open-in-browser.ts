@@ -10,7 +10,10 @@ const OPENERS: Partial<Record<NodeJS.Platform, string>> = { darwin: "open", win3
 /** By way of a private file, because every user of the machine can see a command's arguments, and so the token. */
 export function openInBrowser(url: string): void {
   const path = join(cacheFolder(), `open-${process.pid}.html`);
-  writePrivateFile(path, `<!doctype html><meta http-equiv="refresh" content="0;url=${url}"><a href="${url}">toolreel</a>`);
+  writePrivateFile(
+    path,
+    `<!doctype html><meta http-equiv="refresh" content="0;url=${url}"><a href="${url}">toolreel</a>`,
+  );
   process.once("exit", () => rmSync(path, { force: true }));
 
   const opener = process.env.BROWSER || (OPENERS[process.platform] ?? "xdg-open");

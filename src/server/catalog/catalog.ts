@@ -64,7 +64,7 @@ export class Catalog {
   }
 
   private startWorker(): Worker {
-    const path = createRequire(import.meta.url).resolve("#catalog-worker");
+    const path = createRequire(import.meta.url).resolve("#server-worker");
     return new Worker(path, { workerData: { roots: this.roots } }).on("error", () => {
       this.worker = undefined;
     });

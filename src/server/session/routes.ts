@@ -32,7 +32,12 @@ export function sessionRoutes(catalog: Catalog, sessions: OpenSessions, prices: 
 
   return new Hono()
     .get("/:id", (context) =>
-      answer(context, ({ state, store }) => ({ ...state, blocks: store.count, turns: store.turns.length, ...store.totals })),
+      answer(context, ({ state, store }) => ({
+        ...state,
+        blocks: store.count,
+        turns: store.turns.length,
+        ...store.totals,
+      })),
     )
     .get("/:id/blocks", (context) => {
       const indices = context.req.query("indices")?.split(",");
@@ -49,7 +54,9 @@ export function sessionRoutes(catalog: Catalog, sessions: OpenSessions, prices: 
     })
     .get("/:id/search", (context) => {
       const text = context.req.query("q") || refuse(400, "q must have the text to find");
-      return answer(context, async ({ store }) => ({ indices: await searchBlocks(store, text, context.req.raw.signal) }));
+      return answer(context, async ({ store }) => ({
+        indices: await searchBlocks(store, text, context.req.raw.signal),
+      }));
     })
     .get("/:id/report", (context) => answer(context, (session) => reportOf(session, prices)))
     .get("/:id/events", async (context) => {
@@ -61,7 +68,12 @@ export function sessionRoutes(catalog: Catalog, sessions: OpenSessions, prices: 
       if (req.raw.signal.aborted || req.method === "HEAD") left.abort();
       req.raw.signal.addEventListener("abort", () => left.abort());
 
-      const events = updateEvents(session, prices, req.header("Last-Event-ID") ?? req.query("after") ?? "", left.signal);
+      const events = updateEvents(
+        session,
+        prices,
+        req.header("Last-Event-ID") ?? req.query("after") ?? "",
+        left.signal,
+      );
       const pull = async (stream: ReadableStreamDefaultController<Uint8Array>) => {
         const { value } = await events.next();
         if (value) stream.enqueue(Buffer.from(value));

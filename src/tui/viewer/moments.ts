@@ -24,4 +24,3 @@ export function nextMoment(playback: Playback, store: Blocks): { delayMs: number
   }
   return block && moment(block.time, { shown: shown + 1, pending: block.endTime ? [...pending, shown] : pending });
 }
-

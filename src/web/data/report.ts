@@ -1,4 +1,14 @@
-import { Analyser, CLEAN, describeReport, type FileDiff, FileHistory, isClean, type LoadBackup, netDiff, type Section } from "../../insights/index.js";
+import {
+  Analyser,
+  CLEAN,
+  describeReport,
+  type FileDiff,
+  FileHistory,
+  isClean,
+  type LoadBackup,
+  netDiff,
+  type Section,
+} from "../../insights/index.js";
 import type { PriceList } from "../../pricing/price-list.js";
 import type { TranscriptListener } from "../../transcript/assembler.js";
 import type { Block } from "../../transcript/blocks.js";
@@ -46,7 +56,10 @@ export function reporter(sessionFolder: () => string | undefined) {
 }
 
 /** From these blocks alone, so that it can say nothing that they do not. */
-export function reportOn({ session, blocks, usage }: { session: SessionInfo; blocks: Block[]; usage: ResponseUsage[] }, prices: PriceList): Report {
+export function reportOn(
+  { session, blocks, usage }: { session: SessionInfo; blocks: Block[]; usage: ResponseUsage[] },
+  prices: PriceList,
+): Report {
   const { listener, report } = reporter(() => session.cwd);
   const usageAfter = usageByBlock(blocks, usage);
   for (const block of blocks) {

@@ -16,8 +16,12 @@ export function App() {
   const isStats = path === "/stats";
   const navigation = (
     <nav aria-label="Pages">
-      <a href="#/" aria-current={!id && !isStats ? "page" : undefined}>Sessions</a>
-      <a href="#/stats" aria-current={isStats ? "page" : undefined}>Stats</a>
+      <a href="#/" aria-current={!id && !isStats ? "page" : undefined}>
+        Sessions
+      </a>
+      <a href="#/stats" aria-current={isStats ? "page" : undefined}>
+        Stats
+      </a>
     </nav>
   );
   return (
@@ -46,7 +50,15 @@ function Shell({ navigation, children }: { navigation?: ComponentChildren; child
         <ThemeChoice />
         <Help />
       </header>
-      <main>{error ? <Notice kind="error" title="This is a fault in toolreel">{String(error)}</Notice> : children}</main>
+      <main>
+        {error ? (
+          <Notice kind="error" title="This is a fault in toolreel">
+            {String(error)}
+          </Notice>
+        ) : (
+          children
+        )}
+      </main>
     </>
   );
 }

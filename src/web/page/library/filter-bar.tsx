@@ -20,8 +20,18 @@ export function FilterBar({ params, facets, children }: FilterBarProps) {
     const value = params[name] ?? "";
     const all = Object.entries({ "": any, [value]: value || any, ...options });
     return (
-      <select aria-label={label} value={value} onChange={(event) => setParams({ [name]: event.currentTarget.value, page: "", ...(name === "since" && { until: "" }) })}>
-        {all.map(([option, text]) => <option key={option} value={option}>{text}</option>)}
+      <select
+        aria-label={label}
+        value={value}
+        onChange={(event) =>
+          setParams({ [name]: event.currentTarget.value, page: "", ...(name === "since" && { until: "" }) })
+        }
+      >
+        {all.map(([option, text]) => (
+          <option key={option} value={option}>
+            {text}
+          </option>
+        ))}
       </select>
     );
   };

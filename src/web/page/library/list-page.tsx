@@ -19,7 +19,8 @@ export function ListPage() {
   const query = { ...filters, offset: `${offset}`, limit: `${PAGE_SIZE}` };
   const key = JSON.stringify(query);
   const list = useLoaded(key, (signal) => getJson<SessionList>("sessions", query, signal), { refreshMs: REFRESH_MS });
-  const search = async (signal: AbortSignal) => (q ? getJson<SearchResults>("search", { ...query, q }, signal) : undefined);
+  const search = async (signal: AbortSignal) =>
+    q ? getJson<SearchResults>("search", { ...query, q }, signal) : undefined;
   const found = useLoaded(key + q, search, { delayMs: 200 });
   const { value, error, isLoading } = q ? found : list;
   const groups = q ? found.value?.items : list.value?.items.map((session) => ({ session }));
@@ -29,7 +30,11 @@ export function ListPage() {
   useKeys({ "/": () => input.current?.select(), j: () => moveFocus(1), k: () => moveFocus(-1) });
   const toggle = (name: string, label: string) => (
     <label class="check">
-      <input type="checkbox" checked={!!params[name]} onChange={() => setParams({ [name]: params[name] ? "" : "true", page: "" })} />
+      <input
+        type="checkbox"
+        checked={!!params[name]}
+        onChange={() => setParams({ [name]: params[name] ? "" : "true", page: "" })}
+      />
       {label}
     </label>
   );
@@ -39,7 +44,10 @@ export function ListPage() {
       <header class="page-head">
         <h1>Sessions</h1>
         <span class="dim" role="status">
-          {value && (isLoading ? "Loading…" : `${plural(value.total, "session")}${q && found.value?.capped ? ", among the newest matches" : ""}`)}
+          {value &&
+            (isLoading
+              ? "Loading…"
+              : `${plural(value.total, "session")}${q && found.value?.capped ? ", among the newest matches" : ""}`)}
         </span>
       </header>
       <input
@@ -55,11 +63,19 @@ export function ListPage() {
       <FilterBar params={params} facets={list.value?.facets}>
         {q ? toggle("errors", "Failures only") : toggle("live", "Live only")}
       </FilterBar>
-      {error && <Notice kind="error" title={q ? "Cannot search" : "Cannot list the sessions"}>{error}</Notice>}
+      {error && (
+        <Notice kind="error" title={q ? "Cannot search" : "Cannot list the sessions"}>
+          {error}
+        </Notice>
+      )}
       {!value && !error && <Indexing title={q ? "Searching…" : "Looking for sessions…"} />}
       {groups?.length === 0 && <Empty whereWeLooked={list.value?.whereWeLooked} />}
       {!!groups?.length && (
-        <ul class="sessions card">{groups.map((group) => <SessionRow key={group.session.id} {...group} />)}</ul>
+        <ul class="sessions card">
+          {groups.map((group) => (
+            <SessionRow key={group.session.id} {...group} />
+          ))}
+        </ul>
       )}
       {value && <Pager page={value} offset={offset} params={params} />}
       <Warnings warnings={list.value?.warnings ?? []} />
@@ -68,19 +84,35 @@ export function ListPage() {
 }
 
 function Empty({ whereWeLooked }: { whereWeLooked: string | undefined }) {
-  if (whereWeLooked) return <Notice kind="empty" title="No sessions yet">{whereWeLooked}</Notice>;
-  return <Notice kind="empty" title="No session matches">Try other words, or fewer filters.</Notice>;
+  if (whereWeLooked)
+    return (
+      <Notice kind="empty" title="No sessions yet">
+        {whereWeLooked}
+      </Notice>
+    );
+  return (
+    <Notice kind="empty" title="No session matches">
+      Try other words, or fewer filters.
+    </Notice>
+  );
 }
 
 function Pager({ page, offset, params }: { page: Page<unknown>; offset: number; params: Route["params"] }) {
   if (offset === 0 && page.next === null) return null;
   const link = (to: number, text: string) => (
-    <a href={hrefTo({ ...params, page: `${to / PAGE_SIZE + 1}` })} onClick={() => document.querySelector("main")?.scrollTo(0, 0)}>{text}</a>
+    <a
+      href={hrefTo({ ...params, page: `${to / PAGE_SIZE + 1}` })}
+      onClick={() => document.querySelector("main")?.scrollTo(0, 0)}
+    >
+      {text}
+    </a>
   );
   return (
     <nav class="pager" aria-label="More sessions">
       {offset > 0 && link(offset - PAGE_SIZE, "Previous")}
-      <span class="dim">{formatCount(offset + 1)} to {formatCount(offset + page.items.length)} of {formatCount(page.total)}</span>
+      <span class="dim">
+        {formatCount(offset + 1)} to {formatCount(offset + page.items.length)} of {formatCount(page.total)}
+      </span>
       {page.next !== null && link(page.next, "Next")}
     </nav>
   );

@@ -28,10 +28,14 @@ export function SessionRow({ session, hits = [], count }: SessionRowProps) {
           <span class="error">{errors > 0 && `${errors} failed`}</span>
           <span class="dim">{plural(calls, "call")}</span>
           <span>{bill.responses > 0 && formatCost(bill)}</span>
-          <span class="dim" title={formatMoment(end)}>{formatWhen(end, Date.now())}</span>
+          <span class="dim" title={formatMoment(end)}>
+            {formatWhen(end, Date.now())}
+          </span>
         </span>
       </a>
-      {hits.map((hit) => <Hit key={hit.blockId} hit={hit} />)}
+      {hits.map((hit) => (
+        <Hit key={hit.blockId} hit={hit} />
+      ))}
     </li>
   );
 }
@@ -43,7 +47,10 @@ function Hit({ hit: { sessionId, blockId, kind, tool, failed, snippet } }: { hit
     <a class="hit" href={sessionHref(sessionId, blockId)}>
       <span class={failed ? "error" : "dim"}>{speaker}</span>
       <span>
-        {highlights.map(([start, end], at) => [text.slice(highlights[at - 1]?.[1] ?? 0, start), <mark>{text.slice(start, end)}</mark>])}
+        {highlights.map(([start, end], at) => [
+          text.slice(highlights[at - 1]?.[1] ?? 0, start),
+          <mark>{text.slice(start, end)}</mark>,
+        ])}
         {text.slice(highlights.at(-1)?.[1] ?? 0)}
       </span>
     </a>

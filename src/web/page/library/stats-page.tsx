@@ -21,12 +21,20 @@ const elapsed = (milliseconds: number | null) => (milliseconds === null ? "–" 
 const TOOL_COLUMNS: Column<Stats["tools"][number]>[] = [
   { heading: "Tool", text: ({ key }) => <span title={key}>{key}</span> },
   { heading: "Calls", text: ({ calls }) => formatCount(calls), size: ({ calls }) => calls },
-  { heading: "Failed", text: ({ failureRate }) => `${(100 * failureRate).toFixed(1)}%`, size: ({ failureRate }) => failureRate, isBad: true },
+  {
+    heading: "Failed",
+    text: ({ failureRate }) => `${(100 * failureRate).toFixed(1)}%`,
+    size: ({ failureRate }) => failureRate,
+    isBad: true,
+  },
   { heading: "Median", text: ({ medianMs }) => elapsed(medianMs), size: ({ medianMs }) => medianMs ?? 0 },
   { heading: "95% within", text: ({ p95Ms }) => elapsed(p95Ms), size: ({ p95Ms }) => p95Ms ?? 0 },
 ];
 
-const billColumns = (heading: string, nameOf: (key: string) => string | undefined): Column<Stats["models"][number]>[] => [
+const billColumns = (
+  heading: string,
+  nameOf: (key: string) => string | undefined,
+): Column<Stats["models"][number]>[] => [
   { heading, text: ({ key }) => <span title={key}>{nameOf(key)}</span> },
   { heading: "Cost", text: formatCost, size: ({ cost }) => cost },
   { heading: "Tokens", text: (bill) => formatShortCount(totalTokens(bill)) },
@@ -45,11 +53,23 @@ export function StatsPage() {
         <span class="dim">{value && describeCost(value.stats.totals)}</span>
       </header>
       <FilterBar params={params} facets={facets}>
-        <select aria-label="Group by" value={params.by ?? "day"} onChange={(event) => setParams({ by: event.currentTarget.value })}>
-          {["day", "week", "month"].map((by) => <option key={by} value={by}>By {by}</option>)}
+        <select
+          aria-label="Group by"
+          value={params.by ?? "day"}
+          onChange={(event) => setParams({ by: event.currentTarget.value })}
+        >
+          {["day", "week", "month"].map((by) => (
+            <option key={by} value={by}>
+              By {by}
+            </option>
+          ))}
         </select>
       </FilterBar>
-      {error && <Notice kind="error" title="Cannot count">{error}</Notice>}
+      {error && (
+        <Notice kind="error" title="Cannot count">
+          {error}
+        </Notice>
+      )}
       {value ? <Breakdown {...value} /> : !error && <Indexing title="Counting…" />}
     </div>
   );
@@ -57,7 +77,12 @@ export function StatsPage() {
 
 function Breakdown({ stats, params }: { stats: Stats; params: Route["params"] }) {
   const { totals, sessions, tools, models, projects } = stats;
-  if (sessions === 0) return <Notice kind="empty" title="Nothing to count">No session matches.</Notice>;
+  if (sessions === 0)
+    return (
+      <Notice kind="empty" title="Nothing to count">
+        No session matches.
+      </Notice>
+    );
   const sum = (name: "calls" | "failures") => formatCount(tools.reduce((total, tool) => total + tool[name], 0));
   const figures = {
     Cost: formatCost(totals),

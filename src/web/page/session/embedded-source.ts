@@ -13,7 +13,13 @@ export function embeddedSource({ session, usage, report, blocks: kept }: Exporte
   const blocks = kept.map((block, index) => ({ ...block, index }));
   return {
     watch(listener) {
-      listener.update({ info: session, phase: "finished", warnings: [], entries: outlineOf(blocks, usage), drafts: [] });
+      listener.update({
+        info: session,
+        phase: "finished",
+        warnings: [],
+        entries: outlineOf(blocks, usage),
+        drafts: [],
+      });
       return () => {};
     },
     blocks: async (indices) => indices.flatMap((index) => blocks[index] ?? []),
@@ -33,7 +39,10 @@ function outlineOf(blocks: Block[], usage: PricedUsage[]): OutlineEntry[] {
       parent: parent?.index,
       usage: usageAfter.get(block),
       endTime: "endTime" in block ? millisecondsOf(block.endTime) : undefined,
-      title: block.kind === "prompt" || block.kind === "command" ? oneLine(block.text.trim().slice(0, TITLE_LENGTH)) : undefined,
+      title:
+        block.kind === "prompt" || block.kind === "command"
+          ? oneLine(block.text.trim().slice(0, TITLE_LENGTH))
+          : undefined,
       rewindsTo: block.kind === "rewind" ? block.targetTurn : undefined,
     };
     byId.set(block.id, entry);

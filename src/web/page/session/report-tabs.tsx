@@ -19,7 +19,13 @@ const ACTIONS = { create: "Created", update: "Changed", delete: "Deleted" };
 function useReport({ source, outline }: Session) {
   const refreshMs = outline.state?.phase === "live" ? REFRESH_MS : undefined;
   const { value: report, error } = useLoaded("", source.report, { refreshMs });
-  const notice = error ? <Notice kind="error" title="Cannot analyse this session">{error}</Notice> : <Notice kind="loading" title="Analysing…" />;
+  const notice = error ? (
+    <Notice kind="error" title="Cannot analyse this session">
+      {error}
+    </Notice>
+  ) : (
+    <Notice kind="loading" title="Analysing…" />
+  );
   return { report, notice };
 }
 
@@ -29,7 +35,9 @@ export function FindingsTab({ session }: { session: Session }) {
   return (
     <div class="page">
       {report.verdict && <p class="card success">{report.verdict}</p>}
-      {report.sections.map((section) => <Findings key={section.key} section={section} />)}
+      {report.sections.map((section) => (
+        <Findings key={section.key} section={section} />
+      ))}
     </div>
   );
 }
@@ -38,17 +46,28 @@ function Findings({ section: { title, summary, items } }: { section: Section }) 
   const [limit, setLimit] = useState(FIRST_ITEMS);
   return (
     <section class="card findings">
-      <header><h2>{title}</h2><span class="dim">{summary}</span></header>
+      <header>
+        <h2>{title}</h2>
+        <span class="dim">{summary}</span>
+      </header>
       <ul>
         {items.slice(0, limit).map((item) => (
           <li>
             <Finding {...item} />
-            {item.details.length > 0 && <div class="details">{item.details.map((detail) => <Finding {...detail} />)}</div>}
+            {item.details.length > 0 && (
+              <div class="details">
+                {item.details.map((detail) => (
+                  <Finding {...detail} />
+                ))}
+              </div>
+            )}
           </li>
         ))}
       </ul>
       {items.length > limit && (
-        <button type="button" class="more" onClick={() => setLimit(limit + 100)}>Show more ({items.length} in all)</button>
+        <button type="button" class="more" onClick={() => setLimit(limit + 100)}>
+          Show more ({items.length} in all)
+        </button>
       )}
     </section>
   );
@@ -68,13 +87,22 @@ export function ChangesTab({ session }: { session: Session }) {
   const { report, notice } = useReport(session);
   if (!report) return notice;
   const { files, shellChanges } = report;
-  const caveat = shellChanges > 0 && `${plural(shellChanges, "shell command")} may have changed files in ways that the log does not show.`;
-  if (files.length === 0) return <Notice kind="empty" title="No changes to files are recorded">{caveat}</Notice>;
+  const caveat =
+    shellChanges > 0 &&
+    `${plural(shellChanges, "shell command")} may have changed files in ways that the log does not show.`;
+  if (files.length === 0)
+    return (
+      <Notice kind="empty" title="No changes to files are recorded">
+        {caveat}
+      </Notice>
+    );
   const sum = (name: "added" | "removed") => files.reduce((total, file) => total + file[name], 0);
   return (
     <>
       <p class="legend">
-        <span>{plural(files.length, "file")} <Counts added={sum("added")} removed={sum("removed")} /></span>
+        <span>
+          {plural(files.length, "file")} <Counts added={sum("added")} removed={sum("removed")} />
+        </span>
         <span>{caveat}</span>
       </p>
       <VirtualList class="changes" label="Net changes" rows={files} keyOf={({ path }) => path} rowHeight={500}>
@@ -89,10 +117,15 @@ function FileChanges({ path, action, reason, hunks, added, removed, edits }: Fil
   return (
     <details class="card file" open>
       <summary>
-        <strong>{oneLine(path)}</strong> <span class="badge">{ACTIONS[action]}</span> <Counts added={added} removed={removed} />
+        <strong>{oneLine(path)}</strong> <span class="badge">{ACTIONS[action]}</span>{" "}
+        <Counts added={added} removed={removed} />
       </summary>
       <p class="edits dim">
-        {linked.map(({ blockId, turn }, at) => <a href={blockHref(blockId)} title={`In turn ${turn}`}>Edit {at + 1}</a>)}
+        {linked.map(({ blockId, turn }, at) => (
+          <a href={blockHref(blockId)} title={`In turn ${turn}`}>
+            Edit {at + 1}
+          </a>
+        ))}
         {edits.length > linked.length && <span>and {edits.length - linked.length} more</span>}
         {reason && <span>Not exact: {reason}.</span>}
       </p>
@@ -102,5 +135,9 @@ function FileChanges({ path, action, reason, hunks, added, removed, edits }: Fil
 }
 
 function Counts({ added, removed }: { added: number; removed: number }) {
-  return <><span class="success">+{formatCount(added)}</span> <span class="error">−{formatCount(removed)}</span></>;
+  return (
+    <>
+      <span class="success">+{formatCount(added)}</span> <span class="error">−{formatCount(removed)}</span>
+    </>
+  );
 }

@@ -37,10 +37,24 @@ export function SessionPage({ source }: { source: SessionSource }) {
 
   const error = state?.error ?? (typeof connection === "object" ? connection.error : undefined);
   if (!state || (outline.count === 0 && outline.drafts.length === 0)) {
-    if (error) return <Notice kind="error" title="Cannot open this session">{error}</Notice>;
-    if (connection === "reconnecting") return <Notice kind="error" title="The server does not answer">Trying again…</Notice>;
+    if (error)
+      return (
+        <Notice kind="error" title="Cannot open this session">
+          {error}
+        </Notice>
+      );
+    if (connection === "reconnecting")
+      return (
+        <Notice kind="error" title="The server does not answer">
+          Trying again…
+        </Notice>
+      );
     if (!state || state.phase === "loading") return <Notice kind="loading" title="Reading the session…" />;
-    return <Notice kind="empty" title="This session has no messages">{state.phase === "live" && "They will show here as they come."}</Notice>;
+    return (
+      <Notice kind="empty" title="This session has no messages">
+        {state.phase === "live" && "They will show here as they come."}
+      </Notice>
+    );
   }
 
   const { bill, calls, failures, start, end } = totals;
@@ -50,7 +64,9 @@ export function SessionPage({ source }: { source: SessionSource }) {
       <header class="session-head">
         <div class="heading-line">
           <h1 title={title}>{title}</h1>
-          <span role="status"><Badge session={session} isLive={isLive} /></span>
+          <span role="status">
+            <Badge session={session} isLive={isLive} />
+          </span>
         </div>
         <p class="facts">
           {state.info.cwd && <span title={state.info.cwd}>{baseName(state.info.cwd)}</span>}
@@ -63,24 +79,36 @@ export function SessionPage({ source }: { source: SessionSource }) {
         </p>
         <nav class="tabs" aria-label="Views of the session">
           {TABS.map((tab) => (
-            <a key={tab.name} href={hrefTo({ tab: tab.name })} aria-current={tab === current ? "page" : undefined}>{tab.label}</a>
+            <a key={tab.name} href={hrefTo({ tab: tab.name })} aria-current={tab === current ? "page" : undefined}>
+              {tab.label}
+            </a>
           ))}
         </nav>
       </header>
-      {error && <p class="banner error" role="alert">{error}</p>}
+      {error && (
+        <p class="banner error" role="alert">
+          {error}
+        </p>
+      )}
       <Warnings warnings={state.warnings} />
       <div class="panes">
         {/* It stays mounted, to keep its place and its folds. */}
         <Transcript session={session} route={route} isShown={!current?.Tab} isLive={isLive} />
-        {current?.Tab && <div class="pane"><current.Tab session={session} /></div>}
+        {current?.Tab && (
+          <div class="pane">
+            <current.Tab session={session} />
+          </div>
+        )}
       </div>
     </div>
   );
 }
 
 function Badge({ session: { connection, outline }, isLive }: { session: Session; isLive: boolean }) {
-  if (connection !== "open") return <span class="badge warning">{connection === "reconnecting" ? "Reconnecting…" : "Disconnected"}</span>;
+  if (connection !== "open")
+    return <span class="badge warning">{connection === "reconnecting" ? "Reconnecting…" : "Disconnected"}</span>;
   const { phase, progress } = outline.state ?? {};
-  if (phase === "loading") return <span class="badge">Reading…{progress !== undefined && ` ${Math.floor(100 * progress)}%`}</span>;
+  if (phase === "loading")
+    return <span class="badge">Reading…{progress !== undefined && ` ${Math.floor(100 * progress)}%`}</span>;
   return isLive ? <span class="badge live">Live</span> : null;
 }

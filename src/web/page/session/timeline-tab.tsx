@@ -14,16 +14,33 @@ const NAMED_SHARE = 0.06;
 
 export function TimelineTab({ session: { outline } }: { session: Session }) {
   const strips = useMemo(() => outline.turns.flatMap(stripsOf), [outline, outline.version]);
-  if (strips.length === 0) return <Notice kind="empty" title="No timeline">This log has no calls with times.</Notice>;
+  if (strips.length === 0)
+    return (
+      <Notice kind="empty" title="No timeline">
+        This log has no calls with times.
+      </Notice>
+    );
   return (
     <>
       <p class="legend">
-        <span><i class="span" /> Call</span>
-        <span><i class="span nested" /> Subagent's call</span>
-        <span><i class="span failed" /> Failed</span>
+        <span>
+          <i class="span" /> Call
+        </span>
+        <span>
+          <i class="span nested" /> Subagent's call
+        </span>
+        <span>
+          <i class="span failed" /> Failed
+        </span>
         <span class="wide-only">Calls above one another ran at the same time. Each strip has its own scale.</span>
       </p>
-      <VirtualList class="timeline" label="Timeline" rows={strips} keyOf={({ turn, part }) => `${turn.number}:${part}`} rowHeight={130}>
+      <VirtualList
+        class="timeline"
+        label="Timeline"
+        rows={strips}
+        keyOf={({ turn, part }) => `${turn.number}:${part}`}
+        rowHeight={130}
+      >
         {(strip) => <StripView {...strip} />}
       </VirtualList>
     </>
@@ -35,15 +52,23 @@ function StripView({ turn, part, start, end, lanes, bars }: Strip) {
   return (
     <div class="strip card">
       <header>
-        <h2>{turn.number}. {turn.title || "Turn"}{part > 0 && " (continued)"}</h2>
-        <span class="dim">{plural(bars.length, "call")}{lanes > 1 && `, up to ${lanes} at once`}</span>
+        <h2>
+          {turn.number}. {turn.title || "Turn"}
+          {part > 0 && " (continued)"}
+        </h2>
+        <span class="dim">
+          {plural(bars.length, "call")}
+          {lanes > 1 && `, up to ${lanes} at once`}
+        </span>
         {failures > 0 && <span class="error">{failures} failed</span>}
       </header>
       <div class="lanes" style={{ height: `${lanes * LANE_PIXELS}px` }}>
         {bars.map(({ call, lane, ...bar }) => {
           const name = displayNameOf(call.name ?? "");
           const share = (bar.end - bar.start) / (end - start);
-          const label = [name, call.endTime && formatElapsed(bar.end - bar.start), call.status].filter(Boolean).join(", ");
+          const label = [name, call.endTime && formatElapsed(bar.end - bar.start), call.status]
+            .filter(Boolean)
+            .join(", ");
           return (
             <a
               key={call.index}
@@ -51,14 +76,22 @@ function StripView({ turn, part, start, end, lanes, bars }: Strip) {
               href={blockHref(call.id)}
               title={label}
               aria-label={label}
-              style={{ left: percent((bar.start - start) / (end - start)), width: percent(share), top: `${lane * LANE_PIXELS}px` }}
+              style={{
+                left: percent((bar.start - start) / (end - start)),
+                width: percent(share),
+                top: `${lane * LANE_PIXELS}px`,
+              }}
             >
               {share > NAMED_SHARE && name}
             </a>
           );
         })}
       </div>
-      <footer><span>{formatClock(start)}</span><span>{formatElapsed(end - start)}</span><span>{formatClock(end)}</span></footer>
+      <footer>
+        <span>{formatClock(start)}</span>
+        <span>{formatElapsed(end - start)}</span>
+        <span>{formatClock(end)}</span>
+      </footer>
     </div>
   );
 }

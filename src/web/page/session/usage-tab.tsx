@@ -20,7 +20,12 @@ const TURN_COLUMNS: Column<TurnBill>[] = [
 
 export function UsageTab({ session: { outline } }: { session: Session }) {
   const { total, context, spent, turns } = useMemo(() => usageOf(outline), [outline, outline.version]);
-  if (total.responses === 0) return <Notice kind="empty" title="No usage">This log has no counts of tokens.</Notice>;
+  if (total.responses === 0)
+    return (
+      <Notice kind="empty" title="No usage">
+        This log has no counts of tokens.
+      </Notice>
+    );
   const figures = {
     Cost: formatCost(total),
     Responses: formatCount(total.responses),

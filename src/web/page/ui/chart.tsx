@@ -15,7 +15,14 @@ interface ChartProps {
 }
 
 const MAX_POINTS = 400;
-const STEPS: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1, PageUp: -10, PageDown: 10, Home: -MAX_POINTS, End: MAX_POINTS };
+const STEPS: Record<string, number> = {
+  ArrowLeft: -1,
+  ArrowRight: 1,
+  PageUp: -10,
+  PageDown: 10,
+  Home: -MAX_POINTS,
+  End: MAX_POINTS,
+};
 
 /** The pointer or the arrow keys pick a point. A click or Enter follows its link. */
 export function Chart({ title, points: all, shape, format }: ChartProps) {
@@ -48,8 +55,15 @@ export function Chart({ title, points: all, shape, format }: ChartProps) {
 
   return (
     <section class="card chart">
-      <header><h2>{title}</h2><span class="dim">{reading}</span></header>
-      <div class="scale" aria-hidden="true">{[1, 0.5, 0].map((share) => <span key={share}>{format(top * share)}</span>)}</div>
+      <header>
+        <h2>{title}</h2>
+        <span class="dim">{reading}</span>
+      </header>
+      <div class="scale" aria-hidden="true">
+        {[1, 0.5, 0].map((share) => (
+          <span key={share}>{format(top * share)}</span>
+        ))}
+      </div>
       <div
         class={`plot ${shape} ${point.href ? "linked" : ""}`}
         role="slider"
@@ -70,7 +84,10 @@ export function Chart({ title, points: all, shape, format }: ChartProps) {
         </svg>
         {picked !== undefined && <i style={{ left: percent((position + 0.5) / points.length) }} />}
       </div>
-      <footer aria-hidden="true"><span>{points[0]?.label}</span><span>{points.length > 1 && points.at(-1)?.label}</span></footer>
+      <footer aria-hidden="true">
+        <span>{points[0]?.label}</span>
+        <span>{points.length > 1 && points.at(-1)?.label}</span>
+      </footer>
     </section>
   );
 }

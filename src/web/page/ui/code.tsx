@@ -14,7 +14,13 @@ const GUTTER = /^ *\d+(?:→|\t|$)/;
 for (const [name, grammar] of Object.entries(GRAMMARS)) highlighter.registerLanguage(name, grammar);
 
 export function Spans({ spans }: { spans: Span[] }) {
-  return <>{spans.map(({ text, style }) => (style === "plain" ? sanitize(text) : <span class={style}>{sanitize(text)}</span>))}</>;
+  return (
+    <>
+      {spans.map(({ text, style }) =>
+        style === "plain" ? sanitize(text) : <span class={style}>{sanitize(text)}</span>,
+      )}
+    </>
+  );
 }
 
 /** `syntax` is a language's or a file's name. */
@@ -28,9 +34,7 @@ function coloured(text: string, language: string | undefined): Span[] {
   const lines = text.split("\n");
   const gutters = GUTTER.test(lines[0] ?? "") ? lines.map((line) => GUTTER.exec(line)?.[0] ?? "") : [];
   const code = lines.map((line, at) => line.slice(gutters[at]?.length)).join("\n");
-  return highlightedLines(highlighter.highlight(code, { language, ignoreIllegals: true }).value).flatMap((spans, at) => [
-    ...(at > 0 ? [span("\n")] : []),
-    ...(gutters[at] ? [span(gutters[at], "dim")] : []),
-    ...spans,
-  ]);
+  return highlightedLines(highlighter.highlight(code, { language, ignoreIllegals: true }).value).flatMap(
+    (spans, at) => [...(at > 0 ? [span("\n")] : []), ...(gutters[at] ? [span(gutters[at], "dim")] : []), ...spans],
+  );
 }

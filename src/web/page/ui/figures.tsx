@@ -8,7 +8,10 @@ export function Figures({ figures }: { figures: Record<string, string> }) {
   return (
     <dl class="figures">
       {Object.entries(figures).map(([name, value]) => (
-        <div class="card" key={name}><dt>{name}</dt><dd>{value}</dd></div>
+        <div class="card" key={name}>
+          <dt>{name}</dt>
+          <dd>{value}</dd>
+        </div>
       ))}
     </dl>
   );
@@ -32,7 +35,15 @@ export function BarTable<Row>({ title, rows, columns }: { title: string; rows: R
     <section class="card">
       <h2>{title}</h2>
       <table class="bar-table" aria-label={title}>
-        <thead><tr>{columns.map(({ heading }) => <th scope="col" key={heading}>{heading}</th>)}</tr></thead>
+        <thead>
+          <tr>
+            {columns.map(({ heading }) => (
+              <th scope="col" key={heading}>
+                {heading}
+              </th>
+            ))}
+          </tr>
+        </thead>
         <tbody>
           {shown.map((row) => (
             <tr>
@@ -41,9 +52,13 @@ export function BarTable<Row>({ title, rows, columns }: { title: string; rows: R
                   {size ? (
                     <span class={`measure ${isBad ? "bad" : ""}`}>
                       <span>{text(row)}</span>
-                      <span><i style={{ width: percent(size(row) / (tops[at] ?? 1)) }} /></span>
+                      <span>
+                        <i style={{ width: percent(size(row) / (tops[at] ?? 1)) }} />
+                      </span>
                     </span>
-                  ) : text(row)}
+                  ) : (
+                    text(row)
+                  )}
                 </td>
               ))}
             </tr>
@@ -51,7 +66,9 @@ export function BarTable<Row>({ title, rows, columns }: { title: string; rows: R
         </tbody>
       </table>
       {rows.length > limit && (
-        <button type="button" class="more" onClick={() => setLimit(limit + 100)}>Show more ({rows.length} in all)</button>
+        <button type="button" class="more" onClick={() => setLimit(limit + 100)}>
+          Show more ({rows.length} in all)
+        </button>
       )}
     </section>
   );

@@ -23,18 +23,26 @@ export function Help() {
   useKeys({ "?": open });
   return (
     <>
-      <button type="button" class="quiet wide-only" onClick={open}>Keys</button>
+      <button type="button" class="quiet wide-only" onClick={open}>
+        Keys
+      </button>
       <dialog ref={dialog} aria-label="Keys">
         <h2>Keys</h2>
         <dl class="keys">
           {KEYS.map(([keys, action]) => (
             <div key={keys}>
-              <dt>{keys.split(" ").map((key) => <kbd key={key}>{key}</kbd>)}</dt>
+              <dt>
+                {keys.split(" ").map((key) => (
+                  <kbd key={key}>{key}</kbd>
+                ))}
+              </dt>
               <dd>{action}</dd>
             </div>
           ))}
         </dl>
-        <button type="button" onClick={() => dialog.current?.close()}>Close</button>
+        <button type="button" onClick={() => dialog.current?.close()}>
+          Close
+        </button>
       </dialog>
     </>
   );

@@ -50,7 +50,8 @@ export function useKeys(bindings: Record<string, () => void>): void {
     const onKey = (event: KeyboardEvent) => {
       const action = latest.current[event.key];
       const owners = `input, select, dialog${event.key === " " || event.key === "Enter" ? ", button, a, summary" : ""}`;
-      if (!action || event.ctrlKey || event.metaKey || event.altKey || (event.target as Element).closest(owners)) return;
+      if (!action || event.ctrlKey || event.metaKey || event.altKey || (event.target as Element).closest(owners))
+        return;
       event.preventDefault();
       action();
     };

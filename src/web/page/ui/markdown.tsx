@@ -47,12 +47,17 @@ function leafOf(token: Token): ComponentChildren {
   switch (token.type) {
     case "inline": {
       const [first] = token.children ?? [];
-      if (first?.type === "text") first.content = first.content.replace(TASK, (_, mark) => (mark === " " ? "☐ " : "☒ "));
+      if (first?.type === "text")
+        first.content = first.content.replace(TASK, (_, mark) => (mark === " " ? "☐ " : "☒ "));
       return elementsOf(token.children ?? []);
     }
     case "fence":
     case "code_block":
-      return <pre><Code text={token.content.replace(/\n$/, "")} syntax={token.info.trim().split(/\s/)[0]} /></pre>;
+      return (
+        <pre>
+          <Code text={token.content.replace(/\n$/, "")} syntax={token.info.trim().split(/\s/)[0]} />
+        </pre>
+      );
     case "code_inline":
       return <code>{token.content}</code>;
     case "image":
@@ -70,5 +75,9 @@ function leafOf(token: Token): ComponentChildren {
 
 function Link({ href, children }: { href: string; children: ComponentChildren }) {
   if (!/^(https?:\/\/|mailto:)/i.test(href)) return <span title={href}>{children}</span>;
-  return <a href={href} title={href} target="_blank" rel="noreferrer noopener">{children}</a>;
+  return (
+    <a href={href} title={href} target="_blank" rel="noreferrer noopener">
+      {children}
+    </a>
+  );
 }

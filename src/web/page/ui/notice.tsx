@@ -22,7 +22,11 @@ export function Warnings({ warnings }: { warnings: string[] }) {
   return (
     <details class="banner">
       <summary>{plural(warnings.length, "warning")} while reading</summary>
-      <ul>{warnings.map((warning) => <li key={warning}>{warning}</li>)}</ul>
+      <ul>
+        {warnings.map((warning) => (
+          <li key={warning}>{warning}</li>
+        ))}
+      </ul>
     </details>
   );
 }

@@ -24,10 +24,13 @@ export function Paragraphs({ paragraphs, lines = LINES, ...props }: ParagraphsPr
   const least = shown.reduce((least, { indent }) => Math.min(least, indent), Number.POSITIVE_INFINITY);
   return (
     <div class={`lines ${props.class ?? ""}`}>
-      {shown.map((paragraph) => <Line paragraph={{ ...paragraph, indent: paragraph.indent - least }} />)}
+      {shown.map((paragraph) => (
+        <Line paragraph={{ ...paragraph, indent: paragraph.indent - least }} />
+      ))}
       {isCut && (
         <button type="button" class="more" onClick={() => setFactor(Math.max(factor * GROWTH, LINES / lines))}>
-          Show more ({formatCount(paragraphs.reduce((sum, each) => sum + textOf(each).split("\n").length, 0))} lines in all)
+          Show more ({formatCount(paragraphs.reduce((sum, each) => sum + textOf(each).split("\n").length, 0))} lines in
+          all)
         </button>
       )}
     </div>
@@ -39,12 +42,17 @@ export const textOf = ({ spans }: Paragraph) => spans.map(({ text }) => text).jo
 function Line({ paragraph }: { paragraph: Paragraph }) {
   const { indent, marker, spans, syntax, overflow } = paragraph;
   return (
-    <div class={`line is-${spans[0]?.style} ${overflow ?? ""}`} style={indent ? { paddingLeft: `${indent + 1}ch` } : undefined}>
+    <div
+      class={`line is-${spans[0]?.style} ${overflow ?? ""}`}
+      style={indent ? { paddingLeft: `${indent + 1}ch` } : undefined}
+    >
       {marker && <span class={`marker ${marker.style}`}>{marker.text}</span>}
       {syntax === "markdown" ? (
         <Markdown text={textOf(paragraph)} />
       ) : (
-        <span class="content">{syntax ? <Code text={textOf(paragraph)} syntax={syntax} /> : <Spans spans={spans} />}</span>
+        <span class="content">
+          {syntax ? <Code text={textOf(paragraph)} syntax={syntax} /> : <Spans spans={spans} />}
+        </span>
       )}
     </div>
   );

@@ -44,7 +44,12 @@ export function BlockView(props: BlockViewProps) {
     case "context":
       return <Titled {...props} title={`Context (${oneLine(body.source)})`} text={body.text} />;
     case "subagent":
-      return <Fold {...{ isOpen, onToggle }}><strong>Subagent</strong><span class="label">{oneLine(body.title)}</span></Fold>;
+      return (
+        <Fold {...{ isOpen, onToggle }}>
+          <strong>Subagent</strong>
+          <span class="label">{oneLine(body.title)}</span>
+        </Fold>
+      );
     default:
       return <AsInTerminal {...props} />;
   }
@@ -62,7 +67,11 @@ function Titled({ item: { isOpen }, title, text, lines, onToggle }: BlockViewPro
         <strong>{title}</strong>
         <span class="label">{!isOpen && oneLine(text.slice(0, GLIMPSE_LENGTH))}</span>
       </Fold>
-      {isOpen && <div class="unfolded"><Prose text={text} lines={lines} /></div>}
+      {isOpen && (
+        <div class="unfolded">
+          <Prose text={text} lines={lines} />
+        </div>
+      )}
     </>
   );
 }

@@ -15,8 +15,16 @@ export function CallView({ item, body, lines, onToggle }: BlockViewProps<ToolCal
   const { block, part, isOpen, isSplit, isPending } = item;
   const call: ToolCallBlock = isPending ? { ...body, status: "running", progress: undefined, images: undefined } : body;
   const label = abbreviateToolInput(call.name, call.input);
-  const result = <Paragraphs paragraphs={resultOf(call, label, isOpen)} lines={lines} class={isOpen ? "panel" : "preview"} />;
-  if (part === "end") return <div class="unfolded">{result}<Images images={call.images} /></div>;
+  const result = (
+    <Paragraphs paragraphs={resultOf(call, label, isOpen)} lines={lines} class={isOpen ? "panel" : "preview"} />
+  );
+  if (part === "end")
+    return (
+      <div class="unfolded">
+        {result}
+        <Images images={call.images} />
+      </div>
+    );
 
   const input = drawCall(call, { tools: "full" }, "start").slice(1);
   const shownInput = isOpen ? input : atAGlance(input, call);
@@ -44,7 +52,9 @@ export function CallView({ item, body, lines, onToggle }: BlockViewProps<ToolCal
 /** Edits and checklists say more than their results do, so they show even in a closed call. */
 function atAGlance(input: Paragraph[], { status }: ToolCallBlock): Paragraph[] {
   if (status !== "ok") return [];
-  const start = input.findIndex(({ marker, spans }) => CHECKBOX.test(marker?.text ?? "") || /added|removed|hunk/.test(spans[0]?.style ?? ""));
+  const start = input.findIndex(
+    ({ marker, spans }) => CHECKBOX.test(marker?.text ?? "") || /added|removed|hunk/.test(spans[0]?.style ?? ""),
+  );
   return start < 0 ? [] : input.slice(start);
 }
 

@@ -14,13 +14,23 @@ interface FoldProps {
 
 /** A heading that opens and closes what is under it. */
 export function Fold({ isOpen, onToggle, children }: FoldProps) {
-  return <button type="button" class="fold" aria-expanded={isOpen} onClick={onToggle}>{children}</button>;
+  return (
+    <button type="button" class="fold" aria-expanded={isOpen} onClick={onToggle}>
+      {children}
+    </button>
+  );
 }
 
 export const isDrawable = ({ mediaType = "", data }: Image) => !!data && SAFE_IMAGE.test(mediaType);
 
 export function Images({ images }: { images: Image[] | undefined }) {
-  return images?.length ? <div class="images">{images.map((image) => <Picture image={image} />)}</div> : null;
+  return images?.length ? (
+    <div class="images">
+      {images.map((image) => (
+        <Picture image={image} />
+      ))}
+    </div>
+  ) : null;
 }
 
 function Picture({ image }: { image: Image }) {

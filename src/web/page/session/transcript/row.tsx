@@ -1,6 +1,6 @@
 import { useMemo } from "preact/hooks";
-import { displayNameOf } from "../../../../render/presenters/table.js";
 import type { ToolSummaryBlock } from "../../../../render/options.js";
+import { displayNameOf } from "../../../../render/presenters/table.js";
 import { drawUsage } from "../../../../render/usage.js";
 import { plural } from "../../../../text/format.js";
 import type { Block } from "../../../../transcript/blocks.js";
@@ -8,10 +8,10 @@ import type { Item } from "../../../../tui/layout/items.js";
 import type { PricedUsage } from "../../../data/api.js";
 import { blockHref } from "../../route.js";
 import { formatClock } from "../../ui/format.js";
+import { useLatest } from "../../ui/hooks.js";
 import { Paragraphs } from "../../ui/paragraphs.js";
 import { BlockView } from "./block-view.js";
 import { Fold } from "./parts.js";
-import { useLatest } from "../../ui/hooks.js";
 
 const MAX_INDENTS = 6;
 
@@ -31,7 +31,12 @@ export function Row({ item, body, isCursor, isMatch, onFocus, ...props }: RowPro
   const onToggle = useLatest(props.onToggle);
   // The list redraws on every scroll, and a row's content only when it has changed.
   const content = useMemo(() => {
-    if (run) return <Fold {...{ isOpen, onToggle }}><RunSummary run={run} /></Fold>;
+    if (run)
+      return (
+        <Fold {...{ isOpen, onToggle }}>
+          <RunSummary run={run} />
+        </Fold>
+      );
     if (part === "usage") {
       const paragraphs = (block.usage ?? []).map((usage: PricedUsage) => drawUsage(usage, isOpen, () => usage.cost));
       return <Paragraphs paragraphs={paragraphs} class="aside" />;
@@ -40,15 +45,28 @@ export function Row({ item, body, isCursor, isMatch, onFocus, ...props }: RowPro
     return <BlockView {...{ item, body, onToggle }} lines={isMatch ? Number.POSITIVE_INFINITY : undefined} />;
   }, [item, body, isMatch]);
 
-  const classes = ["row", part === "block" || part === "end" ? block.kind : part, isCursor && "cursor", depth > 0 && "nested", rewound && "rewound"];
+  const classes = [
+    "row",
+    part === "block" || part === "end" ? block.kind : part,
+    isCursor && "cursor",
+    depth > 0 && "nested",
+    rewound && "rewound",
+  ];
   return (
-    <article class={classes.filter(Boolean).join(" ")} style={{ "--depth": Math.min(depth, MAX_INDENTS) }} tabIndex={-1} onFocusIn={onFocus}>
+    <article
+      class={classes.filter(Boolean).join(" ")}
+      style={{ "--depth": Math.min(depth, MAX_INDENTS) }}
+      tabIndex={-1}
+      onFocusIn={onFocus}
+    >
       <div class="body">
         {rewound === "first" && <span class="badge warning">Rewound</span>}
         {content}
       </div>
       {part === "block" && (
-        <a class="permalink" href={blockHref(block.id)} title="Link to this block">{formatClock(block.time) || "link"}</a>
+        <a class="permalink" href={blockHref(block.id)} title="Link to this block">
+          {formatClock(block.time) || "link"}
+        </a>
       )}
     </article>
   );

@@ -1,6 +1,14 @@
 import type { BlockSummary, TurnSummary } from "../../../../library/store/summary.js";
 import { CATEGORIES } from "../../../../render/categories.js";
-import { type Filter, type Horizon, type Item, itemsOf, type OverrideKey, type Overrides, overrideKey } from "../../../../tui/layout/items.js";
+import {
+  type Filter,
+  type Horizon,
+  type Item,
+  itemsOf,
+  type OverrideKey,
+  type Overrides,
+  overrideKey,
+} from "../../../../tui/layout/items.js";
 import type { Levels } from "../../../../tui/layout/levels.js";
 import type { Outline } from "../outline.js";
 
@@ -26,7 +34,10 @@ export class Rows {
       const stamp = `${turn.revision} ${folds.get(turn.number)} ${isPlaying && JSON.stringify(horizon)}`;
       let known = this.laidOut.get(turn);
       if (known?.stamp !== stamp) {
-        known = { stamp, items: this.layOut(turn, outline, { levels: this.levels, overrides, horizon, headsRuns: true }) };
+        known = {
+          stamp,
+          items: this.layOut(turn, outline, { levels: this.levels, overrides, horizon, headsRuns: true }),
+        };
         this.laidOut.set(turn, known);
       }
       for (const item of known.items) rows.push(item);

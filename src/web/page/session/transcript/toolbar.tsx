@@ -29,26 +29,50 @@ export function Toolbar({ search, levels, onLevels, ...props }: ToolbarProps) {
   return (
     <div class="toolbar">
       <SearchBox search={search} isShown={props.isShown} />
-      <button type="button" class="narrow-only" aria-expanded={props.showsTurns} onClick={props.onTurns}>Turns</button>
-      <select aria-label="View" value={preset} onChange={(event) => onLevels(PRESETS[Number(event.currentTarget.value)]?.levels ?? levels)}>
-        {PRESETS.map(({ name }, at) => <option key={name} value={at}>{capitalised(name)}</option>)}
+      <button type="button" class="narrow-only" aria-expanded={props.showsTurns} onClick={props.onTurns}>
+        Turns
+      </button>
+      <select
+        aria-label="View"
+        value={preset}
+        onChange={(event) => onLevels(PRESETS[Number(event.currentTarget.value)]?.levels ?? levels)}
+      >
+        {PRESETS.map(({ name }, at) => (
+          <option key={name} value={at}>
+            {capitalised(name)}
+          </option>
+        ))}
         {preset < 0 && <option value={preset}>Custom</option>}
       </select>
-      <details class="menu" onKeyDown={({ key, currentTarget }) => key === "Escape" && currentTarget.removeAttribute("open")}>
+      <details
+        class="menu"
+        onKeyDown={({ key, currentTarget }) => key === "Escape" && currentTarget.removeAttribute("open")}
+      >
         <summary>Filters</summary>
         <div class="card">
           {CATEGORY_ORDER.map((category) => (
             <label key={category}>
               {capitalised(category)}
-              <select value={levels[category]} onChange={(event) => onLevels({ ...levels, [category]: event.currentTarget.value })}>
-                {(category === "tools" ? TOOL_LEVELS : ["hidden", "summary", "full"]).map((level) => <option key={level}>{level}</option>)}
+              <select
+                value={levels[category]}
+                onChange={(event) => onLevels({ ...levels, [category]: event.currentTarget.value })}
+              >
+                {(category === "tools" ? TOOL_LEVELS : ["hidden", "summary", "full"]).map((level) => (
+                  <option key={level}>{level}</option>
+                ))}
               </select>
             </label>
           ))}
         </div>
       </details>
-      <button type="button" onClick={props.onPlay}>{props.isPlaying ? "Pause" : "Play"}</button>
-      {props.canFollow && <button type="button" aria-pressed={props.isFollowing} onClick={props.onFollow}>Follow</button>}
+      <button type="button" onClick={props.onPlay}>
+        {props.isPlaying ? "Pause" : "Play"}
+      </button>
+      {props.canFollow && (
+        <button type="button" aria-pressed={props.isFollowing} onClick={props.onFollow}>
+          Follow
+        </button>
+      )}
     </div>
   );
 }
@@ -65,10 +89,28 @@ function SearchBox({ search, isShown }: { search: Search; isShown: boolean }) {
   };
   return (
     <div class="find">
-      <input ref={input} type="search" aria-label="Search this session" placeholder="Search this session" value={search.text} onInput={(event) => search.setText(event.currentTarget.value)} onKeyDown={onKeyDown} />
-      <span class="dim" role="status">{search.status}</span>
-      {search.text && <button type="button" aria-label="Previous match" onClick={() => search.step(-1)}>↑</button>}
-      {search.text && <button type="button" aria-label="Next match" onClick={() => search.step(1)}>↓</button>}
+      <input
+        ref={input}
+        type="search"
+        aria-label="Search this session"
+        placeholder="Search this session"
+        value={search.text}
+        onInput={(event) => search.setText(event.currentTarget.value)}
+        onKeyDown={onKeyDown}
+      />
+      <span class="dim" role="status">
+        {search.status}
+      </span>
+      {search.text && (
+        <button type="button" aria-label="Previous match" onClick={() => search.step(-1)}>
+          ↑
+        </button>
+      )}
+      {search.text && (
+        <button type="button" aria-label="Next match" onClick={() => search.step(1)}>
+          ↓
+        </button>
+      )}
     </div>
   );
 }
@@ -78,12 +120,31 @@ export function PlayerBar({ player: { playback, change, stop }, count }: { playe
   const { shown, speed, clock } = playback;
   return (
     <div class="toolbar player">
-      <input type="range" aria-label="Position" min={1} max={count} value={shown} onInput={(event) => change({ shown: event.currentTarget.valueAsNumber, pending: [], clock: undefined })} />
-      <span class="dim">{formatCount(shown)} of {formatCount(count)} <span class="wide-only">{formatClock(clock)}</span></span>
-      <select aria-label="Speed" value={speed} onChange={(event) => change({ speed: Number(event.currentTarget.value) })}>
-        {SPEEDS.map((each) => <option key={each} value={each}>{each}×</option>)}
+      <input
+        type="range"
+        aria-label="Position"
+        min={1}
+        max={count}
+        value={shown}
+        onInput={(event) => change({ shown: event.currentTarget.valueAsNumber, pending: [], clock: undefined })}
+      />
+      <span class="dim">
+        {formatCount(shown)} of {formatCount(count)} <span class="wide-only">{formatClock(clock)}</span>
+      </span>
+      <select
+        aria-label="Speed"
+        value={speed}
+        onChange={(event) => change({ speed: Number(event.currentTarget.value) })}
+      >
+        {SPEEDS.map((each) => (
+          <option key={each} value={each}>
+            {each}×
+          </option>
+        ))}
       </select>
-      <button type="button" onClick={stop}>Stop</button>
+      <button type="button" onClick={stop}>
+        Stop
+      </button>
     </div>
   );
 }

@@ -31,7 +31,10 @@ export function Transcript({ session, route, isShown, isLive }: TranscriptProps)
   const player = usePlayback(outline);
   const { playback } = player;
   const layout = useMemo(() => new Rows(levels), [levels]);
-  const rows = useMemo(() => layout.of(outline, overrides, playback), [layout, outline, outline.version, overrides, playback]);
+  const rows = useMemo(
+    () => layout.of(outline, overrides, playback),
+    [layout, outline, outline.version, overrides, playback],
+  );
   const { scroller, cursor, setCursor, isFollowing, follow, jumpTo, here } = usePosition(rows);
   const rowHere = () => rows[here().position];
 
@@ -42,7 +45,11 @@ export function Transcript({ session, route, isShown, isLive }: TranscriptProps)
     setShowsTurns(false);
     jumpTo({ key: `${block.index}:block`, align: "start", text, takesFocus: !text });
   };
-  const search = useSearch(session, () => rowHere()?.block.index ?? 0, (index) => reveal(outline.summary(index), { opens: true, text: search.text }));
+  const search = useSearch(
+    session,
+    () => rowHere()?.block.index ?? 0,
+    (index) => reveal(outline.summary(index), { opens: true, text: search.text }),
+  );
   useMarks(search.text, () => scroller.current?.scrollElement);
 
   const { at } = route.params;
@@ -83,8 +90,16 @@ export function Transcript({ session, route, isShown, isLive }: TranscriptProps)
     G: () => moveTo(rows.at(-1)),
     "]": () => reveal(seek(1, startsTurn)),
     "[": () => reveal(seek(-1, startsTurn)),
-    e: () => reveal(seek(1, ({ failed }) => failed), { opens: true }),
-    E: () => reveal(seek(-1, ({ failed }) => failed), { opens: true }),
+    e: () =>
+      reveal(
+        seek(1, ({ failed }) => failed),
+        { opens: true },
+      ),
+    E: () =>
+      reveal(
+        seek(-1, ({ failed }) => failed),
+        { opens: true },
+      ),
     n: () => search.step(1),
     N: () => search.step(-1),
     Enter: () => toggle(rowHere()),
@@ -97,7 +112,11 @@ export function Transcript({ session, route, isShown, isLive }: TranscriptProps)
 
   return (
     <div class={`pane transcript ${showsTurns ? "with-turns" : ""}`} inert={!isShown}>
-      <TurnList outline={outline} current={topTurn} onPick={(turn) => reveal(turn.blocks.find(startsTurn) ?? turn.blocks[0])} />
+      <TurnList
+        outline={outline}
+        current={topTurn}
+        onPick={(turn) => reveal(turn.blocks.find(startsTurn) ?? turn.blocks[0])}
+      />
       <div class="reader" onScrollCapture={() => setTopTurn(rowHere()?.block.turn ?? 1)}>
         <Toolbar
           {...{ search, levels, isShown, showsTurns, isFollowing }}
@@ -108,9 +127,23 @@ export function Transcript({ session, route, isShown, isLive }: TranscriptProps)
           onPlay={play}
           onFollow={keys.f}
         />
-        {at && !target && outline.state?.phase !== "loading" && <p class="banner" role="alert">This session has no block “{at}”.</p>}
-        {rows.length === 0 && <Notice kind="empty" title="Nothing to show">The filters hide every block.</Notice>}
-        <VirtualList class="rows" label="Transcript" {...{ rows, keyOf, scroller }} rowHeight={72} onScrollBack={() => follow(false)}>
+        {at && !target && outline.state?.phase !== "loading" && (
+          <p class="banner" role="alert">
+            This session has no block “{at}”.
+          </p>
+        )}
+        {rows.length === 0 && (
+          <Notice kind="empty" title="Nothing to show">
+            The filters hide every block.
+          </Notice>
+        )}
+        <VirtualList
+          class="rows"
+          label="Transcript"
+          {...{ rows, keyOf, scroller }}
+          rowHeight={72}
+          onScrollBack={() => follow(false)}
+        >
           {(item) => (
             <Row
               item={item}

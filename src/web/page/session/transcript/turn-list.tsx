@@ -15,10 +15,22 @@ export function TurnList({ outline, current, onPick }: TurnListProps) {
   const scroller = useRef<Scroller | null>(null);
   const turns = useMemo(() => outline.turns.filter(({ blocks }) => blocks.length > 0), [outline, outline.version]);
   useEffect(() => {
-    scroller.current?.scrollToIndex(Math.max(0, turns.findIndex(({ number }) => number === current)));
+    scroller.current?.scrollToIndex(
+      Math.max(
+        0,
+        turns.findIndex(({ number }) => number === current),
+      ),
+    );
   }, [current]);
   return (
-    <VirtualList class="turns" label="Turns" rows={turns} keyOf={({ number }) => number} rowHeight={56} scroller={scroller}>
+    <VirtualList
+      class="turns"
+      label="Turns"
+      rows={turns}
+      keyOf={({ number }) => number}
+      rowHeight={56}
+      scroller={scroller}
+    >
       {(turn) => (
         <button type="button" class="turn" aria-current={turn.number === current} onClick={() => onPick(turn)}>
           <span class="number">{turn.number}</span>

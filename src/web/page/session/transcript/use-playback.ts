@@ -25,7 +25,9 @@ export function usePlayback(outline: Outline): Player {
   return {
     playback,
     toggle: (shown) =>
-      playback ? change({ isPaused: !playback.isPaused }) : setPlayback({ shown, pending: [], clock: undefined, speed: 2, isPaused: false }),
+      playback
+        ? change({ isPaused: !playback.isPaused })
+        : setPlayback({ shown, pending: [], clock: undefined, speed: 2, isPaused: false }),
     change,
     stop: () => setPlayback(undefined),
   };

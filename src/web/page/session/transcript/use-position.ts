@@ -39,7 +39,8 @@ export function usePosition(rows: Item[]) {
     const release = () => isFollowing || observer.disconnect();
     const timer = setTimeout(release, SETTLE_MS);
     const stopped = new AbortController();
-    for (const type of ["wheel", "touchmove", "pointerdown"]) element.addEventListener(type, release, { signal: stopped.signal, passive: true });
+    for (const type of ["wheel", "touchmove", "pointerdown"])
+      element.addEventListener(type, release, { signal: stopped.signal, passive: true });
     settle();
     return () => {
       stopped.abort();
@@ -83,7 +84,8 @@ function bringIntoView(list: Scroller, element: HTMLElement, position: number, j
   const { top, bottom } = row.getBoundingClientRect();
   const toTop = top - view.top - MARGIN;
   const match = jump.text ? rangesOf(jump.text, row)[0]?.getBoundingClientRect() : undefined;
-  if (match && match.bottom - top > view.height - 2 * MARGIN) element.scrollTop += match.top - view.top - view.height / 3;
+  if (match && match.bottom - top > view.height - 2 * MARGIN)
+    element.scrollTop += match.top - view.top - view.height / 3;
   else if (jump.align === "start" || toTop < 0) element.scrollTop += toTop;
   else element.scrollTop += Math.max(0, Math.min(toTop, bottom - view.bottom + MARGIN));
 }

@@ -20,7 +20,11 @@ export interface Search {
 export function useSearch({ source, outline }: Session, from: () => number, goTo: (index: number) => void): Search {
   const [text, setText] = useState("");
   const [current, setCurrent] = useState<number>();
-  const { value = [], error, isLoading } = useLoaded(text, async (signal) => (text ? source.search(text, signal) : []), {
+  const {
+    value = [],
+    error,
+    isLoading,
+  } = useLoaded(text, async (signal) => (text ? source.search(text, signal) : []), {
     delayMs: 200,
     refreshMs: text && outline.state?.phase === "live" ? REFRESH_MS : undefined,
   });
