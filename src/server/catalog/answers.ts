@@ -81,8 +81,8 @@ export const ANSWERS: {
 
 function describe(chosen: Session[], { library, prices, addresses }: Context): ListedSession[] {
   return listSessions(chosen, library.sessions, prices, Date.now()).map(({ session, isLive, ...counts }: Listed) => {
-    const { title, project, agent, start, end } = session;
-    return { id: addresses.idOf(session), title, project, agent, start, end, live: isLive, ...counts };
+    const { shortId, title, project, agent, start, end } = session;
+    return { id: addresses.idOf(session), shortId, title, project, agent, start, end, live: isLive, ...counts };
   });
 }
 

@@ -17,6 +17,8 @@ export interface Page<Item> {
 
 export interface ListedSession {
   id: string;
+  /** As the commands print it. */
+  shortId: string;
   title: string;
   project: string | undefined;
   agent: SessionInfo["agent"];

@@ -1,4 +1,4 @@
-import { useRef } from "preact/hooks";
+import { useEffect, useRef } from "preact/hooks";
 import { formatCount, plural } from "../../../text/format.js";
 import type { Page, SearchResults, SessionList } from "../../data/api.js";
 import { getJson } from "../client.js";
@@ -26,6 +26,10 @@ export function ListPage() {
   const groups = q ? found.value?.items : list.value?.items.map((session) => ({ session }));
 
   const input = useRef<HTMLInputElement>(null);
+  useEffect(() => {
+    // The address lags behind the keys, so it sets the text only when the user is not typing.
+    if (input.current && input.current !== document.activeElement) input.current.value = typed;
+  }, [typed]);
   useTitle("Sessions");
   useKeys({ "/": () => input.current?.select(), j: () => moveFocus(1), k: () => moveFocus(-1) });
   const toggle = (name: string, label: string) => (
@@ -56,7 +60,6 @@ export function ListPage() {
         type="search"
         aria-label="Search all sessions"
         placeholder="Search prompts, replies, commands and results"
-        defaultValue={typed}
         onInput={(event) => setParams({ q: event.currentTarget.value, page: "" })}
         onKeyDown={({ key }) => key === "Enter" && moveFocus(1)}
       />

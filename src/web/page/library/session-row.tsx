@@ -13,7 +13,7 @@ interface SessionRowProps {
 }
 
 export function SessionRow({ session, hits = [], count }: SessionRowProps) {
-  const { id, title, project, agent, end, live, calls, errors, bill } = session;
+  const { id, shortId, title, project, agent, end, live, calls, errors, bill } = session;
   return (
     <li>
       <a class="session-row" href={sessionHref(id)}>
@@ -22,7 +22,7 @@ export function SessionRow({ session, hits = [], count }: SessionRowProps) {
           <strong>{title || "Untitled session"}</strong>
         </span>
         <span class="origin dim" title={project}>
-          {[baseName(project), agent, id.slice(0, 8), count && plural(count, "hit")].filter(Boolean).join(" · ")}
+          {[baseName(project), agent, shortId, count && plural(count, "hit")].filter(Boolean).join(" · ")}
         </span>
         <span class="numbers">
           <span class="error">{errors > 0 && `${errors} failed`}</span>

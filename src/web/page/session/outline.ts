@@ -32,9 +32,15 @@ export class Outline {
     const bill = emptyBill();
     for (const [usage] of this.responses()) addToBill(bill, usage, usage.cost);
     const sum = (name: "calls" | "failures") => this.turns.reduce((total, turn) => total + turn[name], 0);
-    const last = this.blocks.findLast(({ time }) => time);
-    const start = this.blocks.find(({ time }) => time)?.time;
-    return { bill, calls: sum("calls"), failures: sum("failures"), start, end: last?.endTime ?? last?.time };
+    let start: number | undefined;
+    let end: number | undefined;
+    // A subagent's blocks can come after later ones of the main thread.
+    for (const { time, endTime } of this.blocks) {
+      if (!time) continue;
+      start = Math.min(start ?? time, time);
+      end = Math.max(end ?? time, endTime ?? time);
+    }
+    return { bill, calls: sum("calls"), failures: sum("failures"), start, end };
   }
 
   apply({ entries, drafts, reset: _, ...state }: SessionUpdate): void {

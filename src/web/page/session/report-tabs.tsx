@@ -14,6 +14,8 @@ const REFRESH_MS = 5000;
 const FIRST_ITEMS = 8;
 const FIRST_DIFF_LINES = 40;
 const MAX_LINKED_EDITS = 20;
+/** The usage tab has the real chart. */
+const SPARKLINE = /^[▁-█]+ /;
 const ACTIONS = { create: "Created", update: "Changed", delete: "Deleted" };
 
 function useReport({ source, outline }: Session) {
@@ -48,7 +50,7 @@ function Findings({ section: { title, summary, items } }: { section: Section }) 
     <section class="card findings">
       <header>
         <h2>{title}</h2>
-        <span class="dim">{summary}</span>
+        <span class="dim">{summary.replace(SPARKLINE, "")}</span>
       </header>
       <ul>
         {items.slice(0, limit).map((item) => (
@@ -78,7 +80,11 @@ function Finding({ text, style, place, source }: Line) {
     <p class="finding">
       <span class={style}>{text}</span>
       {source && source !== "recorded" && <span class="badge">{source}</span>}
-      {place && <a href={blockHref(place.blockId)}>Turn {place.turn}</a>}
+      {place && (
+        <a class="turn-link" href={blockHref(place.blockId)}>
+          Turn {place.turn}
+        </a>
+      )}
     </p>
   );
 }
@@ -129,7 +135,7 @@ function FileChanges({ path, action, reason, hunks, added, removed, edits }: Fil
         {edits.length > linked.length && <span>and {edits.length - linked.length} more</span>}
         {reason && <span>Not exact: {reason}.</span>}
       </p>
-      <Paragraphs paragraphs={hunks.flatMap(drawPatch)} lines={FIRST_DIFF_LINES} />
+      <Paragraphs paragraphs={hunks.flatMap(drawPatch)} lines={FIRST_DIFF_LINES} changedFile={path} />
     </details>
   );
 }

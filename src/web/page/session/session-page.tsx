@@ -1,11 +1,11 @@
-import { useMemo } from "preact/hooks";
+import { useEffect, useMemo } from "preact/hooks";
 import { describeCost } from "../../../pricing/bill.js";
 import { baseName } from "../../../render/presenters/parts.js";
 import { formatCount, formatDuration, plural } from "../../../text/format.js";
 import { oneLine } from "../../../text/sanitize.js";
 import { hrefTo, useRoute } from "../route.js";
 import { formatCost, formatMoment } from "../ui/format.js";
-import { useKeys, useTitle } from "../ui/hooks.js";
+import { useKeys, useRedraw, useTitle } from "../ui/hooks.js";
 import { Notice, Warnings } from "../ui/notice.js";
 import { ChangesTab, FindingsTab } from "./report-tabs.js";
 import type { SessionSource } from "./source.js";
@@ -32,6 +32,12 @@ export function SessionPage({ source }: { source: SessionSource }) {
   const current = TABS.find(({ name }) => name === route.params.tab) ?? TABS[0];
   const title = oneLine(state?.info.title ?? "") || outline.turns.find(({ title }) => title)?.title || "Session";
   const totals = useMemo(() => outline.totals(), [outline, outline.version]);
+  const redraw = useRedraw();
+  useEffect(() => {
+    // A session stops being live with no event to say so.
+    const timer = setTimeout(redraw, (totals.end ?? 0) + LIVE_MS + 1000 - Date.now());
+    return () => clearTimeout(timer);
+  }, [totals.end]);
   useTitle(title);
   useKeys(Object.fromEntries(TABS.map(({ name }, at) => [at + 1, () => location.assign(hrefTo({ tab: name }))])));
 

@@ -32,7 +32,7 @@ export function TimelineTab({ session: { outline } }: { session: Session }) {
         <span>
           <i class="span failed" /> Failed
         </span>
-        <span class="wide-only">Calls above one another ran at the same time. Each strip has its own scale.</span>
+        <span class="wide-only">Stacked calls overlapped. Each strip has its own scale.</span>
       </p>
       <VirtualList
         class="timeline"

@@ -1,6 +1,7 @@
 import { useState } from "preact/hooks";
+import { grammarOf } from "../../../render/highlight.js";
 import type { Paragraph } from "../../../render/paragraph.js";
-import { formatCount } from "../../../text/format.js";
+import { plural } from "../../../text/format.js";
 import { Code, Spans } from "./code.js";
 import { Markdown } from "./markdown.js";
 
@@ -14,10 +15,12 @@ interface ParagraphsProps {
   class?: string;
   /** About how many to show at first. */
   lines?: number;
+  /** The file that the lines of a diff are from, to colour them by. */
+  changedFile?: string;
 }
 
 /** What the terminal's renderers and presenters draw, as elements. Long content comes a part at a time. */
-export function Paragraphs({ paragraphs, lines = LINES, ...props }: ParagraphsProps) {
+export function Paragraphs({ paragraphs, lines = LINES, changedFile, ...props }: ParagraphsProps) {
   const [factor, setFactor] = useState(1);
   if (paragraphs.length === 0) return null;
   const { shown, isCut } = firstLines(paragraphs, lines * factor);
@@ -25,12 +28,16 @@ export function Paragraphs({ paragraphs, lines = LINES, ...props }: ParagraphsPr
   return (
     <div class={`lines ${props.class ?? ""}`}>
       {shown.map((paragraph) => (
-        <Line paragraph={{ ...paragraph, indent: paragraph.indent - least }} />
+        <Line paragraph={{ ...paragraph, indent: paragraph.indent - least }} changedFile={changedFile} />
       ))}
       {isCut && (
         <button type="button" class="more" onClick={() => setFactor(Math.max(factor * GROWTH, LINES / lines))}>
-          Show more ({formatCount(paragraphs.reduce((sum, each) => sum + textOf(each).split("\n").length, 0))} lines in
-          all)
+          Show more (
+          {plural(
+            paragraphs.reduce((sum, each) => sum + textOf(each).split("\n").length, 0),
+            "line",
+          )}{" "}
+          in all)
         </button>
       )}
     </div>
@@ -39,7 +46,9 @@ export function Paragraphs({ paragraphs, lines = LINES, ...props }: ParagraphsPr
 
 export const textOf = ({ spans }: Paragraph) => spans.map(({ text }) => text).join("");
 
-function Line({ paragraph }: { paragraph: Paragraph }) {
+type LineProps = { paragraph: Paragraph; changedFile: string | undefined };
+
+function Line({ paragraph, changedFile }: LineProps) {
   const { indent, marker, spans, syntax, overflow } = paragraph;
   return (
     <div
@@ -51,10 +60,25 @@ function Line({ paragraph }: { paragraph: Paragraph }) {
         <Markdown text={textOf(paragraph)} />
       ) : (
         <span class="content">
-          {syntax ? <Code text={textOf(paragraph)} syntax={syntax} /> : <Spans spans={spans} />}
+          <Content {...{ paragraph, changedFile }} />
         </span>
       )}
     </div>
+  );
+}
+
+function Content({ paragraph, changedFile }: LineProps) {
+  const { spans, syntax, marker } = paragraph;
+  const text = textOf(paragraph);
+  if (syntax) return <Code text={text} syntax={syntax} />;
+  const { style = "plain" } = spans[0] ?? {};
+  if (marker || !grammarOf(changedFile) || !/^(added|removed|plain)$/.test(style) || !/^[-+ ]/.test(text))
+    return <Spans spans={spans} />;
+  return (
+    <>
+      <span class={`sign ${style}`}>{text[0]}</span>
+      <Code text={text.slice(1)} syntax={changedFile} />
+    </>
   );
 }
 

@@ -41,7 +41,13 @@ export function CallView({ item, body, lines, onToggle }: BlockViewProps<ToolCal
         {took !== undefined && <span class="took">{formatElapsed(took)}</span>}
       </Fold>
       <div class="unfolded">
-        <Paragraphs key={isOpen} paragraphs={shownInput} lines={isOpen ? lines : GLANCE_LINES} class="panel" />
+        <Paragraphs
+          key={isOpen}
+          paragraphs={shownInput}
+          lines={isOpen ? lines : GLANCE_LINES}
+          class="panel"
+          changedFile={call.changes?.[0]?.path ?? label}
+        />
         {!isSplit && (isOpen || shownInput.length === 0) && result}
         {!isSplit && <Images images={call.images} />}
       </div>

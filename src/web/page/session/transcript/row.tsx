@@ -14,13 +14,14 @@ import { BlockView } from "./block-view.js";
 import { Fold } from "./parts.js";
 
 const MAX_INDENTS = 6;
+const MATCH_LINES = 10_000;
 
 interface RowProps {
   item: Item;
   /** Missing while it is fetched. */
   body: Block | undefined;
   isCursor: boolean;
-  /** The search is at it, so none of it may be cut off. */
+  /** The search is at it, so it shows far more of long content. */
   isMatch: boolean;
   onToggle(): void;
   onFocus(): void;
@@ -42,7 +43,7 @@ export function Row({ item, body, isCursor, isMatch, onFocus, ...props }: RowPro
       return <Paragraphs paragraphs={paragraphs} class="aside" />;
     }
     if (!body) return <div class="placeholder" role="img" aria-label="Loading" />;
-    return <BlockView {...{ item, body, onToggle }} lines={isMatch ? Number.POSITIVE_INFINITY : undefined} />;
+    return <BlockView {...{ item, body, onToggle }} lines={isMatch ? MATCH_LINES : undefined} />;
   }, [item, body, isMatch]);
 
   const classes = [

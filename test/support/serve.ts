@@ -1,0 +1,19 @@
+import { expect } from "vitest";
+import { start } from "./cli.js";
+import { folderWith } from "./files.js";
+
+/** Starts `toolreel serve` on any port, with an index of its own, until the test ends. */
+export async function serve(args) {
+  const running = start(["serve", "--port", "0", "--json", ...args], { env: { TOOLREEL_HOME: folderWith() } });
+  await running.prints("\n");
+  const { url, origin, token } = JSON.parse(running.stdout);
+  const request = (path, headers) =>
+    fetch(`${origin}/api/${path}`, { headers: { Authorization: `Bearer ${token}`, ...headers } });
+  const get = async (path) => {
+    const response = await request(path);
+    const body = await response.json();
+    expect(response.status, body.error).toBe(200);
+    return body;
+  };
+  return { running, url, origin, token, request, get, id: /sessions\/(.+)/.exec(url)?.[1] };
+}

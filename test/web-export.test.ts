@@ -1,0 +1,84 @@
+import { readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { expect, test } from "vitest";
+import { accessibilityFaults, eventually, openPage } from "./support/browser.js";
+import { assistant, call, failure, record, result, thinking, user } from "./support/claude.js";
+import { toolreel } from "./support/cli.js";
+import { logFile } from "./support/files.js";
+import { serve } from "./support/serve.js";
+import { picture, richSession, timed } from "./support/web-session.js";
+
+function exported(log, ...flags) {
+  const path = join(dirname(log), "export.html");
+  expect(toolreel(["export", log, "-o", path, ...flags]).status).toBe(0);
+  return { url: pathToFileURL(path).href, text: readFileSync(path, "utf8") };
+}
+
+test("an export opens from disk with the network off, and has the whole session page", async (context) => {
+  const { url } = exported(logFile(richSession()));
+  const { page, transcript, requests } = await openPage(context, url, { offline: true });
+  await transcript.getByText("bold").waitFor();
+  expect(await page.locator(".facts").innerText()).toMatch(/6 calls\s+1 failed\s+\$0\.90/);
+  expect(await accessibilityFaults(page)).toEqual([]);
+  await page.getByRole("searchbox").fill("whistles");
+  await transcript.getByText("it whistles").waitFor();
+  for (const [tab, words] of [
+    ["Timeline", "up to 2 at once"],
+    ["Usage", "Context over time"],
+    ["Findings", "npm test"],
+    ["Changes", "+const price = 2;"],
+  ]) {
+    await page.getByRole("link", { name: tab }).click();
+    await eventually(() => page.locator(".pane:not([inert])").innerText()).toContain(words);
+  }
+  expect(requests).toEqual([url]);
+});
+
+test("an export's data is plain JSON, with only the chosen turns and no path of the log", async (context) => {
+  const log = logFile([...richSession(), user("Is a<b && c>d?")]);
+  const { url, text } = exported(log, "--turns", "2-3");
+  const { blocks } = JSON.parse(/id="session">(.*?)<\/script>/s.exec(text)[1]);
+  expect(blocks[0]).toMatchObject({ kind: "prompt", turn: 2, text: "Find out why" });
+  expect(text).toContain("Is a<b && c>d?");
+  for (const absent of ["const price", "Boil water", dirname(log)]) expect(text.includes(absent), absent).toBe(false);
+
+  const { page, transcript } = await openPage(context, `${url}#/?at=inner`, { offline: true });
+  await transcript.getByText("it whistles").waitFor();
+  expect(await page.locator(".turn .number").allInnerTexts()).toEqual(["2", "3"]);
+});
+
+test.for(["served", "exported"])("a log full of script tags stays text when %s", async (use, context) => {
+  const markup = '</title></script><!--<script>window.ran=1</script><img src="/remote.png" onerror="window.ran=1">';
+  const markdown = "![pixel](http://127.0.0.1:1/remote.png) [link](javascript:window.ran=1) [local](/api/status)";
+  const svg = Buffer.from('<svg xmlns="http://www.w3.org/2000/svg" onload="window.ran=1"/>').toString("base64");
+  const log = logFile(
+    timed([
+      record("custom-title", { customTitle: markup }),
+      user([{ type: "text", text: markup }, picture("image/svg+xml", svg)], { cwd: markup }),
+      assistant([thinking(markup), `${markup}\n\n${markdown}\n\n\`\`\`html\n${markup}\n\`\`\``]),
+      call(markup, markup, { [markup]: markup }),
+      failure(markup, markup),
+      call("write", "Write", { file_path: `${markup}.html`, content: markup }),
+      result("write", markup, { toolUseResult: { type: "create", filePath: `/${markup}.html`, content: markup } }),
+    ]),
+  );
+  const url = use === "served" ? (await serve([log])).url : exported(log, "--images").url;
+  const { page, transcript, requests } = await openPage(context, url, { viewport: { width: 1200, height: 1600 } });
+  await page.getByLabel("View", { exact: true }).selectOption("Everything");
+  await eventually(async () => (await transcript.innerText()).split(markup).length).toBeGreaterThan(8);
+  expect(await transcript.locator(".prose a").evaluateAll((links) => links.map(({ href }) => href))).toEqual([
+    "http://127.0.0.1:1/remote.png",
+  ]);
+  for (const [tab, sign] of [
+    ["Timeline", ".strip"],
+    ["Findings", ".pane .page"],
+    ["Changes", ".file"],
+  ]) {
+    await page.getByRole("link", { name: tab, exact: true }).click();
+    await page.locator(sign).waitFor();
+    expect(await page.locator("#app").locator("script, img").count()).toBe(0);
+  }
+  expect(await page.evaluate("window.ran")).toBeUndefined();
+  expect(requests.filter((request) => request.includes("remote.png"))).toEqual([]);
+});
