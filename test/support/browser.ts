@@ -1,13 +1,13 @@
 import { existsSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { delimiter, join } from "node:path";
-import { chromium } from "playwright-core";
+import { type Browser, chromium } from "playwright-core";
 import { afterAll, expect, onTestFinished } from "vitest";
 import { needProgram } from "./needs.js";
 
 const AXE = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
 
-let browser;
+let browser: Browser | undefined;
 afterAll(() => browser?.close());
 
 /** A page at an address. The test fails if the page throws, or breaks its content security policy. */
