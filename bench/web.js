@@ -14,7 +14,13 @@ const PIXELS_PER_FRAME = 100;
 
 export default async function benchWeb({ scratch, logs }) {
   const env = { HOME: scratch, PATH: process.env.PATH };
-  row("page: script, gzipped", Math.round(gzipSync(readFileSync(inProject("dist/page.js"))).length / 1000), "KB", "", 150);
+  row(
+    "page: script, gzipped",
+    Math.round(gzipSync(readFileSync(inProject("dist/page.js"))).length / 1000),
+    "KB",
+    "",
+    150,
+  );
   benchExport(scratch, logs, env);
 
   const paths = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
@@ -29,14 +35,23 @@ export default async function benchWeb({ scratch, logs }) {
     const firstScreens = [];
     for (let round = 1; round <= ROUNDS; round++) {
       // A new server each time, which has read none of the log.
-      const server = spawn(process.execPath, toolreel("serve", log, "--port", "0"), { env, stdio: ["ignore", "pipe", "ignore"] });
+      const server = spawn(process.execPath, toolreel("serve", log, "--port", "0"), {
+        env,
+        stdio: ["ignore", "pipe", "ignore"],
+      });
       try {
         const [url] = await once(server.stdout, "data");
         const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
         await page.goto(`${url}`.trim(), { waitUntil: "commit" });
         firstScreens.push(await (await page.waitForFunction(timeOfFullScreen)).jsonValue());
         if (round === ROUNDS) {
-          row("serve 100 MB: first screen", median(firstScreens), "ms", `worst ${Math.max(...firstScreens).toFixed(0)}`, 1000);
+          row(
+            "serve 100 MB: first screen",
+            median(firstScreens),
+            "ms",
+            `worst ${Math.max(...firstScreens).toFixed(0)}`,
+            1000,
+          );
           await benchOpenSession(page);
         }
         await page.close();
@@ -57,7 +72,13 @@ function benchExport(scratch, logs, env) {
     .sort((a, b) => sizeOf(b) - sizeOf(a));
   const out = join(scratch, "export.html");
   execFileSync(process.execPath, toolreel("export", largest, "-o", out), { env, stdio: "pipe" });
-  row("export of the largest log: HTML", Math.round(sizeOf(out) / 1000), "KB", `from ${Math.round(sizeOf(largest) / 1000)} KB`, 2000);
+  row(
+    "export of the largest log: HTML",
+    Math.round(sizeOf(out) / 1000),
+    "KB",
+    `from ${Math.round(sizeOf(largest) / 1000)} KB`,
+    2000,
+  );
 }
 
 async function benchOpenSession(page) {
@@ -66,7 +87,13 @@ async function benchOpenSession(page) {
 
   const { gaps, blanks, elements } = await page.evaluate(scroll, { frames: FRAMES, pixels: PIXELS_PER_FRAME });
   const p95 = gaps.toSorted((a, b) => a - b)[Math.ceil(0.95 * gaps.length) - 1];
-  row("serve 100 MB: scrolling frame, p95", p95, "ms", `median ${median(gaps).toFixed(1)}, worst ${Math.max(...gaps).toFixed(0)}`, 17);
+  row(
+    "serve 100 MB: scrolling frame, p95",
+    p95,
+    "ms",
+    `median ${median(gaps).toFixed(1)}, worst ${Math.max(...gaps).toFixed(0)}`,
+    17,
+  );
   row("serve 100 MB: frames awaiting a block", (100 * blanks) / FRAMES, "%", "");
   row("serve 100 MB: most elements", elements, "", "", 3000);
 
@@ -76,8 +103,21 @@ async function benchOpenSession(page) {
     await sign.first().waitFor();
     return Math.round(performance.now() - started);
   };
-  row("serve 100 MB: search", await timeUntil(page.getByRole("searchbox").fill("no such text anywhere"), page.getByText("No match", { exact: true })), "ms", "");
-  row("serve 100 MB: findings", await timeUntil(page.getByRole("link", { name: "Findings" }).click(), page.locator(".finding")), "ms", "");
+  row(
+    "serve 100 MB: search",
+    await timeUntil(
+      page.getByRole("searchbox").fill("no such text anywhere"),
+      page.getByText("No match", { exact: true }),
+    ),
+    "ms",
+    "",
+  );
+  row(
+    "serve 100 MB: findings",
+    await timeUntil(page.getByRole("link", { name: "Findings" }).click(), page.locator(".finding")),
+    "ms",
+    "",
+  );
 }
 
 /** In the page: the time since its navigation began, once the transcript is drawn with no block missing. */
@@ -99,7 +139,8 @@ async function scroll({ frames, pixels }) {
     const now = await new Promise(requestAnimationFrame);
     measured.gaps.push(now - before);
     before = now;
-    if ([...list.querySelectorAll(".placeholder")].some((each) => isInView(each.getBoundingClientRect()))) measured.blanks++;
+    if ([...list.querySelectorAll(".placeholder")].some((each) => isInView(each.getBoundingClientRect())))
+      measured.blanks++;
     measured.elements = Math.max(measured.elements, document.getElementsByTagName("*").length);
   }
   return measured;

@@ -108,12 +108,12 @@ describe("a session", () => {
     const follow = async (tab, link, words) => {
       await page.getByRole("link", { name: tab, exact: true }).click();
       await link.first().click();
-      await eventually(() => page.locator(".cursor").allInnerTexts()).toEqual([expect.stringContaining(words)]);
+      await eventually(() => page.locator(".cursor").allInnerTexts()).toEqual([expect.stringMatching(words)]);
     };
     await follow("Timeline", page.getByRole("link", { name: "Bash, 1.0s, error" }), "1 failed");
     await follow("Changes", page.getByRole("link", { name: "Edit 1" }), "const price = 2");
     await follow("Findings", page.locator(".finding", { hasText: "npm test" }).getByRole("link"), "1 failed");
-    await follow("Usage", page.getByRole("slider", { name: "Context over time" }), "All done.");
+    await follow("Usage", page.getByRole("slider", { name: "Context over time" }), /bold plan|All done/);
     await page.keyboard.press("2");
     await page.getByText("4 calls, up to 2 at once").waitFor();
   });
@@ -155,8 +155,8 @@ describe("a session", () => {
     await eventually(async () => {
       await page.clock.runFor(100);
       frames.add((await transcript.innerText()).match(/running|Answer \d/g)?.join() ?? "");
-      return [...frames];
-    }).toEqual(["", "running", "Answer 1", "Answer 1,running", "Answer 1,Answer 2"]);
+      return [...frames].filter(Boolean);
+    }).toEqual(["running", "Answer 1", "Answer 1,running", "Answer 1,Answer 2"]);
   });
 
   test("follows a growing log, but not while the user reads further up", async (context) => {

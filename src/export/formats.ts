@@ -13,7 +13,7 @@ export interface ExportFormat {
 }
 
 export const EXPORT_FORMATS: readonly ExportFormat[] = [
-  { name: "html", extensions: ["html", "htm"], text: htmlText },
+  { name: "html", extensions: ["html", "htm"], needsContents: true, text: htmlText },
   { name: "markdown", extensions: ["md", "markdown"], text: markdownText },
   { name: "jsonl", extensions: ["jsonl", "ndjson"], text: jsonLinesText },
   { name: "har", extensions: ["har"] },

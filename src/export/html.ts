@@ -1,5 +1,6 @@
 import { loadPrices } from "../pricing/overrides.js";
 import { stringify } from "../text/json.js";
+import type { Block } from "../transcript/blocks.js";
 import type { ExportedSession } from "../web/data/api.js";
 import { reportOn } from "../web/data/report.js";
 import { pageDocument } from "../web/document.js";
@@ -11,14 +12,27 @@ export function* htmlText(exported: Exported): Iterable<string> {
   const prices = loadPrices();
   const head: Omit<ExportedSession, "blocks"> = {
     session,
-    usage: usage.map((response) => ({ ...response, cost: prices.costOf(response) })),
+    usage: usage.map((response) => ({ ...response, time: undefined, cost: prices.costOf(response) })),
     report: reportOn(exported, prices),
   };
   const { opening, closing } = pageDocument(session.title ?? "toolreel", "exported");
 
   yield `${opening}<script type="application/json" id="session">\n${inertJson(head).slice(0, -1)},"blocks":[`;
-  for (const [position, block] of blocks.entries()) yield `${position > 0 ? "," : ""}\n${inertJson(block)}`;
+  for (const [position, block] of blocks.entries()) yield `${position > 0 ? "," : ""}\n${inertJson(asShown(block))}`;
   yield `\n]}\n</script>\n${closing}`;
+}
+
+/** Without what only the report needed, such as the whole text of each file before an edit. */
+function asShown(block: Block): Block {
+  if (block.kind !== "tool_call" && block.kind !== "tool_result") return block;
+  const changes = block.changes?.map(({ path, action, diff, content, movedTo }) => ({
+    path,
+    action,
+    diff,
+    content,
+    movedTo,
+  }));
+  return { ...block, changes, reads: undefined, actions: undefined, ...("cwd" in block && { cwd: undefined }) };
 }
 
 /** Escapes only what could end the element, so that a search of the file finds all other text as it is. */

@@ -1,5 +1,6 @@
 import { type Context, Hono } from "hono";
 import type { PriceList } from "../../pricing/price-list.js";
+import { blockRecord } from "../../render/block-record.js";
 import { stringify } from "../../text/json.js";
 import type { Catalog } from "../catalog/catalog.js";
 import { refuse } from "../guard.js";
@@ -43,12 +44,12 @@ export function sessionRoutes(catalog: Catalog, sessions: OpenSessions, prices: 
       const indices = context.req.query("indices")?.split(",");
       if (!indices) {
         const paging = pagingOf(context.req.query());
-        return answer(context, ({ store }) => pageOf(store.count, paging, (index) => store.block(index)));
+        return answer(context, ({ store }) => pageOf(store.count, paging, (index) => blockRecord(store.block(index))));
       }
       if (indices.length > MAX_LIMIT) refuse(400, `indices may name at most ${MAX_LIMIT} blocks`);
       const wanted = [...new Set(indices)].map((index) => wholeNumber("each of indices", index));
       const pick = ({ store }: OpenSession) => ({
-        items: wanted.filter((index) => store.summary(index)).map((index) => store.block(index)),
+        items: wanted.filter((index) => store.summary(index)).map((index) => blockRecord(store.block(index))),
       });
       return answer(context, pick, { waits: false });
     })

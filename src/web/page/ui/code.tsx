@@ -1,6 +1,6 @@
 import highlighter from "highlight.js/lib/core";
 import { useMemo } from "preact/hooks";
-import { grammarOf, highlightedLines } from "../../../render/highlight.js";
+import { type Grammar, grammarOf, highlightedLines } from "../../../render/highlight.js";
 import { type Span, span } from "../../../render/paragraph.js";
 import { sanitize } from "../../../text/sanitize.js";
 import { GRAMMARS } from "./grammars.js";
@@ -10,8 +10,6 @@ const MAX_COLOURED = 40_000;
 const LONG_LINE = /^[^\n]{1000}/m;
 /** As agents number the lines of a file that they read. */
 const GUTTER = /^ *\d+(?:→|\t|$)/;
-
-for (const [name, grammar] of Object.entries(GRAMMARS)) highlighter.registerLanguage(name, grammar);
 
 export function Spans({ spans }: { spans: Span[] }) {
   return (
@@ -31,6 +29,7 @@ export function Code({ text, syntax }: { text: string; syntax: string | undefine
 
 function coloured(text: string, language: string | undefined): Span[] {
   if (!language || text.length > MAX_COLOURED || LONG_LINE.test(text)) return [span(text)];
+  if (!highlighter.getLanguage(language)) highlighter.registerLanguage(language, GRAMMARS[language as Grammar]);
   const lines = text.split("\n");
   const gutters = GUTTER.test(lines[0] ?? "") ? lines.map((line) => GUTTER.exec(line)?.[0] ?? "") : [];
   const code = lines.map((line, at) => line.slice(gutters[at]?.length)).join("\n");

@@ -12,7 +12,10 @@ import {
 import type { Levels } from "../../../../tui/layout/levels.js";
 import type { Outline } from "../outline.js";
 
-export const keyOf = ({ block, part }: Item) => `${block.index}:${part}`;
+const PARTS = { run: 0, block: 1, end: 2, usage: 3 };
+
+/** A number, because the list asks for every row's whenever a height changes. */
+export const keyOf = ({ block, part }: Pick<Item, "block" | "part">) => 4 * block.index + PARTS[part];
 
 /** The transcript's rows under one set of levels. Only turns that have changed are laid out again. */
 export class Rows {

@@ -43,7 +43,7 @@ export function Transcript({ session, route, isShown, isLive }: TranscriptProps)
     if (playback && block.index >= playback.shown) player.stop();
     setOverrides((before) => revealing(block, opens, levels, before));
     setShowsTurns(false);
-    jumpTo({ key: `${block.index}:block`, align: "start", text, takesFocus: !text });
+    jumpTo({ key: keyOf({ block, part: "block" }), align: "start", text, takesFocus: !text });
   };
   const search = useSearch(
     session,
@@ -56,7 +56,7 @@ export function Transcript({ session, route, isShown, isLive }: TranscriptProps)
   const target = at ? outline.withId(at) : undefined;
   useEffect(() => reveal(target, { opens: true }), [target, route]);
   useEffect(() => {
-    if (isLive && !cursor && !at && !scroller.current?.scrollOffset) follow(true);
+    if (isLive && cursor === undefined && !at && !scroller.current?.scrollOffset) follow(true);
   }, [isLive]);
 
   const moveTo = (row: Item | undefined) => row && jumpTo({ key: keyOf(row), align: "auto", takesFocus: true });

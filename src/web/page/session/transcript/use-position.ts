@@ -9,7 +9,7 @@ const SETTLE_MS = 1200;
 const MARGIN = 12;
 
 interface Jump {
-  key: string;
+  key: number;
   align: "start" | "auto";
   /** A text in the row to bring into view. */
   text?: string;
@@ -20,11 +20,11 @@ interface Jump {
 export function usePosition(rows: Item[]) {
   const scroller = useRef<Scroller | null>(null);
   const [jump, setJump] = useState<Jump>();
-  const [cursor, setCursor] = useState<string>();
+  const [cursor, setCursor] = useState<number>();
   const [isFollowing, setFollowing] = useState(false);
   const latestRows = useRef(rows);
   latestRows.current = rows;
-  const positionOf = (key: string | undefined) => latestRows.current.findIndex((row) => keyOf(row) === key);
+  const positionOf = (key: number) => latestRows.current.findIndex((row) => keyOf(row) === key);
 
   useLayoutEffect(() => {
     const list = scroller.current;
@@ -66,9 +66,9 @@ export function usePosition(rows: Item[]) {
     /** The cursor's row if it is in view, and else the first that is. */
     here(): { position: number; isCursor: boolean } {
       const { startIndex = 0, endIndex = 0 } = scroller.current?.range ?? {};
-      const position = positionOf(cursor);
-      const isCursor = position >= 0 && position >= startIndex - 1 && position <= endIndex + 1;
-      return { position: isCursor ? position : startIndex, isCursor };
+      const first = Math.max(0, startIndex - 1);
+      const near = rows.slice(first, endIndex + 2).findIndex((row) => keyOf(row) === cursor);
+      return { position: near < 0 ? startIndex : first + near, isCursor: near >= 0 };
     },
   };
 }
