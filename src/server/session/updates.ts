@@ -9,7 +9,9 @@ import type { OpenSession } from "./open-session.js";
 /** The first is small, for a quick first screen. */
 const BATCH_SIZES = { first: 100, later: 2000 };
 /** Changes that come this close together are sent as one. */
-const GATHER_MS = { loading: 150, live: 30, finished: 0 };
+const GATHER_MS = 20;
+/** While a long log is read, the page is left time between updates to draw what it has. */
+const LOADING_REST_MS = 250;
 
 /** What a client has: the first `count` blocks as they were at `revision`, and the state with this digest. */
 interface Cursor {
@@ -36,10 +38,11 @@ export async function* updateEvents(
     const { update, cursor } = updateAfter(sent, session, prices);
     if (idOf(cursor) === idOf(sent)) {
       await session.changed(signal);
-      await sleep(GATHER_MS[session.state.phase]);
+      await sleep(GATHER_MS);
     } else {
       sent = cursor;
       yield `id: ${idOf(cursor)}\ndata: ${JSON.stringify(update)}\n\n`;
+      if (session.state.phase === "loading" && sent.count >= BATCH_SIZES.first) await sleep(LOADING_REST_MS);
     }
   }
 }
@@ -47,7 +50,7 @@ export async function* updateEvents(
 function updateAfter(sent: Cursor, { store, epoch, state }: OpenSession, prices: PriceList) {
   const isReset = sent.epoch !== epoch || sent.count > store.count;
   const known = isReset ? 0 : sent.count;
-  const count = Math.min(store.count, known + BATCH_SIZES[known === 0 ? "first" : "later"]);
+  const count = Math.min(store.count, known + BATCH_SIZES[known < BATCH_SIZES.first ? "first" : "later"]);
   const entries: OutlineEntry[] = [];
   for (let index = sent.revision === store.version ? known : 0; index < count; index++) {
     const summary = store.summary(index) as BlockSummary;

@@ -22,7 +22,7 @@ export function SessionRow({ session, hits = [], count }: SessionRowProps) {
           <strong>{title || "Untitled session"}</strong>
         </span>
         <span class="origin dim" title={project}>
-          {[baseName(project), agent, shortId, count && plural(count, "hit")].filter(Boolean).join(" · ")}
+          {[count && plural(count, "hit"), baseName(project), agent, shortId].filter(Boolean).join(" · ")}
         </span>
         <span class="numbers">
           <span class="error">{errors > 0 && `${errors} failed`}</span>

@@ -50,8 +50,11 @@ function usageOf(outline: Outline) {
   const context: Point[] = [];
   const spent: Point[] = [];
   const turns = new Map<number, TurnBill>();
-  for (const [usage, { id, turn, time, parent }] of outline.responses()) {
-    const place = { label: `turn ${turn} ${formatClock(time)}`, href: blockHref(id) };
+  const responses = [...outline.responses()];
+  // A subagent's blocks can come after later ones of the main thread.
+  if (responses.every(([, { time }]) => time)) responses.sort(([, a], [, b]) => (a.time ?? 0) - (b.time ?? 0));
+  for (const [usage, { id, turn, time, parent }] of responses) {
+    const place = { label: `Turn ${turn}${time ? `, ${formatClock(time)}` : ""}`, href: blockHref(id) };
     const { title = "", blocks = [] } = outline.turns[turn - 1] ?? {};
     const fresh = () => ({ ...emptyBill(), title: `${turn}. ${title}`, href: blockHref(blocks[0]?.id ?? id) });
     addToBill(entryOf(turns, turn, fresh), usage, usage.cost);

@@ -137,7 +137,7 @@ export function Transcript({ session, route, isShown, isLive }: TranscriptProps)
             The filters hide every block.
           </Notice>
         )}
-        <VirtualList
+        <VirtualList<Item>
           class="rows"
           label="Transcript"
           {...{ rows, keyOf, scroller }}
