@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { join, resolve } from "node:path";
 import { charge, emptyBill } from "../pricing/bill.js";
 import type { PriceList } from "../pricing/price-list.js";
+import { FactFinder } from "../readers/facts/fact-finder.js";
 import type { Reader } from "../readers/format.js";
 import { RUN_HEADER, toolreelRun } from "../readers/toolreel/run.js";
 import { runsFolder } from "../storage/folders.js";
@@ -29,6 +30,7 @@ export class Journal {
   readonly bill = emptyBill();
   private isRecalling = false;
   private readonly reader: Reader;
+  private readonly facts = new FactFinder();
 
   constructor(private readonly options: JournalOptions) {
     const { resume, env } = options;
@@ -78,6 +80,7 @@ export class Journal {
   /** Also for progress and streaming text, which are not kept. */
   readonly emit: Emit = (event) => {
     const { prices, onEvent, onEarlierEvent } = this.options;
+    this.facts.complete(event);
     if (event.type === "usage" && !this.isRecalling) charge(this.bill, event.usage, prices);
     (this.isRecalling ? onEarlierEvent : onEvent)?.(event);
   };
