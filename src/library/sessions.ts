@@ -32,7 +32,7 @@ export interface Session {
 }
 
 /** Where a file is, or was before it was archived. */
-export const originalPath = ({ path, copyOf }: LogFile) => copyOf?.path ?? path;
+const originalPath = ({ path, copyOf }: LogFile) => copyOf?.path ?? path;
 
 export function groupSessions(sources: Source[]): { sessions: Session[]; others: Source[] } {
   const groups = new Map<string, Source[]>();

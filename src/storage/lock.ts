@@ -1,14 +1,13 @@
-import { linkSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { constants, copyFileSync, linkSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 
 /** Takes a lock file, unless a running process holds it. One that a dead process left is taken over. */
 export function tryLock(path: string): { release(): void } | { holder: number } {
-  // Linked into place, so that nobody finds it empty.
   const draft = `${path}.${process.pid}`;
   writeFileSync(draft, String(process.pid), { mode: 0o600 });
   try {
     for (;;) {
       try {
-        linkSync(draft, path);
+        publish(draft, path);
         return { release: () => rmSync(path, { force: true }) };
       } catch (error) {
         if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
@@ -19,6 +18,15 @@ export function tryLock(path: string): { release(): void } | { holder: number } 
     }
   } finally {
     rmSync(draft, { force: true });
+  }
+}
+
+/** Linked into place, so that nobody finds it empty. FAT and some network shares have no links. */
+function publish(draft: string, path: string): void {
+  try {
+    linkSync(draft, path);
+  } catch {
+    copyFileSync(draft, path, constants.COPYFILE_EXCL);
   }
 }
 

@@ -101,7 +101,9 @@ function withAbsolutePath(toolName: string, input: unknown, { resolve }: ToolCon
 function runCommand(hook: Hook, input: string, { session, cwd, signal }: ToolContext) {
   return new Promise<{ status: number | string; stdout: string; stderr: string }>((resolve) => {
     const env = { ...session.env, CLAUDE_PROJECT_DIR: session.policy.projectRoot };
-    const child = spawn(hook.command, { shell: process.platform === "win32" || "bash", cwd, env, detached: true });
+    // On Windows, a detached child gets a console window rather than a process group.
+    const how = process.platform === "win32" ? { shell: true } : { shell: "bash", detached: true };
+    const child = spawn(hook.command, { ...how, cwd, env });
     const group = session.groups.track(child);
     const output = { stdout: "", stderr: "" };
     for (const name of ["stdout", "stderr"] as const) {

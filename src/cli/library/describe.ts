@@ -1,5 +1,6 @@
 // How sessions and bills are worded, the same in every command.
 import { homedir } from "node:os";
+import { sep } from "node:path";
 import type { Session } from "../../library/sessions.js";
 import type { Bill } from "../../pricing/bill.js";
 import { formatDollars } from "../../text/format.js";
@@ -8,7 +9,7 @@ export const projectName = ({ project }: Session) => project?.split(/[/\\]/).fin
 
 export function homeAsTilde(path: string): string {
   const home = homedir();
-  return home.length > 1 && `${path}/`.startsWith(`${home}/`) ? `~${path.slice(home.length)}` : path;
+  return home.length > 1 && (path + sep).startsWith(home + sep) ? `~${path.slice(home.length)}` : path;
 }
 
 /** A `+` marks a cost that leaves out unpriced models. */

@@ -3,6 +3,10 @@ import type { Hit } from "../../library/search/search.js";
 import type { Session } from "../../library/sessions.js";
 import { shellQuote } from "../../text/shell-quote.js";
 
+/** Double quotes are all that cmd and PowerShell share, and neither keeps these characters inert in them. */
+const windowsQuote = (word: string) => `"${word.replace(/["“”„%!$`]/g, "?")}"`;
+const quote = process.platform === "win32" ? windowsQuote : shellQuote;
+
 const RESUME: Partial<Record<NonNullable<Session["agent"]>, string>> = {
   "claude-code": "claude --resume",
   codex: "codex resume",
@@ -22,7 +26,7 @@ export function viewCommand(
   const isClear =
     !roots && /^\w[\w-]*$/.test(id) && all.every((other) => other === session || !other.id.startsWith(id));
   const which = isInOwnLog ? (isClear ? id : session.log.path) : source.path;
-  return `toolreel view ${shellQuote(which)} --at ${shellQuote(blockId)}`;
+  return `toolreel view ${quote(which)} --at ${quote(blockId)}`;
 }
 
 /** Nothing for a session that its agent can no longer find. */
@@ -30,5 +34,5 @@ export function resumeCommand({ agent, id, project, isOrphan, log }: Session): s
   const command = agent && RESUME[agent];
   if (!command || isOrphan || log.copyOf || !/^\w[\w-]*$/.test(id)) return undefined;
   const isElsewhere = project && project !== process.cwd() && /^(\/|\w:)/.test(project);
-  return `${isElsewhere ? `cd ${shellQuote(project)} && ` : ""}${command} ${id}`;
+  return `${isElsewhere ? `cd ${quote(project)} && ` : ""}${command} ${id}`;
 }

@@ -1,8 +1,9 @@
-import { spawn } from "node:child_process";
-import { constants } from "node:os";
+// Unlike Node's own, it can start the `.cmd` files that npm installs on Windows.
+import spawn from "cross-spawn";
 import { APIS, type Route } from "../../proxy/apis.js";
 import type { Client } from "../../proxy/clients.js";
 import { isatty, note } from "../output.js";
+import { exitCodeOf } from "../signals.js";
 
 const NOT_FOUND = 127;
 const NOT_RUNNABLE = 126;
@@ -32,7 +33,7 @@ export function runThroughProxy(launch: Launch): Promise<number> {
   for (const signal of signals) process.on(signal, pass);
 
   return new Promise<number>((resolve) => {
-    child.on("exit", (code, signal) => resolve(code ?? 128 + (signal ? constants.signals[signal] : 0)));
+    child.on("exit", (code, signal) => resolve(signal ? exitCodeOf(signal) : (code ?? 0)));
     child.on("error", ({ code, message }: NodeJS.ErrnoException) => {
       note(`cannot run ${program}: ${code === "ENOENT" ? "there is no such command" : message}`);
       resolve(code === "ENOENT" ? NOT_FOUND : NOT_RUNNABLE);

@@ -1,9 +1,9 @@
 import type { RunningProxy } from "../../proxy/proxy.js";
 import { sanitize } from "../../text/sanitize.js";
 import { isatty, note, Output, OutputClosed, writeToStderr } from "../output.js";
+import { STOP_SIGNALS } from "../signals.js";
 import type { ProxyFlags } from "./command.js";
 
-const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 const MAX_HELD_WARNINGS = 50;
 
 /** Notes on standard error, which can wait while something else has the screen. */

@@ -1,5 +1,4 @@
 import { existsSync } from "node:fs";
-import { constants } from "node:os";
 import { resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
 import type { Command } from "commander";
@@ -13,12 +12,11 @@ import { decodeTextFile } from "../../storage/text-file.js";
 import { ExplainedError } from "../../text/explained-error.js";
 import { isatty, note, Output } from "../output.js";
 import { policyFromFlags } from "../policy-flags.js";
+import { exitCodeOf, STOP_SIGNALS } from "../signals.js";
 import type { RunFlags } from "./command.js";
 import { type Frontend, pipedFrontend } from "./frontend.js";
 import { describeBill, SlashCommands } from "./slash-commands.js";
 import { terminalFrontend } from "./terminal.js";
-
-const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 export async function run(words: string, flags: RunFlags, command: Command): Promise<void> {
   const output = new Output();
@@ -66,12 +64,12 @@ export async function run(words: string, flags: RunFlags, command: Command): Pro
       note(`${describeBill(bill)}\nGo on with: toolreel run --resume ${sessionId.slice(0, 8)}`);
     }
   }
-  if (turn.quitSignal) process.exitCode = 128 + constants.signals[turn.quitSignal];
+  if (turn.quitSignal) process.exitCode = exitCodeOf(turn.quitSignal);
 }
 
 /** Cancels the turn that is under way, if any. */
 class Interrupter {
-  quitSignal: (typeof STOP_SIGNALS)[number] | undefined;
+  quitSignal: NodeJS.Signals | undefined;
   private controller = new AbortController();
 
   next(): AbortSignal {
@@ -83,7 +81,7 @@ class Interrupter {
     this.controller.abort();
   }
 
-  quit(signal: (typeof STOP_SIGNALS)[number]): void {
+  quit(signal: NodeJS.Signals): void {
     this.quitSignal = signal;
     this.interrupt();
   }
@@ -104,7 +102,7 @@ async function answer(line: string | undefined, { agent, frontend, commands, tur
     return 0;
   }
   const { stopReason } = await frontend.during(() => agent.send(meaning.prompt, turn.next()));
-  if (stopReason === "interrupted") return 128 + constants.signals.SIGINT;
+  if (stopReason === "interrupted") return exitCodeOf("SIGINT");
   return stopReason === "end_turn" ? 0 : 1;
 }
 

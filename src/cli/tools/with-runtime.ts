@@ -1,4 +1,3 @@
-import { constants } from "node:os";
 import { paragraphsToText } from "../../render/paragraph.js";
 import { TranscriptPrinter } from "../../render/printer.js";
 import { createRuntime, type RuntimeOptions, type ToolRuntime } from "../../tools/runtime.js";
@@ -6,9 +5,8 @@ import { Assembler } from "../../transcript/assembler.js";
 import type { Emit } from "../../transcript/events.js";
 import { note, writeToStderr } from "../output.js";
 import { policyFromFlags } from "../policy-flags.js";
+import { exitCodeOf, STOP_SIGNALS } from "../signals.js";
 import type { RuntimeFlags } from "./command.js";
-
-const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 /** Gives `work` a runtime, and closes it afterwards. A signal cancels every call and ends standard input. */
 export async function withRuntime(
@@ -26,8 +24,8 @@ export async function withRuntime(
     sandbox: flags.sandbox,
     onEvent: flags.verbose ? printCalls() : printNotices,
   });
-  const stop = (signal: (typeof STOP_SIGNALS)[number]) => {
-    process.exitCode = 128 + constants.signals[signal];
+  const stop = (signal: NodeJS.Signals) => {
+    process.exitCode = exitCodeOf(signal);
     process.stdin.destroy();
     void runtime.close();
   };

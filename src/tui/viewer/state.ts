@@ -79,7 +79,7 @@ export type ViewEvent =
 /** A step from one state to the next. It only reads the session, through its cache of drawn turns. */
 export type Action = (state: ViewState, turns: TurnCache) => ViewState;
 
-export const GUTTER_COLUMNS = 1;
+const GUTTER_COLUMNS = 1;
 const STATUS_ROWS = 2;
 
 export function initialState(size: Size, { follow, at }: { follow?: boolean; at?: string } = {}): ViewState {
