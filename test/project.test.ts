@@ -71,20 +71,6 @@ test("imports point one way, and pure folders use nothing of Node's", () => {
   expect(wrong).toEqual([]);
 });
 
-test.for([
-  [
-    "toolreel",
-    "LogError abbreviateToolInput collapseToolRuns paragraphsToText readTranscript registerPresenter renderBlocks renderTranscript",
-  ],
-  [
-    "toolreel/tools",
-    "PolicyError SetupError ToolError ToolRegistry builtinTools createPolicy createRuntime decide defineTool loadPolicy resolvePath z",
-  ],
-  ["toolreel/agent", "AgentError runAgent"],
-])("%s exports these names and no others", ([entry, names]) => {
-  expect(runModule(`console.log(Object.keys(await import("${entry}")).join(" "))`)).toBe(`${names}\n`);
-});
-
 test("the tools page's example prints what it says", () => {
   const [, code] = /```js\n(.*?)```/s.exec(readFileSync(inProject("docs/tools.md"), "utf8"));
   expect(runModule(code)).toBe("2\n");

@@ -1,0 +1,88 @@
+// What programs are written against. A line may be added to these files (`npx vitest run -u surface`), but none may
+// change or go.
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { environment, parseLines, toolreel } from "./support/cli.js";
+import { folderWith, inProject } from "./support/files.js";
+
+const pinned = (name, lines) => expect(`${lines.join("\n")}\n`).toMatchFileSnapshot(`surface/${name}.txt`);
+
+test("the exported names", async () => {
+  const { exports } = JSON.parse(readFileSync(inProject("package.json"), "utf8"));
+  const lines = Object.entries(exports).flatMap(([path, { types }]) => {
+    if (!types) return [];
+    const entry = `toolreel${path.slice(1)}`;
+    const code = `console.log(Object.keys(await import("${entry}")).join(" "))`;
+    const options = { cwd: inProject(""), encoding: "utf8", env: environment() };
+    const values = execFileSync(process.execPath, ["--input-type=module", "-e", code], options).trim().split(" ");
+    const declared = [...readFileSync(inProject(types), "utf8").matchAll(/export (?:type )?\{(.*?)\}/gs)]
+      .flatMap(([, names]) => names.split(","))
+      .flatMap((name) => /\w+(?=\s*$)/.exec(name) ?? []);
+    expect(declared).toEqual(expect.arrayContaining(values));
+    return declared.sort().map((name) => `${entry} ${values.includes(name) ? "" : "type "}${name}`);
+  });
+  await pinned("exports", lines);
+});
+
+function usageOf(words) {
+  const help = toolreel([...words, "--help"]).stdout;
+  expect(help, words.join(" ")).toMatch(/\nExamples:\n( {2}.*\n)+$/);
+  const entries = (title) => (new RegExp(`\n${title}:\n(.*?)\n\n`, "s").exec(help)?.[1] ?? "").split(/\n(?= {2}\S)/);
+  const options = entries("Options").map((entry) => {
+    const choices = /choices:((?:\s+"\w+",?)+)/.exec(entry)?.[1].match(/\w+/g);
+    return `  ${entry.trim().split(/ {2}/)[0]}${choices ? ` ${choices.join("|")}` : ""}`;
+  });
+  const commands = entries("Commands").flatMap((entry) => /^ {2}(?!help)(\w+)/.exec(entry)?.[1] ?? []);
+  return [
+    help.slice("Usage: ".length, help.indexOf("\n")),
+    ...options,
+    ...commands.flatMap((name) => usageOf([...words, name])),
+  ];
+}
+
+test("the commands and their flags; every help ends with examples", () => pinned("flags", usageOf([])));
+
+/** Each path to a value, with the value's type. */
+function shapeOf(value, path) {
+  if (Array.isArray(value))
+    return value.length > 0 ? value.flatMap((item) => shapeOf(item, `${path}[]`)) : [`${path}[]`];
+  if (value === null || typeof value !== "object") return [`${path}: ${value === null ? "null" : typeof value}`];
+  if (/\.(input|input_schema)$/.test(path)) return [`${path}: object`];
+  return Object.entries(value).flatMap(([name, field]) => shapeOf(field, `${path}.${name}`));
+}
+
+test("the shapes of all JSON output", async () => {
+  const home = folderWith({ "project/.claude/settings.json": '{"permissions": {"allow": ["Bash(make)"]}}' });
+  const session = inProject("examples/session.jsonl");
+  const recording = inProject("examples/replay.jsonl");
+  const root = ["--root", session];
+  const call = '{"type": "tool_use", "id": "1", "name": "Read", "input": {"file_path": "missing"}}';
+  const runs = {
+    show: ["show", session],
+    "show of a recording": ["show", recording],
+    list: ["list", ...root],
+    search: ["search", "rounding", ...root],
+    stats: ["stats", ...root],
+    "stats --by session": ["stats", "--by", "session", ...root],
+    "stats --by tool": ["stats", "--by", "tool", ...root],
+    archive: ["archive", ...root],
+    explain: ["explain", session],
+    diff: ["diff", session],
+    restore: ["restore", "src/total.js", "--session", session],
+    "restore --list": ["restore", "src/total.js", "--list", ...root],
+    export: ["export", session, "-o", "session.md"],
+    exec: ["exec"],
+    "exec --list": ["exec", "--list"],
+    "permissions check": ["permissions", "check", "Bash(make)", "--deny", "Bash(make)"],
+    "permissions audit": ["permissions", "audit", "--suggest", "--allow", "Bash(rm *)", ...root],
+    "permissions trust": ["permissions", "trust", "--cwd", "project"],
+  };
+  const lines = Object.entries(runs).flatMap(([name, args]) => {
+    const { status, stdout, stderr } = toolreel([...args, "--json"], { cwd: home, env: { HOME: home }, input: call });
+    expect(status, stderr).toBe(0);
+    const paths = parseLines(stdout).flatMap((value) => shapeOf(value, value.kind ?? ""));
+    return [name, ...[...new Set(paths)].sort().map((path) => `  ${path}`)];
+  });
+  await pinned("json", lines);
+});
