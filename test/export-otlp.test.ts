@@ -56,6 +56,12 @@ async function startCollector(...answers) {
   return { url: `http://127.0.0.1:${server.address().port}`, requests };
 }
 
+test("turns that the session lacks are named as the reason for sending nothing", async () => {
+  const { url, requests } = await startCollector();
+  const { status, stderr } = await toolreelAsync(["export", logFile(RECORDS), "--otlp", url, "--turns", "9"]);
+  expect([status, stderr, requests]).toEqual([1, expect.stringContaining("nothing matches in the 1 turn of"), []]);
+});
+
 test("a session is one trace, with its times and tokens and no content", async () => {
   const { url, requests } = await startCollector();
   const { stdout } = await toolreelAsync(["export", logFile(RECORDS), "--otlp", url, "--json"]);

@@ -9,6 +9,7 @@ import { LogError, readTranscript } from "../src/index.js";
 import { assistant, call, image, result, text, thinking, user } from "./support/claude.js";
 import { parseLines, toolreel } from "./support/cli.js";
 import { folderWith, inProject, logFile } from "./support/files.js";
+import * as gemini from "./support/gemini.js";
 import { anthropic } from "./support/model/anthropic.js";
 import { CORPUS, needCorpus } from "./support/needs.js";
 import { KEYS, noise } from "./support/secrets.js";
@@ -71,6 +72,16 @@ test.for([
   ]);
 });
 
+test("the home folder of a log that names no folder is told by its calls", () => {
+  const read = gemini.call(
+    "a",
+    { output: "See /Users/al/b" },
+    { name: "read_file", args: { file_path: "/Users/al/a" } },
+  );
+  const log = logFile([gemini.header(), gemini.user("u", "Go"), gemini.reply("r", "", { toolCalls: [read] })]);
+  expect(parseLines(exported(log, "jsonl")).at(-1)).toMatchObject({ input: { file_path: "~/a" }, result: "See ~/b" });
+});
+
 test("a field that blocks gain later is redacted, and goes with --tools", () => {
   const block = { kind: "tool_call", id: "a", index: 0, turn: 1, name: "Bash", input: {}, status: "ok", result: "" };
   const log = logFile([{ ...block, novel: [{ [KEY]: `Note ${KEY}` }] }]);
@@ -93,7 +104,7 @@ test.for([
   [["-o", "x.md", "--no-redact", "--redact", "a"], 2, "cannot be used with"],
   [["-o", "x.md", "--since", "7d"], 2, "chooses sessions for --otlp"],
   [["-o", "x.har", "--turns", "1"], 2, "do not apply to HAR"],
-  [["-o", "x.md", "--turns", "9"], 1, "nothing matches in the session's 2 turns"],
+  [["-o", "x.md", "--turns", "9"], 1, "nothing matches in the 2 turns of "],
   [["-o", "session.jsonl"], 1, "the session's own log"],
   [["-o", ".", "--format", "md"], 1, "it is a folder"],
 ])("%j is refused", ([flags, status, message]) => {

@@ -1,12 +1,24 @@
 import type { Exported } from "../../export/exported.js";
+import { LogError } from "../../readers/errors.js";
 import type { LogSource } from "../../readers/read-log.js";
 import { readTranscript } from "../../readers/read-transcript.js";
+import { plural } from "../../text/format.js";
 import { note } from "../output.js";
 
 export async function readSession(source: LogSource, contents = false): Promise<Exported> {
   const { warnings, ...session } = await readTranscript(source, { contents });
   warnings.forEach(note);
   return session;
+}
+
+/** Refuses an export that the filters, or the log itself, leave empty. */
+export function requireBlocks(exported: Exported, whole: Exported, source: LogSource): void {
+  if (exported.blocks.length > 0) return;
+  const turns = whole.blocks.reduce((most, { turn }) => Math.max(most, turn), 0);
+  const name = nameOf(source);
+  throw new LogError(
+    turns > 0 ? `nothing matches in the ${plural(turns, "turn")} of ${name}` : `${name} has no messages`,
+  );
 }
 
 export const nameOf = (source: LogSource) => (typeof source === "string" ? source : "standard input");

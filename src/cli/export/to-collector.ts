@@ -18,7 +18,7 @@ import { statusLine } from "../progress.js";
 import { sessionSource } from "../session-source.js";
 import type { ExportFlags } from "./command.js";
 import type { ExportContext } from "./export.js";
-import { nameOf, readSession } from "./read.js";
+import { nameOf, readSession, requireBlocks } from "./read.js";
 import type { Delivery } from "./report.js";
 
 export async function exportTraces(
@@ -39,6 +39,7 @@ export async function exportTraces(
       try {
         const whole = await readSession(source);
         const exported = prepare(withContent ? whole : withoutBodies(whole), options);
+        requireBlocks(exported, whole, source);
         const spans = traceOf(withoutRepeats(exported, counted), traceIdOf(whole), withContent);
         if (spans.length === 0) throw new LogError(`${nameOf(source)} has no messages with times to make spans of`);
         await collector.add(spans);

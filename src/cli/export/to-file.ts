@@ -4,7 +4,7 @@ import { EXPORT_FORMATS, type ExportFormat } from "../../export/formats.js";
 import { harText } from "../../export/har.js";
 import { type PrepareOptions, prepare } from "../../export/prepare.js";
 import { prepareTraffic } from "../../export/prepare-traffic.js";
-import { causeOf, isSystemError, LogError } from "../../readers/errors.js";
+import { causeOf, isSystemError } from "../../readers/errors.js";
 import type { LogSource } from "../../readers/read-log.js";
 import { readExchanges } from "../../readers/traffic/read-exchanges.js";
 import { writePrivateFile } from "../../storage/private-file.js";
@@ -13,7 +13,7 @@ import { note, Output, OutputError } from "../output.js";
 import { sessionSource } from "../session-source.js";
 import type { ExportFlags } from "./command.js";
 import type { ExportContext } from "./export.js";
-import { nameOf, readSession } from "./read.js";
+import { readSession, requireBlocks } from "./read.js";
 import type { Delivery } from "./report.js";
 
 export async function exportFile(
@@ -43,12 +43,7 @@ export async function exportFile(
   }
   const whole = await readSession(source, needsContents);
   const exported = prepare(whole, options);
-  if (exported.blocks.length === 0) {
-    const turns = whole.blocks.reduce((most, { turn }) => Math.max(most, turn), 0);
-    throw new LogError(
-      turns > 0 ? `nothing matches in the session's ${plural(turns, "turn")}` : `${nameOf(source)} has no messages`,
-    );
-  }
+  requireBlocks(exported, whole, source);
   write(path, text(exported), source);
   return delivered(exported.blocks.length, "block");
 }

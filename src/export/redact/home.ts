@@ -1,9 +1,19 @@
+import type { Exported } from "../exported.js";
+
 const USUAL_HOME = /^(?:(?:[A-Za-z]:)?[/\\](?:Users|home)[/\\][^/\\]{1,64}|\/root(?=\/|$))/;
 /** Not within another path, but after an escape or the `a` and `b` of a diff. */
 const START = /(?:(?<![\w.~-])|(?<=\\[nrt]|\s[ab]|\s-\w|^-|\n-))/.source;
 const SEPARATOR = /(?:\\{0,7}[/\\])/.source;
 
 const literal = (text: string) => text.replace(/[^\w\s]/g, "\\$&");
+
+/** A folder of the session. Gemini's logs name none, but the paths in their calls do. */
+export function folderOf({ session, blocks }: Exported): string | undefined {
+  if (session.cwd) return session.cwd;
+  const actions = blocks.flatMap((block) => (block.kind === "tool_call" && block.actions) || []);
+  const paths = actions.map((action) => (action.type === "shell" ? action.cwd : "path" in action ? action.path : ""));
+  return paths.find((path) => path && USUAL_HOME.test(path));
+}
 
 /** Matches this machine's home folder, and that of the one where the session ran, which its folder tells. */
 export function homePattern(home: string | undefined, cwd: string | undefined): RegExp | undefined {
