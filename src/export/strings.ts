@@ -10,6 +10,7 @@ export interface Place {
 export interface StringMapper {
   /** Nothing leaves the field out. */
   value(text: string, place: Place): string | undefined;
+  number?(value: number, place: Place): number | string;
   key?(key: string, parent: Place | undefined): string;
 }
 
@@ -25,6 +26,8 @@ export function mapStrings<T>(data: T, mapper: StringMapper): T {
     let value = place.holder[place.key];
     if (typeof value === "string") {
       value = mapper.value(value, place);
+    } else if (typeof value === "number") {
+      value = mapper.number?.(value, place) ?? value;
     } else if (typeof value === "object" && value !== null) {
       const holder = value as Fields;
       const parent = copy === root ? undefined : place;

@@ -27,6 +27,8 @@ export class KnownSecrets {
   add(value: string, kind: string): void {
     if (value.length < MIN_LENGTH || isPlainWord(value) || this.added.has(value)) return;
     this.added.add(value);
+    // At the end of a sentence, it was read with the full stop.
+    if (/[^.][.]$/.test(value)) this.add(value.slice(0, -1), kind);
     this.isLinked = false;
     for (const spelling of spellingsOf(value.slice(0, MAX_LENGTH))) {
       let prefix = this.root;

@@ -1,80 +1,84 @@
 // Secrets that only their name gives away, in env files, JSON, YAML, code, commands and addresses.
+import { type Assignment, nextAssignment, type Value } from "./assignments.js";
+import { bareValue, settingValue } from "./bare-values.js";
 import type { Finding } from "./finding.js";
-import { isSecretValue, SCHEME, type Secrecy, secrecyOf } from "./names.js";
-import { isWords } from "./values.js";
+import { firstSection, linesUnder, matchAt } from "./lines.js";
+import { isSecretValue, SCHEME } from "./names.js";
+import { isRandom, isWords } from "./values.js";
 
-const KEYWORD = /(?:pass|pwd|secret|token|key|auth|cookie|credential|pat|sig)[\w.-]{0,24}/.source;
-const CLOSING_QUOTE = /(?:\\{0,7}["'`]\]?)?/.source;
-const SIGNS = [
-  // Kubernetes and its like put the name and the value in two fields.
-  /,?(?:\s|\\{1,4}n){1,40}\\?"?value\\?"?: ?|,\\?"value\\?":/,
-  /: ?(?:str|string|&str) = /,
-  /[ \t]{0,40}(?::=|=>|[:=])(?![:=])[ \t]{0,40}/,
-  / (?!-)/,
-];
-const ASSIGNMENT = new RegExp(`(${KEYWORD})(${CLOSING_QUOTE})(${SIGNS.map(({ source }) => source).join("|")})`, "gi");
-const NAME_CHARACTER = /[\w.-]/;
-const MAX_NAME = 64;
-
-const OPENING_QUOTE = /[bfr]?(\\{0,7}["'`])/y;
-const BLOCK_SCALAR = /[|>][+-]?(?:\r?\n|\\{1,4}n)[ \t+]{1,80}/y;
-const CODE =
-  /[&*!@]{0,2}[A-Za-z_$][\w$.?:]{0,80}(?:[([<]|!\()|[([{<]|(?:process\.env|os\.environ|self|this|env|var)\./y;
-const UNCLOSED = /(?=[^([{<\s]{0,80}[([{<][^\s([{<])[^\s"'`\\)\]}>,]{1,100}(?:$|[\r\n]|\\{1,4}[nr])/y;
-/** A backslash ends it only where it starts an escape. */
-const BARE = /[^\s"'`\\]*(?:\\[^\s"'`\\nrtu][^\s"'`\\]*){0,16}/y;
-const IN_ADDRESS = /[^\s"'`\\&#)]*/y;
-const REST_OF_LINE = /[^\n\r"'`\\]*/y;
-const LINE_END = /[ \t]{0,8}(?:$|[\r\n#]|\\{1,4}[nr])/y;
-const TYPE = /^(?:[iuf](?:nt|loat)?\d*|bool|boolean|number|bytes|any|unknown|object|text|read|write|inherit)$/;
-const TYPE_NAME = /(?:Str|String|Text|Bytes|Buffer|Type|Field|Object|Key|Token|Secret)$|^Password$/;
-
-function matchAt(pattern: RegExp, text: string, position: number): RegExpExecArray | null {
-  pattern.lastIndex = position;
-  return pattern.exec(text);
-}
-
-interface Assignment {
-  name: string;
-  secrecy: Secrecy;
-  sign: string;
-  isInAddress: boolean;
-  /** Where the value starts. */
-  at: number;
-}
-
-interface Value {
-  start: number;
-  end: number;
-  isSecret: boolean;
-}
+const OPENING_QUOTE = /[bfr$]?(?:""(?=")|''(?='))?(\\{0,7}["'`])/y;
+const YAML_PROPERTY = /(?:!![a-z]{1,10}|&[\w-]{1,40}) (?=[\w"'|>])/y;
+const BLOCK_SCALAR = /[|>][+-]?(?=[ \t]{0,8}(?:[\r\n]|\\{1,4}[nr]))/y;
+const LIST_START = /\[ ?/y;
+const LIST_GAP = /\\{0,7}["'`], ?/y;
+const ITEM = /^(\\{0,7}["'])?([^\s"'\\()[\]{}]{8,}?)\1[,;]?$/;
+/** A short value that is no secret can hold one, as in `${PASSWORD:-…}`. Rereading long ones would be quadratic. */
+const MAX_REREAD = 200;
 
 export function findNamedValues(text: string): Finding[] {
   const findings: Finding[] = [];
+  let sectionAt: number | undefined;
   let position = 0;
-  for (let match = matchAt(ASSIGNMENT, text, 0); match; match = matchAt(ASSIGNMENT, text, position)) {
-    const { 0: whole, 1: tail = "", 2: quote, 3: sign = "", index } = match;
-    position = index + whole.length;
-    const start = startOfName(text, index);
-    const name = text.slice(start, index) + tail;
-    if (sign === " " && (quote || !name.startsWith("--"))) continue;
-    // A test runner's verdict.
-    if (name === "PASS" && sign !== "=") continue;
-    const secrecy = secrecyOf(name);
-    if (!secrecy) continue;
-    const assignment = { name, secrecy, sign, isInAddress: /[?&]/.test(text.charAt(start - 1)), at: position };
-    const value = quotedValue(text, assignment) ?? bareValue(text, assignment);
-    if (value.isSecret) findings.push({ kind: "named-value", start: value.start, end: value.end });
-    // Going on from its end, no stretch is read as a value twice.
-    position = value.end;
+  const isInSection = () => {
+    sectionAt ??= firstSection(text);
+    return sectionAt < position || sectionAt === 0;
+  };
+  for (let found = nextAssignment(text, 0); found; found = nextAssignment(text, position)) {
+    position = found.at;
+    for (const { start, end, isSecret } of valuesOf(text, found, isInSection)) {
+      if (isSecret) findings.push({ kind: "named-value", start, end });
+      if (isSecret || end - start > MAX_REREAD) position = end;
+    }
   }
   return findings;
 }
 
-function startOfName(text: string, keywordAt: number): number {
-  let start = keywordAt;
-  while (keywordAt - start < MAX_NAME && NAME_CHARACTER.test(text.charAt(start - 1))) start--;
-  return text[start - 1] === "\\" && /[nrt]/.test(text.charAt(start)) ? start + 1 : start;
+function valuesOf(text: string, found: Assignment, isInSection: () => boolean): Value[] {
+  if (found.isLoose) {
+    const value = quotedValue(text, found) ?? bareValue(text, found);
+    const isSecret = value.isSecret && isRandom(text.slice(value.start, value.end));
+    return isSecret || value.end - value.start > MAX_REREAD ? [{ ...value, isSecret }] : [];
+  }
+  const assignment = { ...found, at: found.at + (matchAt(YAML_PROPERTY, text, found.at)?.[0].length ?? 0) };
+  const several = blockScalar(text, assignment) ?? items(text, assignment);
+  if (several.length > 0) return several;
+  return [quotedValue(text, assignment) ?? settingValue(text, assignment, isInSection) ?? bareValue(text, assignment)];
+}
+
+/** Line by line, so that a diff keeps its shape. */
+function blockScalar(text: string, { secrecy, nameAt, at }: Assignment): Value[] | undefined {
+  const header = matchAt(BLOCK_SCALAR, text, at)?.[0];
+  if (!header) return undefined;
+  const values: Value[] = [];
+  for (const { start, content } of linesUnder(text, nameAt, at + header.length)) {
+    // A whole file under the name: its lines are read as any others are.
+    if (/^-----|^[\w.-]{1,64}(?:: | = )/.test(content)) break;
+    // In an escaped text, a quote ends it.
+    const line = /^[^"]*/.exec(content)?.[0] ?? "";
+    const continues = secrecy === "certain" && values.length > 0;
+    if (!continues && !isSecretValue(secrecy, line)) break;
+    if (line) values.push({ start, end: start + line.length, isSecret: true });
+  }
+  return values;
+}
+
+/** Those of a list, or a value that stands on the line after its name. Words there are more likely code. */
+function items(text: string, assignment: Assignment): Value[] {
+  const values: Value[] = [];
+  const bracket = matchAt(LIST_START, text, assignment.at)?.[0];
+  const at = assignment.at + (bracket?.length ?? 0);
+  for (let item = bracket ? quotedValue(text, { ...assignment, at }) : undefined; item?.isSecret; ) {
+    if (!isRandom(text.slice(item.start, item.end))) break;
+    values.push(item);
+    const gap = matchAt(LIST_GAP, text, item.end)?.[0];
+    item = gap ? quotedValue(text, { ...assignment, at: item.end + gap.length }) : undefined;
+  }
+  for (const { start, content } of linesUnder(text, assignment.nameAt, at)) {
+    const [, quote = "", item] = ITEM.exec(content) ?? [];
+    if (!item || !(quote ? !isWords(item) : isRandom(item)) || !isSecretValue(assignment.secrecy, item)) break;
+    values.push({ start: start + quote.length, end: start + quote.length + item.length, isSecret: true });
+  }
+  return values;
 }
 
 function quotedValue(text: string, { secrecy, at }: Assignment): Value | undefined {
@@ -85,7 +89,10 @@ function quotedValue(text: string, { secrecy, at }: Assignment): Value | undefin
   let end = start;
   // In JSON within JSON the quotes have backslashes of their own, and one that is part of the value has more.
   for (let backslashes = 0; end < text.length && text[end] !== "\n"; end++) {
-    if (text[end] === quote.at(-1) && (backslashes < depth || backslashes % (2 * depth + 2) === depth)) {
+    // YAML and SQL double a quote within a value.
+    if (quote === "'" && /^''[^']/.test(text.slice(end, end + 3)) && end > start && opening.length < 3) {
+      end++;
+    } else if (text[end] === quote.at(-1) && (backslashes < depth || backslashes % (2 * depth + 2) === depth)) {
       end -= Math.min(backslashes, depth);
       break;
     }
@@ -96,32 +103,4 @@ function quotedValue(text: string, { secrecy, at }: Assignment): Value | undefin
   // In `print("token: " + token)` the quote closes a string.
   const isSecret = !/^(?:[\s,;)}\]]|\\n)/.test(value) && isSecretValue(secrecy, value.slice(scheme));
   return { start: start + scheme, end: isSecret ? end : start, isSecret };
-}
-
-function bareValue(text: string, assignment: Assignment): Value {
-  const { name, secrecy, sign, isInAddress, at } = assignment;
-  const lead = matchAt(BLOCK_SCALAR, text, at) ?? SCHEME.exec(text.slice(at, at + 16));
-  const start = at + (lead?.[0].length ?? 0);
-  const isEnvironment = sign === "=" && (isInAddress || /^[-+]?[A-Z\d_]+$|^--/.test(name));
-  const code = matchAt(CODE, text, start)?.[0];
-  // A generated password can have a bracket too, but seldom closes it.
-  const isCode = code && !(isEnvironment && /\d/.test(code)) && !matchAt(UNCLOSED, text, start);
-  if (isCode) return { start, end: start, isSecret: false };
-
-  const pattern = isInAddress ? IN_ADDRESS : /cookie$/i.test(name) ? REST_OF_LINE : BARE;
-  const stop = start + (matchAt(pattern, text, start)?.[0].length ?? 0);
-  let end = stop;
-  while (end > start && (isEnvironment ? /[,;]/ : /[,;:)}\]]/).test(text.charAt(end - 1))) end--;
-  const value = text.slice(start, end);
-
-  const endsLine = end === stop && matchAt(LINE_END, text, end) !== null;
-  const isData = isEnvironment || (isWords(value) ? endsLine && isSetting(assignment, value) : value.length > 4);
-  return { start, end, isSecret: isData && !TYPE.test(value) && isSecretValue(secrecy, value) };
-}
-
-/** Bare words at the end of a line are a value in YAML or a properties file, but a variable or a type in code. */
-function isSetting({ name, sign }: Assignment, words: string): boolean {
-  if (sign === "=") return /^[a-z-]+$/.test(words) && !/key|token|^password$|^secret$/.test(words);
-  const isVariable = /^[a-z]+[A-Z]|[.?:]/.test(words) || words.toLowerCase() === name.toLowerCase();
-  return sign.includes(":") && sign.trim() !== ":=" && !isVariable && !TYPE_NAME.test(words);
 }

@@ -44,10 +44,55 @@ test.for([
   "postgres://app:§@db:5432/main",
   "redis://:§@cache",
   "https://example.com/?access_token=§&page=2",
+  "https://example.com/?key=§",
+  "Server=db;Password=§;User Id=sa",
+  "API_KEY_OPENAI=§",
+  "API_KEY ?= §",
+  "DB_PASSWORD=\u0024{DB_PASSWORD:-§}",
+  "ENV API_KEY §",
+  "**API key:** §",
+  "<password>§</password>",
+  "password: &db §",
+  "SECRET_KEY = '''§'''",
+  '"api_keys": ["§"]',
+  'getenv("API_KEY", "§")',
+  'process.env.API_KEY || "§"',
+  "mysql -uroot -p§ app",
 ])("takes the value out of %j, and nothing else", (form) => {
   for (const wrap of WRAPPINGS) {
     expect(redact(wrap(form.replace("§", VALUE))).replace(/\[redacted:[a-z-]+\]/, "§")).toBe(wrap(form));
   }
+});
+
+const GUTTERS = ["", "+", "-", "    12→", "12\t", "config/app.yml:12:"];
+
+test.for([
+  ["password: |\n  §\n\n  §\nuser: app", "correct horse"],
+  ["password: >-\n  §", "1234-5678-abcd"],
+  ["db:\n  password:\n    §\n  user: app", VALUE],
+  ['const apiKey =\n  "§";', VALUE],
+  ["api_keys:\n  - §\n  - §\nport: 1", VALUE],
+  ["- name: DB_PASSWORD\n  value: §", VALUE],
+  ["[db]\nuser = app\npassword = §\nport = 1", "pass.the salt"],
+  ["db.password = §", "Swordfish"],
+  ["SECRET_KEY=§", "django-a(b#4)'c[d]e"],
+  ["DB_PASSWORD=§", "My_Secret_Password"],
+  ["  DB_PASSWORD: §", "superSecretPass"],
+  ["AWS_SECRET_ACCESS_KEY=§", `/a/${VALUE}`],
+  ["postgres://app:§@db/main", `a/${VALUE}`],
+])("takes the value out of %j in a read, a diff or a search", ([form, value]) => {
+  for (const gutter of GUTTERS) {
+    for (const wrap of WRAPPINGS) {
+      const text = wrap(form.replace(/^/gm, gutter));
+      expect(redact(text.replaceAll("§", value)).replace(/\[redacted:[a-z-]+\]/g, "§")).toBe(text);
+    }
+  }
+});
+
+test("a password can be a number, or end a sentence", () => {
+  const mark = "[redacted:named-value]";
+  const data = { password: 83749261, max_tokens: 4096, uses: ["pin 83749261", `Password: ${VALUE}.`, VALUE] };
+  expect(redact(data)).toEqual({ password: mark, max_tokens: 4096, uses: [`pin ${mark}`, `Password: ${mark}`, mark] });
 });
 
 test.for([
@@ -90,17 +135,38 @@ test.for([
   "commit 9fceb02d0ae598e95dc970b74767f19372d61af8",
   '{"key": "550e8400-e29b-41d4-a716-446655440000"}',
   "http://localhost:3000/@vite/client",
+  "password = db_password",
+  "API_KEY=settings.API_KEY",
+  "  DB_PASSWORD: dbPassword",
+  "const BAD_TOKEN = /^Unexpected (.)/;",
+  "self.token2 = token2",
+  "def f(private_key: ed25519.Ed25519PrivateKey):",
+  "if not password:\n    return_early\n",
+  "password:\n  valueFrom:\n    secretKeyRef: db",
+  '["password", "confirmation"]',
+  "the secret 9fceb02d0ae598e95dc970b74767f19372d61af8",
+  "SECRET_ID=550e8400-e29b-41d4-a716-446655440000",
+  "ssh://git@github.com:org/repo2@v1",
   "task-management-for-the-whole-team",
 ])("leaves %j", (text) => expect(redact(text)).toBe(text));
 
 test("takes out a private key however it is quoted, and keeps its lines", () => {
   const prefixed = (prefix) => PEM.replace(/^/gm, prefix);
-  for (const text of [PEM, escaped(PEM), prefixed("+"), prefixed("    12→"), PEM.slice(0, 140)]) {
+  for (const text of [
+    PEM,
+    escaped(PEM),
+    prefixed("+"),
+    prefixed("    12→"),
+    PEM.slice(0, 140),
+    `${PEM.slice(0, 110)}…`,
+    PEM.slice(32),
+  ]) {
     const counts = new Map();
     const cleaned = redact(text, { counts });
     for (const line of PEM_LINES) expect(cleaned).not.toContain(line.slice(0, 8));
     expect([cleaned.split("\n").length, [...counts]]).toEqual([text.split("\n").length, [["private-key", 1]]]);
   }
+  expect(redact(prefixed("a/id.pem:1:")).match(/^a\/id\.pem:1:/gm)).toHaveLength(5);
   expect(redact(prefixed("+"))).toMatch(/^(\+.*\n){4}\+.*$/);
 });
 
@@ -139,6 +205,7 @@ test("walks data of any depth, with any keys", () => {
 // A quadratic pattern would not finish.
 test.for([
   ...["token=", 'token="', 'token:\\"', "password: a", "pass", "eyJ", "eyJ-", "sk-", "://a:", "bearer ", "curl "],
+  ...["token=$", "token ", "token: |\n ", "token:\n", " x a_key: |\n", 'token: ["', "mysql ", PEM.slice(-30)],
   ...["token=a(", "cookie: ", "--token ", `${PEM.slice(0, 32)}`, "\\", " ", "7", "/home/", "\x1b[", "\x1b]"],
 ])("gets through a long run of %j", (unit) => {
   const run = unit.repeat(400_000 / unit.length);

@@ -52,7 +52,8 @@ export class Redactor {
       keys.add(key);
       return key;
     };
-    mapStrings(data, { value: read, key: collect });
+    const number = (value: number, place: Place) => (isSecretNumber(value, place) ? read(String(value), place) : value);
+    mapStrings(data, { value: read, number, key: collect });
     for (const key of keys) read(key);
   }
 
@@ -64,6 +65,8 @@ export class Redactor {
     return mapStrings(data, {
       value: (text, place) =>
         structure?.hasValue(text, place) || isImage(text, place) ? text : this.cleanPieces([text], place).join(""),
+      number: (value, place) =>
+        isSecretNumber(value, place) ? this.cleanPieces([String(value)], place).join("") : value,
       key: (key, parent) => (structure?.hasKey(key, parent) ? key : this.cleanPieces([key]).join("")),
     });
   }
@@ -105,9 +108,13 @@ function findField(text: string, place: Place | undefined): Finding[] {
   return secrecy && isSecretValue(secrecy, text.slice(start)) ? [{ kind: "named-value", start, end: text.length }] : [];
 }
 
+/** A PIN. Smaller numbers under such a name are counts and codes. */
+const isSecretNumber = (value: number, place: Place) => value >= 1000 && secrecyOf(nameAt(place)) === "certain";
+
 /** Also in `{name, value}`, in a header's pair, in a list under the name, and after a command's flag. */
 function nameAt({ key, holder, parent }: Place): string {
-  if (key === "value") return [holder.name, holder.key].find((name) => typeof name === "string") ?? key;
+  if (/^value$/i.test(key))
+    return [holder.name, holder.key, holder.Name, holder.Key].find((name) => typeof name === "string") ?? key;
   if (!Array.isArray(holder)) return key;
   const before: unknown = holder[Number(key) - 1];
   const isPair = holder.length === 2 && Array.isArray(parent?.holder);

@@ -19,7 +19,8 @@ const KEYS: Record<string, RegExp> = {
 };
 
 /** A secret starts a word, or follows an escape: `\n`, `\u000a`, `%20`, a colour. */
-const START = /(?:(?<![A-Za-z0-9])|(?<=\\[nrtbf]|\\u[\da-fA-F]{4}|%[\dA-Fa-f]{2}|\[[\d;]{0,12}m))/.source;
+const START = /(?:(?<![A-Za-z0-9])|(?<=\\[nrtbf0]|\\x[\da-fA-F]{2}|\\u[\da-fA-F]{4}|%[\dA-Fa-f]{2}|\[[\d;]{0,12}m))/
+  .source;
 
 const KINDS = Object.keys(KEYS);
 const ANY_KEY = new RegExp(
@@ -40,8 +41,15 @@ const IN_CONTEXT: [kind: string, pattern: RegExp, isSecret: (value: string) => b
   ["password", /Basic ([A-Za-z0-9+/]{8}[A-Za-z0-9+/]*={0,2})/g, (value) => /^[ -9;-~]+:[ -~]+$/.test(decode(value))],
   // A password can hold an `@` of its own, so it runs to the last one before the path.
   ["url-password", /:\\?\/\\?\/[^\s:/\\"'<>]{0,128}:((?:[^\s/\\"'<>`]|\\(?![nrt/])){1,512})(?=@[\w[$])/g, () => true],
+  // A generated one can hold a slash, which after a host's name and a port would start the path.
+  [
+    "url-password",
+    /:\/\/[\w-]{1,64}:(?!\d{1,5}\/)([\w+=-]{0,64}\/[\w+/=-]{1,128})(?=@\w)/g,
+    (value) => !isWords(value),
+  ],
   ["url-password", /https?:\/\/([\w-]{20,256})(?=@\w)/g, (value) => !isWords(value)],
   ["password", /curl [^\n]{0,200}?(?:-u|--user)[ =]\\?["']?[^\s:"']{1,64}:([^\s"'\\]+)/g, () => true],
+  ["password", /mysql(?:dump|admin)? (?:[^\n|;&]{0,200}? )?-p\\?["']?([^\s"'`\\]+)/g, () => true],
 ];
 
 const decode = (base64: string) => Buffer.from(base64, "base64").toString("latin1");

@@ -4,7 +4,7 @@
 const opening = (value: string) => value.slice(0, 100);
 
 const REFERENCE =
-  /^(?:\$[{(]|\$[A-Z_][A-Z_\d]*$|\$[a-z_]+$|\$\d$|\$env:|#?\{|%[\w(]+[%)]|%s$|<.*>$|\[redacted|REDACTED$)/;
+  /^(?:\$[{(]|\$[A-Z_][A-Z_\d]*$|\$[a-z_]+$|\$\d$|\$env:|#?\{|%[\w(]+[%)]|%s(?:\W%s)*$|<.*>$|\[redacted|REDACTED$)/;
 const FILLER = /^(?:[\W_]*|x+|(?:your|insert|enter|replace)[-_ ][a-z_ -]+|[\w-]{0,16}(?:\.{3}|…|\*{3,}|x{6,}))$/i;
 const NO_VALUE = /^(?:true|false|null|nil|none|undefined|yes|no|on|off|required|optional|string|str|[01])$/i;
 
@@ -38,4 +38,12 @@ export function isOpaque(value: string): boolean {
     /[A-Za-z\d+/]{12}/.test(opening(value)) &&
     !isWords(value)
   );
+}
+
+/** Opaque, and changes case as no hash, UUID, path or name does. It is enough where a name vouches for little. */
+export function isRandom(value: string): boolean {
+  const text = opening(value);
+  if (!/[a-z]/.test(text) || !/[A-Z]/.test(text) || !isOpaque(value)) return false;
+  const runs = text.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g) ?? [];
+  return text.length / runs.length < 3.4;
 }

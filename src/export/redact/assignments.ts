@@ -1,0 +1,67 @@
+// The places where a text gives a value to a secret's name.
+import { GUTTER, LINE_BREAK, matchAt } from "./lines.js";
+import { type Secrecy, secrecyOf } from "./names.js";
+
+export interface Assignment {
+  name: string;
+  nameAt: number;
+  secrecy: Secrecy;
+  sign: string;
+  /** The sign also stands between words that assign nothing: a space, a comma, a bracket. */
+  isLoose: boolean;
+  isInAddress: boolean;
+  /** Where the value starts. */
+  at: number;
+}
+
+/** A stretch that was read as the value. */
+export interface Value {
+  start: number;
+  end: number;
+  isSecret: boolean;
+}
+
+const KEYWORD = /(?:pass|pw|secret|token|key|auth|cookie|credential|pat|sig)[\w.-]{0,24}/.source;
+const CLOSING_QUOTE = /(?:\\{0,7}["'`]\]?|\*\*)?/.source;
+const SIGNS = [
+  // Kubernetes and its like put the name and the value in two fields.
+  `,?(?: {0,8}${LINE_BREAK}${GUTTER}[-+]?)?[ \\t]{0,40}(?<=[\\s,])\\\\?"?value\\\\?"?: ?`,
+  /: ?(?:str|string|&str) = /.source,
+  // A shell's default, and a label in bold.
+  /:-(?=[^\s}]{1,200}\})|:\*\* /.source,
+  /[ \t]{0,40}(?:[:?]=|=>|[:=])(?![:=])[ \t]{0,40}/.source,
+  />(?=[^<\s]{1,200}<\/)/.source,
+];
+const LOOSE_SIGN = /(?:, ?|\(| (?:\|\||\?\?|or) )(?=\\{0,7}["'`])| (?!-)/.source;
+const ASSIGNMENT = new RegExp(`(${KEYWORD})(${CLOSING_QUOTE})(?:(${SIGNS.join("|")})|(${LOOSE_SIGN}))`, "gi");
+const NAME_CHARACTER = /[\w.-]/;
+const FIRST_WORD = /(?<=(api|access|secret) )/iy;
+const FLAG_OR_OPAQUE = /(?<=--[\w.-]{1,64} )|\\{0,7}["'`]?[\w+/=.-]{16}/y;
+const MAX_NAME = 64;
+
+export function nextAssignment(text: string, from: number): Assignment | undefined {
+  for (let match = matchAt(ASSIGNMENT, text, from); match; match = ASSIGNMENT.exec(text)) {
+    const { 0: whole, 1: tail = "", 2: quote, 3: firm, 4: loose = "", index } = match;
+    const sign = firm ?? loose;
+    // Most texts have many a `path ` or `key `, and judging a name is slow.
+    if (loose === " " && !matchAt(FLAG_OR_OPAQUE, text, index + whole.length)) continue;
+    const nameAt = startOfName(text, index);
+    const name = text.slice(nameAt, index) + tail;
+    // A test runner's verdict.
+    if (name === "PASS" && sign !== "=") continue;
+    const isInAddress = /[?&]/.test(text.charAt(nameAt - 1));
+    // Alone, `key` is any map's, but not in a query or in `API key`.
+    const owner = /^key$/i.test(name) && (isInAddress ? "query" : matchAt(FIRST_WORD, text, nameAt)?.[1]);
+    const secrecy = owner ? "possible" : secrecyOf(name);
+    const isFlag = sign === " " && !quote && name.startsWith("--");
+    const isLoose = !firm && !isFlag;
+    if (secrecy) return { name, nameAt, secrecy, sign, isLoose, isInAddress, at: index + whole.length };
+  }
+  return undefined;
+}
+
+function startOfName(text: string, keywordAt: number): number {
+  let start = keywordAt;
+  while (keywordAt - start < MAX_NAME && NAME_CHARACTER.test(text.charAt(start - 1))) start--;
+  return text[start - 1] === "\\" && /[nrt]/.test(text.charAt(start)) ? start + 1 : start;
+}
