@@ -4,7 +4,7 @@ import { addLibraryFlags, type LibraryFlags } from "../library/flags.js";
 import { parseTurns, type TurnRange } from "../show/command.js";
 
 export interface ExportFlags extends LibraryFlags {
-  output?: string;
+  out?: string;
   format?: string;
   otlp?: string | true;
   content?: boolean;
@@ -25,7 +25,7 @@ export function defineExport(program: Command): void {
       "[session]",
       "a path, - for standard input, an id or its prefix, or latest (default: this project's newest)",
     )
-    .option("-o, --output <file>", "the file to write, or - for standard output")
+    .option("-o, --out <file>", "the file to write, or - for standard output")
     .option("--format <name>", "markdown, jsonl or har (default: by the file's extension)")
     .option("--turns <range>", "keep only these turns, such as 4, 3-7, 3- or 1,5-6", parseTurns)
     .option("--no-thinking", "remove the model's thinking")
@@ -38,7 +38,7 @@ export function defineExport(program: Command): void {
       new Option(
         "--otlp [url]",
         "send traces here, of every session unless one is named (default: OTEL_EXPORTER_OTLP_ENDPOINT)",
-      ).conflicts(["output", "format", "images"]),
+      ).conflicts(["out", "format", "images"]),
     )
     .option("--content", "with --otlp: include prompts, replies, inputs and results");
   let hasPatterns = false;

@@ -22,7 +22,7 @@ export async function exportFile(
   options: PrepareOptions,
   context: ExportContext,
 ): Promise<Delivery> {
-  const path = flags.output || context.refuse("say where to: -o FILE, -o - for standard output, or --otlp URL");
+  const path = flags.out || context.refuse("say where to: -o FILE, -o - for standard output, or --otlp URL");
   const { name: format, text, needsContents } = formatOf(flags.format, path, context);
   if (path === "-" && flags.json) context.refuse("--json needs standard output for the report, so give -o a file");
   if (!text && (flags.turns || !flags.thinking || flags.tools !== "full")) {

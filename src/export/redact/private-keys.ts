@@ -1,9 +1,9 @@
 import type { Finding } from "./finding.js";
 import { isRandom } from "./values.js";
 
-const ARMOUR = /-{4,5} ?(BEGIN|END) [A-Z0-9 ]{0,30}PRIVATE KEY/g;
+const ARMOUR = /-{4,5} ?(BEGIN|END)[A-Z0-9 +%]{1,40}PRIVATE(?: |\+|%20)KEY/g;
 /** An escaped newline is no part of the line after it, nor is a diff's `+`. */
-const BASE64 = /\\[nrt]\+?|^\+|((?:[A-Za-z0-9+/=]|\\\/)+)/gm;
+const BASE64 = /\\[nrt]\+?|^\+|%0[AD]|((?:[A-Za-z0-9+/=]|\\\/|%2[BF]|%3D)+)/gm;
 const MIN_LINE = 32;
 const MIN_CUT = 8;
 /** Room for headers such as `DEK-Info`, line numbers, or the quotes of code. */

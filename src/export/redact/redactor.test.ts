@@ -170,6 +170,13 @@ test("takes out a private key however it is quoted, and keeps its lines", () => 
   expect(redact(prefixed("+"))).toMatch(/^(\+.*\n){4}\+.*$/);
 });
 
+test("takes out a private key that is URL-encoded or a list of lines, and databases' passwords", () => {
+  const cleaned = stringify([encodeURIComponent(PEM), { source: PEM.split(/^/m) }].map((data) => redact(data)));
+  for (const line of PEM_LINES) expect(cleaned).not.toContain(encodeURIComponent(line.slice(0, 8)));
+  for (const text of [`CREATE USER a IDENTIFIED BY '${VALUE}';`, `app:${VALUE}@tcp(db:3306)/shop`])
+    expect(redact(text)).not.toContain(VALUE);
+});
+
 test("a value that is named once goes everywhere: earlier, in keys, escaped and cut short; a plain word does not", () => {
   const value = `${VALUE}/"x`;
   const mark = "[redacted:named-value]";

@@ -39,8 +39,14 @@ export class Redactor {
   }
 
   learn(data: unknown): void {
-    const read = (text: string, place?: Place) => {
+    const lists = new Set<unknown>();
+    const read = (text: string, place?: Place): string => {
       if (place && isImage(text, place)) return text;
+      // A key can come as a list of its lines, as in a notebook.
+      if (Array.isArray(place?.holder) && text.includes("PRIVATE KEY") && !lists.has(place.holder)) {
+        lists.add(place.holder);
+        read(place.holder.filter((line) => typeof line === "string").join("\n"));
+      }
       for (const each of INVISIBLE.test(text) ? [text, sanitize(text)] : [text]) {
         for (const { kind, start, end } of this.recognise(each, place)) this.remember(each.slice(start, end), kind);
       }

@@ -49,6 +49,8 @@ const IN_CONTEXT: [kind: string, pattern: RegExp, isSecret: (value: string) => b
   ],
   ["url-password", /https?:\/\/([\w-]{20,256})(?=@\w)/g, (value) => !isWords(value)],
   ["password", /curl [^\n]{0,200}?(?:-u|--user)[ =]\\?["']?[^\s:"']{1,64}:([^\s"'\\]+)/g, () => true],
+  ["password", /IDENTIFIED BY \\?'([^\s'\\]{1,256})/gi, () => true],
+  ["url-password", /\w:([^\s:@"'`]{1,128})(?=@(?:tcp|unix)\()/g, () => true],
   ["password", /mysql(?:dump|admin)? (?:[^\n|;&]{0,200}? )?-p\\?["']?([^\s"'`\\]+)/g, () => true],
 ];
 
