@@ -71,6 +71,12 @@ export interface FileChange extends ChangeContents {
   movedTo?: string;
 }
 
+/** A command that an earlier call left running has exited. A log can say so more than once. */
+export interface EndedTask {
+  taskId: string;
+  exitCode: number;
+}
+
 /** How a call ended, in terms that are the same for every agent. */
 export interface Outcome {
   status: Exclude<CallStatus, "running" | "unanswered">;
@@ -85,6 +91,9 @@ export interface Outcome {
   exitCode?: number;
   /** The command was still running when the call returned. */
   inBackground?: true;
+  /** The agent's name for the command that this call left running. */
+  taskId?: string;
+  endedTask?: EndedTask;
   /** In place of the call's own, where only the end shows what it did, as for a script. */
   actions?: Action[];
   /** What it saw of files. Only in a read for `contents`. */
@@ -146,6 +155,7 @@ export interface NoticeBlock extends BlockBase {
   detail?: string;
   /** The call that it reports on. */
   callId?: string;
+  endedTask?: EndedTask;
 }
 
 export interface ApiErrorBlock extends BlockBase {

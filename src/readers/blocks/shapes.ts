@@ -65,12 +65,18 @@ const estimates = (value: unknown) => {
   return { system: count(system), tools: count(tools), conversation: count(conversation), results: count(results) };
 };
 
+const endedTask = (value: unknown) => {
+  const { taskId, exitCode } = asFields(value);
+  return typeof taskId === "string" && typeof exitCode === "number" ? { taskId, exitCode } : undefined;
+};
+
 export const COMMON: Shape = { ...all(maybeText, "id", "parentId", "responseId", "time"), conversation: asNumber };
 
 export const OUTCOME: Shape = {
   status: oneOf("ok", "error", "denied", "cancelled"),
   result: text,
-  ...all(maybeText, "output", "endTime"),
+  ...all(maybeText, "output", "endTime", "taskId"),
+  endedTask,
   ...all(flag, "truncated", "inBackground"),
   ...all(asNumber, "exitCode", "shownLength"),
   actions,
@@ -97,7 +103,7 @@ export const KINDS: Record<Block["kind"], Shape> = {
   subagent: { title: text },
   brief: { text },
   context: { source: text, text },
-  notice: { level: oneOf("info", "warning", "error"), text, ...all(maybeText, "detail", "callId") },
+  notice: { level: oneOf("info", "warning", "error"), text, ...all(maybeText, "detail", "callId"), endedTask },
   api_error: { text },
   interrupt: {},
   compaction: { trigger: maybeText, tokensBefore: asNumber, partial: flag },

@@ -34,7 +34,14 @@ function skimOf(message: FieldPlan, content: FieldPlan): Skim {
         ...content,
       },
     },
-    toolUseResult: { status: true, agentId: true, runId: true, interrupted: "ifSet", backgroundTaskId: true },
+    toolUseResult: {
+      status: true,
+      agentId: true,
+      runId: true,
+      interrupted: "ifSet",
+      backgroundTaskId: true,
+      shellId: true,
+    },
   };
   return {
     fields: { ...record, parentToolUseID: true, data: { agentId: true, message: record }, attachment: { type: true } },

@@ -1,4 +1,4 @@
-import type { FileChange, Outcome } from "../../transcript/blocks.js";
+import type { EndedTask, FileChange, Outcome } from "../../transcript/blocks.js";
 import { asFields, asFieldsList, asList, asNumber, asText, type Fields, isFields } from "../../transcript/values.js";
 import { peelElements, tagContent } from "../tags.js";
 import { flattenContent } from "./content.js";
@@ -12,6 +12,7 @@ const REFUSED_BY_RULE =
   /^(PreToolUse:\S* hook error|Hook PreToolUse:\S* denied|Permission (to use .* has been|for this .* was) denied|Claude requested permissions to |This command requires approval)/;
 const CANCELLED =
   /^(The user doesn't want to take this action|\[Request interrupted|Interrupted by user|Sibling tool call errored|Cancelled: )/;
+const LEFT_RUNNING = /^Command (?:running in background|was manually backgrounded by user) with ID: ([\w-]+)/;
 const USERS_REASON = /(?:reason for the rejection|the user said):\s*(.*?)(?:\n\nNote: The user's next message.*)?$/s;
 
 /** A `tool_result` block, with what its record adds to it, as shared facts. */
@@ -37,11 +38,16 @@ export function outcomeOf(block: Fields, record: Fields, loadSavedOutput?: LoadS
     }
   } else {
     if (details.interrupted === true) outcome.status = "cancelled";
-    if (details.backgroundTaskId) outcome.inBackground = true;
+    // A subagent's records can lack the details.
+    const taskId = asText(details.backgroundTaskId) ?? LEFT_RUNNING.exec(output)?.[1];
+    if (taskId) Object.assign(outcome, { inBackground: true, taskId });
     if (details.structuredPatch) outcome.changes = changesOf(details);
     if (details.answers) outcome.answers = answersOf(details);
     if (details.status === "async_launched") output = "Started in the background";
-    if (/^<(retrieval_)?status>/.test(output)) output = backgroundOutput(output);
+    if (/^<(retrieval_)?status>/.test(output)) {
+      outcome.endedTask = endedTaskOf(output, details);
+      output = backgroundOutput(output);
+    }
     if (output.startsWith("[Subagent hand-back]")) output = handedBack(output, details);
   }
   if (output !== outcome.result) outcome.output = output;
@@ -86,6 +92,14 @@ function handedBack(text: string, { content }: Fields): string {
 function backgroundOutput(report: string): string {
   const parts = ["status", "stdout", "stderr", "output"].map((name) => tagContent(report, name)?.trim());
   return parts.some(Boolean) ? parts.filter(Boolean).join("\n") : report;
+}
+
+function endedTaskOf(report: string, { shellId }: Fields): EndedTask | undefined {
+  // What the command printed could hold such tags too.
+  const [head = ""] = report.split(/<(?:stdout|stderr|output)>/, 1);
+  const taskId = tagContent(head, "task_id") ?? asText(shellId);
+  const code = /<status>(?:completed|failed)<\/status>\s*<exit_code>(-?\d+)</.exec(head)?.[1];
+  return taskId && code ? { taskId, exitCode: Number(code) } : undefined;
 }
 
 function changesOf(details: Fields): FileChange[] | undefined {

@@ -6,7 +6,7 @@ import { addContents } from "./contents.js";
 import { resultDetails } from "./outcome.js";
 import { AGENT_PROGRESS, readSystem } from "./system.js";
 import { RecordEvents, subagentThread, type Thread } from "./thread.js";
-import { readAgentText, readUser, taskNotice } from "./user.js";
+import { endedTaskIn, readAgentText, readUser, taskNotice } from "./user.js";
 
 const MESSAGE_TYPES = new Set<unknown>(["system", "assistant", "user", "result", "stream_event"]);
 
@@ -108,7 +108,9 @@ class ClaudeStreamReader implements Reader {
     } else if (record.subtype === "task_notification") {
       // A task in the foreground reports through its call's result.
       const status = asText(record.status);
-      if (!openCall) events.addBlock(taskNotice(status, undefined, callId, asText(record.summary)));
+      const summary = asText(record.summary);
+      const endedTask = endedTaskIn(summary, asText(record.task_id));
+      if (!openCall) events.addBlock({ ...taskNotice(status, undefined, callId, summary), endedTask });
     } else if (!BOOKKEEPING.has(record.subtype) && !readSystem(events)) {
       this.context.unknown(`system/${asText(record.subtype)}`);
     }

@@ -1,5 +1,4 @@
-import type { Image } from "../../transcript/blocks.js";
-import type { BlockDraft } from "../../transcript/events.js";
+import type { EndedTask, Image, NoticeBlock } from "../../transcript/blocks.js";
 import { asFields, asText, type Fields } from "../../transcript/values.js";
 import { leadingTag, peelElements, tagContent } from "../tags.js";
 import { contentBlocks, imageOf, textOf } from "./content.js";
@@ -123,7 +122,10 @@ export function readAgentText(events: RecordEvents, text: string): boolean {
     case "task-notification":
     case "bash-notification":
     case "agent-notification":
-      events.addBlock(taskNotice(content("status"), content("summary"), content("tool-use-id"), taskResult(text)));
+      events.addBlock({
+        ...taskNotice(content("status"), content("summary"), content("tool-use-id"), taskResult(text)),
+        endedTask: endedTaskIn(content("summary"), content("task-id") || content("shell-id")),
+      });
       return true;
   }
 
@@ -142,8 +144,16 @@ function taskResult(text: string): string | undefined {
   return start >= 0 && end > start ? text.slice(start + "<result>".length, end) : undefined;
 }
 
+/** From a notification's summary, which alone has the exit code. */
+export function endedTaskIn(summary: string | undefined, taskId: string | undefined): EndedTask | undefined {
+  const code = /^Background command .* (?:completed \(|failed with )exit code (-?\d+)\)?\.?$/s.exec(summary ?? "")?.[1];
+  return taskId && code ? { taskId, exitCode: Number(code) } : undefined;
+}
+
+type Notice = Pick<NoticeBlock, "kind" | "level" | "text" | "detail" | "callId">;
+
 /** The end of a background command or agent. */
-export function taskNotice(status?: string, summary?: string, callId?: string, detail?: string): BlockDraft {
+export function taskNotice(status?: string, summary?: string, callId?: string, detail?: string): Notice {
   const text = summary || `Background task ${status || "ended"}`;
   return { kind: "notice", level: status === "failed" ? "error" : "info", text, detail, callId: callId || undefined };
 }
