@@ -89,8 +89,14 @@ describe("breakages", () => {
     ["grep -r 'go test ./...' .", "", 1, undefined],
     ["cd gone && go test ./...", "bash: cd: gone: No such file or directory", 1, undefined],
     ["go test ./...", "go: command not found", 127, undefined],
+    ["go test ./...", "Segmentation fault", 139, "recorded"],
+    ["go test ./...", "Killed", 137, undefined],
+    ["go test ./... | tail", "error: as the test expects\nok a", 0, undefined],
+    ["go test ./... | tail", "3 passed, 1 failed", 0, "inferred"],
+    ["go test ./... | tail", `${"\n".repeat(50_000)}x\n[ERROR] boom`, 0, "inferred"],
+    ["git checkout -b fix; go test ./...", "boom", 1, "recorded"],
     ["git stash && go test ./...; git stash pop", "--- FAIL: TestA", 0, undefined],
-  ])("%s that prints %j and exits with %i fails as %s", async ([command, output, code, source]) => {
+  ])("%s is judged by its output and exit code (%#)", async ([command, output, code, source]) => {
     const { breakages } = await reportOf([
       user("Go"),
       ...ran("go test ./..."),
@@ -98,6 +104,57 @@ describe("breakages", () => {
       assistant("Done"),
     ]);
     expect(breakages.map((each) => each.source)).toEqual(source ? [source, source] : []);
+  });
+
+  const kindsAfter = async (...steps) =>
+    (await reportOf([user("Go"), ...steps.flat(), assistant("Done")])).breakages.map(({ kind }) => kind);
+  const BROKE = ["regression", "failing_turn"];
+
+  test.for([
+    ["./check.sh", "bash check.sh", BROKE],
+    ["./scripts/test", "timeout 9 scripts/test", BROKE],
+    ["node check.js", "node ./check.js", BROKE],
+    ["python run_tests.py", "uv run python3 -u run_tests.py", BROKE],
+    ["pnpm vitest run", "pnpm vitest run", BROKE],
+    ["cd D:/app && go test ./a ./b", "cd /d/app && go test ./b ./a", BROKE],
+    ["test -f a", "test -f a", []],
+    ["/usr/bin/test -f a", "/usr/bin/test -f a", []],
+    ["./check_port.sh", "./check_port.sh", []],
+    ["cat ./check.sh", "cat ./check.sh", []],
+    ["node -e 1 check.js", "node -e 1 check.js", []],
+  ])("%s passes and %s fails", async ([first, second, kinds]) => {
+    expect(await kindsAfter(ran(first), edited("a"), ran(second, "boom", 1))).toEqual(kinds);
+  });
+
+  test("a script that passes does not settle another check, and a lint task can fail by its tests", async () => {
+    expect(await kindsAfter(ran("npm test", "boom", 1), ran("node test.js"))).toEqual(["failing_turn"]);
+    expect(await kindsAfter(ran("make check"), ran("make check | tail", "1 failed, 3 passed"))).toEqual(BROKE);
+  });
+
+  test("Claude Code's background command ends in a notification or a later call", async () => {
+    const started = (command) => ran(command, "Command running in background with ID: b1. Output is being written");
+    const notified = (ending) =>
+      user(
+        `<task-notification><task-id>b1</task-id><summary>Background command "Test" ${ending}</summary></task-notification>`,
+      );
+    const [failed, completed] = ["failed with exit code 1", "completed (exit code 0)"];
+    const polled = (output) =>
+      used(
+        "TaskOutput",
+        { task_id: "b1" },
+        `<retrieval_status>success</retrieval_status><task_id>b1</task_id><status>completed</status>\n<exit_code>0</exit_code><output>${output}</output>`,
+      );
+    const passes = () => ran("npm test");
+    expect(await kindsAfter(passes(), started("npm test"), notified(failed))).toEqual(BROKE);
+    expect(await kindsAfter(passes(), started("npm test | tail"), notified(completed), polled("1 failed"))).toEqual(
+      BROKE,
+    );
+    // It is still running; its result is stale; its exit code is that of `tail`.
+    expect(await kindsAfter(started("npm test"), ran("npm test", "boom", 1))).toEqual(["failing_turn"]);
+    expect(await kindsAfter(started("npm test"), passes(), notified(failed))).toEqual([]);
+    expect(await kindsAfter(started("tsc | tail"), notified(completed), ran("tsc", "boom", 1))).toEqual([
+      "failing_turn",
+    ]);
   });
 
   test("passing Go tests settle a failure of go vet", async () => {
@@ -155,6 +212,22 @@ test("an output costs its size times the requests that carry it, up to a compact
   expect(context.timeline.map(({ tokens }) => tokens)).toEqual([5000, 6000, 6000, 6000, 9000, 5500]);
 });
 
+test("history that is dropped without a record is neither carried nor read again in vain", async () => {
+  const read = (id, write, cached) => [
+    reply(write, cached, { content: toolUse(id, "Read", { file_path: "a" }) }),
+    result(id, "x".repeat(3000)),
+  ];
+  const { context, waste } = await reportOf([
+    user("Plan"),
+    ...read("first", 40_000, 0),
+    reply(30_000, 40_000),
+    user("Implement the plan"),
+    ...read("second", 6000, 35_000),
+    reply(1000, 41_000),
+  ]);
+  expect([waste, context.outputs.map(({ requests }) => requests)]).toEqual([[], [1, 1]]);
+});
+
 describe("cache misses", () => {
   const missesOf = async (...records) =>
     (await reportOf([user("Go", at(0)), reply(10_000, 0, at(1)), ...records])).cacheMisses;
@@ -210,6 +283,21 @@ test("waste is a repeat that told nothing new", async () => {
     await wasteOf(read("a"), read("b"), system("compact_boundary"), read("b"), fails(), edited("a"), fails()),
   ).toEqual([]);
   expect(await wasteOf(ran("grep 'a|b' c", "", 1), ran("grep 'a|b' c", "", 1))).toEqual([]);
+  const printed = (command) => ran(command, "a".repeat(500));
+  expect(await wasteOf(...["cat a", "cat a", "git status", "git status"].map(printed))).toEqual([["reread", 1]]);
+});
+
+test("a slow edit waited for permission, or behind a command", async () => {
+  const edit = (id) => toolUse(id, "Edit", { file_path: "a" });
+  const { time } = await reportOf([
+    user("Go", at(0)),
+    assistant(edit("asked"), at(0)),
+    result("asked", "", at(100)),
+    assistant([toolUse("slow", "Bash", { command: "a" }), edit("queued")], at(100)),
+    result("slow", "", at(160)),
+    result("queued", "", at(160)),
+  ]);
+  expect(time).toMatchObject({ userMs: 100_000, toolsMs: 60_000, slowest: [{ blockId: "slow" }] });
 });
 
 test("the wall time is shared out, parallel calls counting once", async () => {
@@ -245,9 +333,22 @@ test("the command prints the worst first, all as JSON, and one line for a clean 
     "waste",
     "time",
   ]);
-  expect(toolreel(["explain", logFile([user("Hi"), assistant("Hello")])]).stdout).toBe(
+  expect(toolreel(["explain", logFile([user("Hi", at(0)), reply(9000, 0, at(5))])]).stdout).toBe(
     "No breakages, cache misses or waste found.\n",
   );
+});
+
+test("all five sections fit a screen of 80 by 24", async (context) => {
+  const turn = (n) => [
+    ...BROKEN.map((each) =>
+      JSON.parse(JSON.stringify(each).replace(/"(pass|fail|call-\d+|uuid-\d+|\w+_r\d+)"/g, `"$1-${n}"`)),
+    ),
+    reply(100_000, 0, { content: toolUse(`read-${n}`, "Read", { file_path: `f${n % 4}` }), ...at(n * 5000) }),
+    result(`read-${n}`, "x".repeat(3000), at(n * 5000 + 9)),
+  ];
+  const log = logFile(Array.from({ length: 8 }, (_, n) => turn(n)).flat());
+  const terminal = inTerminal(context, ["explain", log], { columns: 80, rows: 24 });
+  await terminal.shows(/^Breakages.*Cache misses.*Waste.*Context.*Time.*--all shows/s);
 });
 
 test("the viewer's panels lead to their blocks", async (context) => {

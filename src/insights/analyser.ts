@@ -49,6 +49,7 @@ export class Analyser implements TranscriptListener {
 
   used(usage: ResponseUsage): void {
     this.requests.used(usage);
+    this.waste.used(usage);
   }
 
   get turnCount(): number {

@@ -1,4 +1,4 @@
-import type { Block, ToolCallBlock } from "../transcript/blocks.js";
+import type { Block, EndedTask, ToolCallBlock } from "../transcript/blocks.js";
 import type { ShellAction } from "../transcript/facts.js";
 import { excerptOf } from "./labels.js";
 import { relativeTo, resolveIn } from "./paths.js";
@@ -12,12 +12,20 @@ import {
   type Step,
 } from "./report.js";
 import { type Check, checkOf, MAY_CHECK } from "./shell/checks.js";
-import { commandsOf } from "./shell/commands.js";
+import { commandsOf, type SimpleCommand } from "./shell/commands.js";
 import { type Verdict, verdictOf } from "./shell/verdict.js";
 
 const MAX_STEPS = 50;
 
-interface Open {
+interface Script {
+  checks: Check[];
+  commands: SimpleCommand[];
+  /** How many steps and edits came before its start. It has not seen the later ones. */
+  stepCount: number;
+  editCount: number;
+}
+
+interface OpenRegression {
   regression: Regression;
   /** The suspects that have not passed since. */
   waiting: Map<string, Check>;
@@ -31,7 +39,8 @@ export class Breakages {
   private editCount = 0;
   /** The checks whose latest run passed. */
   private readonly passing = new Map<string, { place: Place; stepCount: number }>();
-  private open: Open[] = [];
+  private open: OpenRegression[] = [];
+  private readonly inBackground = new Map<string, Script>();
   private readonly failingInTurn = new Map<CheckKind, { failure: FailingTurn; editCount: number; suspects: Check[] }>();
   /** The main conversation's latest block, if it is a reply. */
   private reply: (Place & { text: string }) | undefined;
@@ -40,6 +49,7 @@ export class Breakages {
   constructor(private readonly sessionFolder: () => string | undefined) {}
 
   added(block: Block): void {
+    if (block.kind === "notice" && block.endedTask) this.taskEnded(block.endedTask, placeOf(block));
     if (block.parentId !== undefined) return;
     if ((block.kind === "prompt" && !block.queued) || block.kind === "command") {
       this.found.push(...this.failingTurn());
@@ -56,6 +66,7 @@ export class Breakages {
 
   ended(call: ToolCallBlock): void {
     if (call.status !== "ok" && call.status !== "error") return;
+    if (call.endedTask) this.taskEnded(call.endedTask, placeOf(call), call.output);
     for (const action of call.actions ?? call.changes?.map(({ path }) => ({ type: "write" as const, path })) ?? []) {
       if (action.type === "shell") {
         this.ran(call, action);
@@ -77,15 +88,35 @@ export class Breakages {
     // An error without an exit code is the tool's own, unless the log keeps no codes: then the output must tell.
     const isUncoded = exitCode === undefined && call.status === "error";
     if (isUncoded) for (const each of commands) each.failsScript = false;
-    if (call.inBackground) {
-      this.ranUnseen(checks);
-    } else if (checks.length > 0) {
-      const verdict = verdictOf(checks, commands, exitCode ?? (isUncoded ? 1 : 0), call.output ?? call.result ?? "");
-      for (const check of verdict.passed) this.passed(check, placeOf(call));
-      if (verdict.suspects.length > 0) this.failed(verdict, placeOf(call));
-      else if (verdict.passed.length < checks.length) this.ranUnseen(checks);
+    if (checks.length === 0) {
+      this.steps.push({ turn: call.turn, blockId: call.id, type: "command", text: command });
+      return;
     }
-    if (checks.length === 0) this.steps.push({ turn: call.turn, blockId: call.id, type: "command", text: command });
+    // The end of an older run would be stale news.
+    for (const [taskId, older] of this.inBackground)
+      if (older.checks.some(({ key }) => checks.some((check) => check.key === key))) this.inBackground.delete(taskId);
+    const script = { checks, commands, stepCount: this.steps.length, editCount: this.editCount };
+    if (call.taskId) this.inBackground.set(call.taskId, script);
+    const output = call.output ?? call.result ?? "";
+    const hasVerdict = !call.inBackground && this.judge(script, exitCode ?? (isUncoded ? 1 : 0), placeOf(call), output);
+    if (!hasVerdict) this.ranUnseen(checks);
+  }
+
+  private taskEnded({ taskId, exitCode }: EndedTask, place: Place, output?: string): void {
+    const script = this.inBackground.get(taskId);
+    // If the exit code does not tell, a later report with the output may.
+    if (!script || !this.judge(script, exitCode, place, output)) return;
+    this.inBackground.delete(taskId);
+    // What the agent said before it knew is no claim about this run.
+    this.reply = undefined;
+  }
+
+  /** False if the log does not tell how the script's checks ended. */
+  private judge(script: Script, exitCode: number, place: Place, output: string | undefined): boolean {
+    const verdict = verdictOf(script.checks, script.commands, exitCode, output);
+    for (const check of verdict.passed) this.passed(check, place, script);
+    if (verdict.suspects.length > 0) this.failed(verdict, place, script);
+    return verdict.suspects.length > 0 || verdict.passed.length === script.checks.length;
   }
 
   /** A later run without a verdict may have passed, so the turn's last run is no longer known to fail. */
@@ -95,11 +126,14 @@ export class Breakages {
     }
   }
 
-  private passed(check: Check, place: Place): void {
-    this.passing.set(check.key, { place, stepCount: this.steps.length });
-    this.failingInTurn.delete(check.kind);
-    // Tests that pass have been built.
-    if (check.kind === "test") this.failingInTurn.delete("build");
+  private passed(check: Check, place: Place, { stepCount }: Script): void {
+    this.passing.set(check.key, { place, stepCount });
+    // A script may be a scratch file, so it speaks only for itself.
+    if (!check.isOwnScript) {
+      this.failingInTurn.delete(check.kind);
+      // Tests that pass have been built.
+      if (check.kind === "test") this.failingInTurn.delete("build");
+    }
     // `go test` also vets.
     this.ranUnseen(check.tool === "go test" ? [check, { ...check, tool: "go vet" }] : [check]);
     for (const { regression, waiting } of this.open) {
@@ -112,11 +146,10 @@ export class Breakages {
     this.open = this.open.filter(({ waiting }) => waiting.size > 0);
   }
 
-  private failed({ suspects, source, lines }: Verdict, place: Place): void {
+  private failed({ suspects, source, lines }: Verdict, place: Place, { stepCount, editCount }: Script): void {
     const check = suspects.at(-1)?.kind ?? "build";
     const command = excerptOf([...new Set(suspects.map(({ command }) => command))].join(" && "));
     const failure = { ...place, source, check, command, lines };
-    const { editCount } = this;
     this.failingInTurn.set(check, {
       failure: { kind: "failing_turn", ...failure, editsAfter: 0 },
       editCount,
@@ -134,12 +167,12 @@ export class Breakages {
         passedAgain: undefined,
       });
     } else if (lastPass && passes.length === suspects.length) {
-      const first = Math.max(lastPass.stepCount, this.steps.length - MAX_STEPS);
+      const first = Math.max(lastPass.stepCount, stepCount - MAX_STEPS);
       const regression: Regression = {
         kind: "regression",
         ...failure,
         lastPass: lastPass.place,
-        between: this.steps.slice(first).map((step) => this.shown(step)),
+        between: this.steps.slice(first, stepCount).map((step) => this.shown(step)),
         earlierSteps: first - lastPass.stepCount,
         failures: 1,
         outcome: "unfixed",

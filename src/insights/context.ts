@@ -1,6 +1,6 @@
 import type { PriceList } from "../pricing/price-list.js";
 import type { ContextReport, CostlyOutput } from "./report.js";
-import { type Answered, inputOf, type Thread } from "./requests.js";
+import { type Answered, hasShrunk, inputOf, type Thread } from "./requests.js";
 
 export type Prices = Pick<PriceList, "ratesFor" | "costOf">;
 
@@ -86,9 +86,14 @@ function carriedOutputs(requests: Answered[], charactersPerToken: number, prices
       });
     }
     if (request.rewoundTo) rewinds.push({ at, turn: request.rewoundTo });
-    // Some agents drop history without logging it.
-    const hasShrunk = before && !request.rewoundTo && inputOf(usage) < inputOf(before.usage) / 2;
-    if (request.afterCompaction || hasShrunk) [end, rewinds] = [at, []];
+    const startsAfresh = before && !request.rewoundTo && hasDroppedHistory(request, before, requests[0] ?? before);
+    if (request.afterCompaction || startsAfresh) [end, rewinds] = [at, []];
   }
   return outputs;
+}
+
+/** Agents do so without logging it, as when a plan is accepted. Then the input halves, or is back near its first size. */
+function hasDroppedHistory({ usage }: Answered, before: Answered, first: Answered): boolean {
+  const input = inputOf(usage);
+  return input < inputOf(before.usage) / 2 || (hasShrunk(usage, before.usage) && input < inputOf(first.usage) * 1.25);
 }

@@ -1,10 +1,10 @@
 import { describeCost, totalTokens } from "../pricing/bill.js";
-import { formatDollars, formatShortCount, plural } from "../text/format.js";
+import { formatDollars, plural } from "../text/format.js";
 import { oneLine } from "../text/sanitize.js";
 import type { ShellChange } from "./files/history.js";
 import type { FileDiff } from "./files/net-diff.js";
 import type { CostReport } from "./report.js";
-import { item, line, type Section } from "./wording.js";
+import { item, line, type Section, tokens } from "./wording.js";
 
 const MARKS = { create: "A", update: "M", delete: "D" };
 
@@ -29,7 +29,6 @@ export function describeFiles(files: FileDiff[], commands: ShellChange[]): Secti
 }
 
 export function describeSpending({ total, turns }: CostReport): Section {
-  const tokens = (count: number) => `${formatShortCount(count)} tokens`;
   const items = turns
     .toSorted((a, b) => b.cost - a.cost || totalTokens(b) - totalTokens(a))
     .map((turn) => {

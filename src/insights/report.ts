@@ -122,7 +122,7 @@ export interface TimeReport {
   source: Source;
   totalMs: number;
   modelMs: number;
-  /** With the waits for permission, which logs do not mark. */
+  /** With the waits for permission to do anything but edit, which logs do not mark. */
   toolsMs: number;
   userMs: number;
   slowest: (Finding & { call: string; durationMs: number })[];

@@ -43,6 +43,9 @@ const blankRequest = (): Request => ({ turn: 1, blockId: "", outputs: [], charac
 
 export const inputOf = (usage: ResponseUsage) => usage.inputTokens + usage.cacheReadTokens + usage.cacheWriteTokens;
 
+/** By more than the old thinking that agents drop. */
+export const hasShrunk = (usage: ResponseUsage, before: ResponseUsage) => inputOf(usage) < inputOf(before) * 0.8;
+
 /** Sorts a session's requests into its conversations: the main one, and each subagent's. It keeps no bodies. */
 export class Requests {
   private readonly growing = new Map<string, GrowingThread>();

@@ -6,12 +6,18 @@ type Party = "modelMs" | "toolsMs" | "userMs";
 
 const MAX_SLOWEST = 10;
 const MIN_SLOW_MS = 1000;
+/** An edit that takes longer was waiting for permission. */
+const MAX_EDIT_MS = 10_000;
+/** These are quick, and seem slow only behind another call or the rest of a reply. */
+const QUICK = new Set<unknown>(["read", "write", "search", "internal"]);
+
+const typeOf = (call: ToolCallBlock) => call.actions?.[0]?.type;
 
 /** Gives each stretch between two logged times of the main conversation to whoever was being waited for. */
 export class WallTime {
   private readonly spent = { modelMs: 0, toolsMs: 0, userMs: 0 };
   private readonly slowest: TimeReport["slowest"] = [];
-  private readonly running = new Set<string>();
+  private readonly running = new Map<string, ToolCallBlock>();
   private clock: number | undefined;
   /** The model has had its say, and nothing has been asked of it since. */
   private isIdle = true;
@@ -32,7 +38,7 @@ export class WallTime {
       case "api_error":
       case "compaction":
         this.advance(block.time, "modelMs");
-        if (block.kind === "tool_call") this.running.add(block.id);
+        if (block.kind === "tool_call") this.running.set(block.id, block);
         this.isIdle = block.kind === "text" || block.kind === "api_error";
         break;
       case "interrupt":
@@ -51,10 +57,15 @@ export class WallTime {
 
   ended(call: ToolCallBlock): void {
     if (!this.running.delete(call.id)) return;
-    const waitedForUser = call.status === "denied" || call.actions?.[0]?.type === "question";
+    const end = Date.parse(call.endTime ?? "");
+    const stretchMs = end - (this.clock ?? end);
+    const wasAsked = call.status === "denied" || typeOf(call) === "question";
+    const waitedForUser =
+      wasAsked ||
+      (stretchMs > MAX_EDIT_MS && [call, ...this.running.values()].every((each) => typeOf(each) === "write"));
     this.advance(call.endTime, waitedForUser ? "userMs" : "toolsMs");
-    this.isIdle = waitedForUser && call.status !== "ok";
-    const durationMs = Date.parse(call.endTime ?? "") - Date.parse(call.time ?? "");
+    this.isIdle = wasAsked && call.status !== "ok";
+    const durationMs = QUICK.has(typeOf(call)) ? stretchMs : end - Date.parse(call.time ?? "");
     if (waitedForUser || !(durationMs > (this.slowest[MAX_SLOWEST - 1]?.durationMs ?? MIN_SLOW_MS))) return;
     this.slowest.push({ ...placeOf(call), source: "recorded", call: labelOf(call), durationMs });
     this.slowest.sort((a, b) => b.durationMs - a.durationMs).splice(MAX_SLOWEST);

@@ -1,7 +1,9 @@
 import { stringify } from "../text/json.js";
 import type { Block, ToolCallBlock } from "../transcript/blocks.js";
+import type { ResponseUsage } from "../transcript/usage.js";
 import { labelOf } from "./labels.js";
 import { type Place, placeOf, type Waste } from "./report.js";
+import { hasShrunk, inputOf } from "./requests.js";
 
 /** The outputs that are kept to compare later ones with. Beyond this, the oldest are forgotten. */
 const MAX_KEPT_CHARACTERS = 8 * 2 ** 20;
@@ -9,6 +11,8 @@ const MAX_KEPT_CHARACTERS = 8 * 2 ** 20;
 const MIN_READ_CHARACTERS = 400;
 /** These exit with 1 to answer "no". */
 const ANSWERS_NO = /(?:^|[|;&]\s*)(?:[ef]?grep|rg|git grep|git diff|diff|cmp|test|\[|which|pgrep|command -v) [^|;&]*$/;
+/** Codex has no tool for reading. `tail` is left out, because it mostly waits for a log to grow. */
+const PRINTS_FILE = /^(?:cd \S+ && )?(?:cat|nl|sed -n|Get-Content) [^;&<>\n]*$/;
 
 type Repeated = Omit<Waste, "tokens"> & { characters: number };
 
@@ -21,20 +25,28 @@ interface Seen {
   repeated?: Repeated;
 }
 
-const threadOf = ({ parentId, conversation }: Block) => parentId ?? `${conversation}`;
+const threadOf = ({ parentId, conversation }: Pick<Block, "parentId" | "conversation">) =>
+  parentId ?? `${conversation}`;
 
 /** Finds calls that told the model nothing new. */
 export class WasteFinder {
   private readonly found: Repeated[] = [];
   private readonly seen = new Map<string, Seen>();
+  private readonly latestUsage = new Map<string, ResponseUsage>();
   private keptCharacters = 0;
   private changeCount = 0;
 
   added(block: Block): void {
     if (block.kind === "prompt") this.changeCount++;
-    if (block.kind !== "compaction" && block.kind !== "rewind") return;
-    // The model no longer has what it read.
-    for (const [key, { thread }] of this.seen) if (thread === threadOf(block)) this.forget(key);
+    if (block.kind === "compaction" || block.kind === "rewind") this.forgetThread(threadOf(block));
+  }
+
+  used(usage: ResponseUsage): void {
+    if (usage.responseId === undefined || inputOf(usage) === 0) return;
+    const thread = threadOf(usage);
+    const before = this.latestUsage.get(thread);
+    if (before && hasShrunk(usage, before)) this.forgetThread(thread);
+    this.latestUsage.set(thread, usage);
   }
 
   ended(call: ToolCallBlock): void {
@@ -42,13 +54,15 @@ export class WasteFinder {
     const text = call.output ?? call.result ?? "";
     if (call.status === "error") {
       const isAnswer =
-        action?.type === "shell" && call.exitCode === 1 && ANSWERS_NO.test(withoutQuoted(action.command));
+        action?.type === "shell" && (call.exitCode ?? 1) === 1 && ANSWERS_NO.test(withoutQuoted(action.command));
       if (!isAnswer)
         this.compare("repeated_failure", call, text, action?.type === "shell" ? action.command : call.input);
     } else if (call.status === "ok" && (action?.type === "write" || call.changes)) {
       this.changeCount++;
-    } else if (call.status === "ok" && action?.type === "read" && text.length >= MIN_READ_CHARACTERS) {
-      this.compare("reread", call, text, action.path);
+    } else if (call.status === "ok" && text.length >= MIN_READ_CHARACTERS) {
+      if (action?.type === "read") this.compare("reread", call, text, action.path);
+      else if (action?.type === "shell" && PRINTS_FILE.test(action.command) && !call.inBackground)
+        this.compare("reread", call, text, [call.cwd, action.cwd, action.command]);
     }
   }
 
@@ -91,6 +105,11 @@ export class WasteFinder {
     this.keptCharacters += key.length + text.length;
     if (this.keptCharacters <= MAX_KEPT_CHARACTERS) return;
     for (const oldest of this.seen.keys()) if (this.keptCharacters > MAX_KEPT_CHARACTERS / 2) this.forget(oldest);
+  }
+
+  /** The model no longer has what it read. */
+  private forgetThread(thread: string): void {
+    for (const [key, seen] of this.seen) if (seen.thread === thread) this.forget(key);
   }
 
   private forget(key: string): void {

@@ -51,7 +51,7 @@ const CAUSES: Record<string, string> = {
 };
 const PART_NAMES = { model: "model", tools: "tool", system: "system section", messages: "message" };
 const BARS = "▁▂▃▄▅▆▇█";
-const CHART_COLUMNS = 48;
+const CHART_COLUMNS = 32;
 const MAX_DIFF_LINES = 6;
 
 export function line(text: string, style: Style = "plain", at?: Place & { source?: Source }): Line {
@@ -59,7 +59,9 @@ export function line(text: string, style: Style = "plain", at?: Place & { source
 }
 
 export const item = (head: Line, details: Line[] = []): Item => ({ ...head, details });
-const tokens = (count: number) => `${formatShortCount(count)} tokens`;
+export const tokens = (count: number) => `${formatShortCount(count)} tokens`;
+/** Beside hours, seconds only take room. */
+const duration = (milliseconds: number) => formatDuration(milliseconds).replace(/(h \d+m) \d+s$/, "$1");
 const dollars = (cost: number | undefined) => (cost ? `, ${formatDollars(cost)}` : "");
 const sum = <T>(all: T[], of: (each: T) => number | undefined) =>
   all.reduce((total, each) => total + (of(each) ?? 0), 0);
@@ -100,9 +102,9 @@ function describeBreakage(breakage: Breakage): Item {
   const output = breakage.lines.map((text) => line(text, "dim"));
   if (breakage.kind === "failing_turn") {
     const { command, editsAfter, reply } = breakage;
-    const unchecked = editsAfter > 0 ? `, and ${plural(editsAfter, "later edit")} unchecked` : "";
+    const unchecked = editsAfter > 0 ? `, ${plural(editsAfter, "later edit")} unchecked` : "";
     const said = reply ? [line(`the agent then said: ${reply.text}`, "plain", reply)] : [];
-    const head = line(`The turn ended with its last run failing${unchecked}: ${command}`, "error", breakage);
+    const head = line(`Left failing${unchecked}: ${command}`, "error", breakage);
     return item(head, [...output.slice(0, 2), ...said, ...output.slice(2)]);
   }
   const { command, outcome, passedAgain, lastPass, failures, between } = breakage;
@@ -135,7 +137,7 @@ function describeSteps({ between, earlierSteps }: Regression): string {
 function describeMisses(misses: CacheMiss[]): Section {
   const cost = sum(misses, ({ extraCost }) => extraCost);
   const total = tokens(sum(misses, (miss) => miss.tokens));
-  const summary = `${misses.length}, ${total} sent afresh${cost ? `, ${formatDollars(cost)} extra` : ""}`;
+  const summary = `${plural(misses.length, "request")}, ${total} sent afresh${cost ? `, ${formatDollars(cost)} extra` : ""}`;
   const costliest = misses.toSorted((a, b) => (b.extraCost ?? 0) - (a.extraCost ?? 0) || b.tokens - a.tokens);
   const items = costliest.map((miss) => {
     const { cause, idleMs, models, divergence } = miss;
@@ -143,7 +145,7 @@ function describeMisses(misses: CacheMiss[]): Section {
     const circumstances = [
       divergence && divergence.part !== "model" && `first at ${PART_NAMES[divergence.part]} ${divergence.where}`,
       models?.join(" → "),
-      idleMs && `after ${formatDuration(idleMs)} idle`,
+      idleMs && `after ${duration(idleMs)} idle`,
     ];
     const changed = divergence?.diff.split("\n").filter((text) => /^[+-]/.test(text)) ?? [];
     return item(
@@ -174,9 +176,9 @@ function describeContext({ outputs, timeline, inputTokens }: ContextReport): Sec
   const compactions = timeline.filter(({ afterCompaction }) => afterCompaction).length;
   const summary = `${chartOf(timeline, peak)} peak ${tokens(peak)}${compactions ? `, ${plural(compactions, "compaction")}` : ""}`;
   const items = outputs.map((output) => {
-    const share = `${((100 * output.carriedTokens) / inputTokens).toFixed(1)}% of input`;
+    const share = `, ${((100 * output.carriedTokens) / inputTokens).toFixed(1)}% of input`;
     const size = `${tokens(output.tokens)} × ${plural(output.requests, "request")}`;
-    return item(line(`${size}, ${share}${dollars(output.cost)}: ${output.call}`, "plain", output));
+    return item(line(`${size}${dollars(output.cost) || share}: ${output.call}`, "plain", output));
   });
   return { key: "context", title: "Context", summary: summary.trim(), items };
 }
@@ -193,7 +195,7 @@ function chartOf(timeline: ContextPoint[], peak: number): string {
 }
 
 function describeTime({ totalMs, modelMs, toolsMs, userMs, slowest }: TimeReport): Section {
-  const parts = `model ${formatDuration(modelMs)}, tools ${formatDuration(toolsMs)}, waiting for the user ${formatDuration(userMs)}`;
-  const items = slowest.map((slow) => item(line(`${formatDuration(slow.durationMs)}: ${slow.call}`, "plain", slow)));
-  return { key: "time", title: "Time", summary: `${formatDuration(totalMs)}: ${parts}`, items };
+  const parts = `model ${duration(modelMs)}, tools ${duration(toolsMs)}, waiting for the user ${duration(userMs)}`;
+  const items = slowest.map((slow) => item(line(`${duration(slow.durationMs)}: ${slow.call}`, "plain", slow)));
+  return { key: "time", title: "Time", summary: `${duration(totalMs)}: ${parts}`, items };
 }

@@ -4,6 +4,8 @@ import { resolveIn } from "../paths.js";
 export interface SimpleCommand {
   /** Without wrappers such as `timeout 60` or `npx`, and without the program's folder. */
   words: string[];
+  /** The program as it was written, with its folder. */
+  program: string;
   /** The variables that are set for it alone. */
   settings: string[];
   cwd: string | undefined;
@@ -89,7 +91,8 @@ class Walk {
     const written = [...(node.name ? [node.name] : []), ...node.args].map((word) =>
       word.type === "Assignment" || /^[\w.:-]+\\\w/.test(word.text) ? word.text : word.value,
     );
-    const words = unwrapped(written);
+    const bare = unwrapped(written);
+    const words = withProgramName(bare);
     const [program = "", first, second] = words;
     if (/^(ba|z)?sh$/.test(program) && /^-\w*c$/.test(first ?? "") && second) {
       const { cwd } = this;
@@ -98,7 +101,14 @@ class Walk {
       return;
     }
     const settings = node.prefix.flatMap((each) => (each.type === "Assignment" ? [each.text] : []));
-    this.commands.push({ words, settings, cwd: this.cwd, outputs: outputsOf(node), ...setting });
+    this.commands.push({
+      words,
+      program: bare[0] ?? "",
+      settings,
+      cwd: this.cwd,
+      outputs: outputsOf(node),
+      ...setting,
+    });
     if (/^(cd|pushd|Set-Location|Push-Location)$/.test(program) && first) this.cwd = resolveIn(this.cwd, first);
     if (program === "set" && words.includes("pipefail")) this.hasPipefail = true;
   }
@@ -111,12 +121,14 @@ function outputsOf({ redirects }: Pick<Command, "redirects">): string[] {
   });
 }
 
-function unwrapped([program, ...rest]: string[]): string[] {
+function withProgramName([program, ...rest]: string[]): string[] {
   if (program === undefined) return [];
-  const name = program.includes("=") ? program : program.replace(/^.*[/\\]|\.(exe|cmd)$/g, "");
-  const words = [name, ...rest];
+  return [program.includes("=") ? program : program.replace(/^.*[/\\]|\.(exe|cmd)$/g, ""), ...rest];
+}
+
+function unwrapped(words: string[]): string[] {
   const wrapper = WRAPPER.exec(
-    words
+    withProgramName(words)
       .slice(0, MAX_WRAPPER_WORDS)
       .map((word) => (word.includes(" ") ? word.replace(/ .*/s, "") : word))
       .join(" "),
