@@ -1,3 +1,4 @@
+import { appendFileSync } from "node:fs";
 import { buildSync } from "esbuild";
 import { describe, expect, test } from "vitest";
 import { Analyser } from "../src/insights/index.js";
@@ -369,6 +370,22 @@ test("the viewer's panels lead to their blocks", async (context) => {
     terminal.type(keys);
     await terminal.shows(expected);
   }
+});
+
+test("a panel that is opened again on a grown log selects a finding, whose output leads to it too", async (context) => {
+  const log = logFile([user("First"), assistant("Hello")]);
+  const terminal = inTerminal(context, ["view", "--follow", log]);
+  await terminal.shows("Hello");
+  terminal.type("x");
+  await terminal.shows("No breakages");
+  terminal.type("x");
+  const filler = Array.from({ length: 40 }, (_, n) => assistant(`Reply ${n}`));
+  appendFileSync(log, [...BROKEN, ...filler].map((each) => `${JSON.stringify(each)}\n`).join(""));
+  await terminal.shows("Reply 39");
+  terminal.type("x");
+  await terminal.shows("Broke, not seen");
+  terminal.type("j\r");
+  await terminal.shows("noise");
 });
 
 test("the analyses bundle for a browser, without the price table", () => {

@@ -19,6 +19,8 @@ import { Assembler, type TranscriptListener } from "../../transcript/assembler.j
 import type { InsightRow, Topic } from "./insight-panel.js";
 
 const BLOCKS_PER_STEP = 200;
+/** The cost panel has them all. */
+const OUTPUTS_AMONG_FINDINGS = 5;
 
 export interface Subject {
   source: LogSource;
@@ -42,11 +44,12 @@ export async function analyse(topic: Topic, subject: Subject): Promise<InsightRo
   const analyser = new Analyser(folder);
   await (path ? reread(path, analyser, subject) : replay(analyser, subject));
   const report = analyser.report(prices);
-  const sections = describeReport(report);
   if (topic === "Cost") {
-    const ofCost = sections.filter(({ key }) => key === "cacheMisses" || key === "context");
+    const ofCost = describeReport(report).filter(({ key }) => key === "cacheMisses" || key === "context");
     return rowsOf([describeSpending(analyser.cost(prices)), ...ofCost]);
   }
+  const outputs = report.context.outputs.slice(0, OUTPUTS_AMONG_FINDINGS);
+  const sections = describeReport({ ...report, context: { ...report.context, outputs } });
   return [...(isClean(report) ? [{ text: CLEAN, style: "success", depth: 0 } as const] : []), ...rowsOf(sections)];
 }
 

@@ -37,7 +37,10 @@ export const showInsights =
 export function withInsights(state: ViewState, topic: Topic, rows: InsightRow[]): ViewState {
   const { panel } = state;
   if (panel?.type !== "insights" || panel.topic !== topic) return state;
-  const selected = panel.rows ? panel.selected : rows.findIndex(({ place }) => place);
+  // A log that has grown moves the rows, so the selected one is looked for again.
+  const { place, text } = panel.rows?.[panel.selected] ?? {};
+  const same = rows.findIndex((row) => row.text === text && row.place?.blockId === place?.blockId);
+  const selected = same >= 0 ? same : rows.findIndex((row) => row.place);
   return { ...state, panel: { ...panel, rows, selected: within(selected, rows.length - 1) } };
 }
 
@@ -56,7 +59,10 @@ export function updateInsights(state: ViewState, turns: TurnCache, panel: Insigh
 
 function follow(state: ViewState, turns: TurnCache, panel: InsightPanel, selected: number): ViewState {
   const { store } = turns;
-  const place = panel.rows?.[selected]?.place;
+  const { rows = [] } = panel;
+  // A line of output leads to the finding that it belongs to.
+  if (!rows[selected]) return state;
+  const place = rows[selected].place ?? rows.findLast(({ depth }, at) => at <= selected && depth < 2)?.place;
   const block = place && store.summary(store.indexOf(place.blockId) ?? -1);
   if (!block) return state;
   return visit(
