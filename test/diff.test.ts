@@ -6,7 +6,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { scripted, call as step } from "./support/agent.js";
 import { call, failure, result, user } from "./support/claude.js";
-import { toolreel } from "./support/cli.js";
+import { parseLines, toolreel } from "./support/cli.js";
 import * as codex from "./support/codex.js";
 import { folderWith, jsonl, logFile } from "./support/files.js";
 import { applied, treeOf } from "./support/patches.js";
@@ -363,7 +363,7 @@ describe("restore", () => {
         failure("bad3", "String to replace not found in file."),
       ]),
     });
-    const versions = JSON.parse(run("restore", "new.txt", "--list", "--json", "--root", root).stdout);
+    const versions = parseLines(run("restore", "new.txt", "--list", "--json", "--root", root).stdout);
     expect(versions.map(({ session, turn, status, prompt }) => [session, turn, status, prompt].join())).toEqual([
       "first,,absent,",
       "first,1,exact,Make it",

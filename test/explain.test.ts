@@ -206,7 +206,7 @@ test("an output costs its size times the requests that carry it, up to a compact
       tokens: 1000,
       requests: 4,
       source: "estimated",
-      cost: expect.closeTo((3.75 + 3 * 0.3) / 1000, 6),
+      costUsd: expect.closeTo((3.75 + 3 * 0.3) / 1000, 6),
     },
     { blockId: "late", tokens: 3000, requests: 1 },
   ]);
@@ -241,7 +241,7 @@ describe("cache misses", () => {
         turn: 2,
         tokens: 10_000,
         idleMs: 399_000,
-        extraCost: expect.closeTo(0.0345, 6),
+        extraCostUsd: expect.closeTo(0.0345, 6),
       },
     ]);
     expect(await missesOf(reply(10_100, 0, { model: "claude-opus-4-5" }))).toMatchObject([{ cause: "model_switch" }]);
@@ -254,7 +254,7 @@ describe("cache misses", () => {
   test("a recorded reason is kept, but not costed if the usage shows a hit", async () => {
     const reason = { type: "tools_changed" };
     const [hit, miss] = await missesOf(reply(100, 10_000, { reason }), reply(10_100, 0, { reason }));
-    expect([hit.source, hit.missed, hit.extraCost]).toEqual(["recorded", false, undefined]);
+    expect([hit.source, hit.missed, hit.extraCostUsd]).toEqual(["recorded", false, undefined]);
     expect(miss).toMatchObject({ cause: "tools_changed", source: "recorded", missed: true });
   });
 

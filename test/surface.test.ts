@@ -3,8 +3,9 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { assistant, call, failure, user } from "./support/claude.js";
 import { environment, parseLines, toolreel } from "./support/cli.js";
-import { folderWith, inProject } from "./support/files.js";
+import { folderWith, inProject, logFile } from "./support/files.js";
 
 const pinned = (name, lines) => expect(`${lines.join("\n")}\n`).toMatchFileSnapshot(`surface/${name}.txt`);
 
@@ -52,12 +53,38 @@ function shapeOf(value, path) {
   return Object.entries(value).flatMap(([name, field]) => shapeOf(field, `${path}.${name}`));
 }
 
+/** With a costly output, a repeated failure and a cache miss, which the example lacks. */
+function wastefulLog() {
+  const reply = (written, read, diagnostics) => {
+    const usage = {
+      input_tokens: 0,
+      output_tokens: 1,
+      cache_creation_input_tokens: written,
+      cache_read_input_tokens: read,
+    };
+    return assistant("Hm", { message: { model: "claude-sonnet-4-5", usage, diagnostics } });
+  };
+  const failing = (id) => [
+    call(id, "Bash", { command: "npm test" }),
+    failure(id, `Exit code 1\n${"FAIL a\n".repeat(4000)}`),
+  ];
+  const miss = { cache_miss_reason: { type: "tools_changed", cache_missed_input_tokens: 30_000 } };
+  return logFile([
+    user("Go"),
+    reply(20_000, 0),
+    ...failing("a"),
+    reply(10_000, 20_000),
+    ...failing("b"),
+    reply(40_000, 0, miss),
+  ]);
+}
+
 test("the shapes of all JSON output", async () => {
   const home = folderWith({ "project/.claude/settings.json": '{"permissions": {"allow": ["Bash(make)"]}}' });
   const session = inProject("examples/session.jsonl");
   const recording = inProject("examples/replay.jsonl");
   const root = ["--root", session];
-  const call = '{"type": "tool_use", "id": "1", "name": "Read", "input": {"file_path": "missing"}}';
+  const input = '{"type": "tool_use", "id": "1", "name": "Read", "input": {"file_path": "missing"}}';
   const runs = {
     show: ["show", session],
     "show of a recording": ["show", recording],
@@ -68,6 +95,7 @@ test("the shapes of all JSON output", async () => {
     "stats --by tool": ["stats", "--by", "tool", ...root],
     archive: ["archive", ...root],
     explain: ["explain", session],
+    "explain of a wasteful session": ["explain", wastefulLog()],
     diff: ["diff", session],
     restore: ["restore", "src/total.js", "--session", session],
     "restore --list": ["restore", "src/total.js", "--list", ...root],
@@ -79,7 +107,7 @@ test("the shapes of all JSON output", async () => {
     "permissions trust": ["permissions", "trust", "--cwd", "project"],
   };
   const lines = Object.entries(runs).flatMap(([name, args]) => {
-    const { status, stdout, stderr } = toolreel([...args, "--json"], { cwd: home, env: { HOME: home }, input: call });
+    const { status, stdout, stderr } = toolreel([...args, "--json"], { cwd: home, env: { HOME: home }, input });
     expect(status, stderr).toBe(0);
     const paths = parseLines(stdout).flatMap((value) => shapeOf(value, value.kind ?? ""));
     return [name, ...[...new Set(paths)].sort().map((path) => `  ${path}`)];

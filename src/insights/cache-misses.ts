@@ -16,7 +16,7 @@ export function cacheMisses(threads: Thread[], prices: Prices | undefined): Cach
       const miss = missOf(request, requests[at - 1], lifetimeMs);
       const { cacheWriteTokens, cacheWriteHourTokens } = request.usage;
       if (cacheWriteTokens > 0) lifetimeMs = (cacheWriteHourTokens ? 60 : 5) * MINUTE_MS;
-      if (miss?.missed) miss.extraCost = extraCost(miss.tokens, request.usage, prices);
+      if (miss?.missed) miss.extraCostUsd = extraCostUsd(miss.tokens, request.usage, prices);
       return miss ?? [];
     });
   });
@@ -50,7 +50,7 @@ function missOf(request: Answered, before: Answered | undefined, lifetimeMs: num
 }
 
 /** What the response cost, less what it would have with these tokens read from the cache. */
-function extraCost(tokens: number, usage: ResponseUsage, prices: Prices | undefined): number | undefined {
+function extraCostUsd(tokens: number, usage: ResponseUsage, prices: Prices | undefined): number | undefined {
   const written = Math.min(tokens, usage.cacheWriteTokens);
   const hourShare = (usage.cacheWriteHourTokens ?? 0) / (usage.cacheWriteTokens || 1);
   const paid = prices?.costOf(usage);

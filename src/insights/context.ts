@@ -72,7 +72,7 @@ function carriedOutputs(requests: Answered[], charactersPerToken: number, prices
       const last = rewinds.findLast((rewind) => rewind.turn <= turn)?.at ?? end;
       const tokens = Math.round(tokensOf(output) * scale);
       const laterRates = (rateFrom[at + 1] ?? 0) - (rateFrom[last] ?? 0);
-      const cost = freshRate === undefined ? undefined : (tokens * (freshRate + laterRates)) / 1e6;
+      const costUsd = freshRate === undefined ? undefined : (tokens * (freshRate + laterRates)) / 1e6;
       const count = last - at;
       outputs.push({
         turn,
@@ -82,7 +82,7 @@ function carriedOutputs(requests: Answered[], charactersPerToken: number, prices
         tokens,
         requests: count,
         carriedTokens: tokens * count,
-        cost,
+        costUsd,
       });
     }
     if (request.rewoundTo) rewinds.push({ at, turn: request.rewoundTo });

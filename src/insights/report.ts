@@ -72,7 +72,7 @@ export interface CostlyOutput extends Finding {
   requests: number;
   carriedTokens: number;
   /** In US dollars. Missing without prices. */
-  cost?: number;
+  costUsd?: number;
 }
 
 export interface ContextPoint extends Place {
@@ -102,7 +102,7 @@ export interface CacheMiss extends Finding {
   tokens: number;
   /** The agent's own figure. */
   recordedTokens?: number;
-  extraCost?: number;
+  extraCostUsd?: number;
   idleMs?: number;
   models?: [before: string, after: string];
   divergence?: Divergence;

@@ -135,10 +135,10 @@ function describeSteps({ between, earlierSteps }: Regression): string {
 }
 
 function describeMisses(misses: CacheMiss[]): Section {
-  const cost = sum(misses, ({ extraCost }) => extraCost);
+  const cost = sum(misses, ({ extraCostUsd }) => extraCostUsd);
   const total = tokens(sum(misses, (miss) => miss.tokens));
   const summary = `${plural(misses.length, "request")}, ${total} sent afresh${cost ? `, ${formatDollars(cost)} extra` : ""}`;
-  const costliest = misses.toSorted((a, b) => (b.extraCost ?? 0) - (a.extraCost ?? 0) || b.tokens - a.tokens);
+  const costliest = misses.toSorted((a, b) => (b.extraCostUsd ?? 0) - (a.extraCostUsd ?? 0) || b.tokens - a.tokens);
   const items = costliest.map((miss) => {
     const { cause, idleMs, models, divergence } = miss;
     const reason = Object.hasOwn(CAUSES, cause) ? CAUSES[cause] : cause.replaceAll("_", " ");
@@ -150,7 +150,7 @@ function describeMisses(misses: CacheMiss[]): Section {
     const changed = divergence?.diff.split("\n").filter((text) => /^[+-]/.test(text)) ?? [];
     return item(
       line(
-        `${tokens(miss.tokens)}${dollars(miss.extraCost)}: ${[reason, ...circumstances].filter(Boolean).join(", ")}`,
+        `${tokens(miss.tokens)}${dollars(miss.extraCostUsd)}: ${[reason, ...circumstances].filter(Boolean).join(", ")}`,
         "plain",
         miss,
       ),
@@ -178,7 +178,7 @@ function describeContext({ outputs, timeline, inputTokens }: ContextReport): Sec
   const items = outputs.map((output) => {
     const share = `, ${((100 * output.carriedTokens) / inputTokens).toFixed(1)}% of input`;
     const size = `${tokens(output.tokens)} × ${plural(output.requests, "request")}`;
-    return item(line(`${size}${dollars(output.cost) || share}: ${output.call}`, "plain", output));
+    return item(line(`${size}${dollars(output.costUsd) || share}: ${output.call}`, "plain", output));
   });
   return { key: "context", title: "Context", summary: summary.trim(), items };
 }

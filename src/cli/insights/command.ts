@@ -96,7 +96,7 @@ export function defineRestore(program: Command): void {
     .option("-o, --out <file>", "write it to this file")
     .option("--force", "let -o replace a file")
     .option("--partial", "accept a file that the log holds only in part, with its gaps marked")
-    .option("--json", "print JSON")
+    .option("--json", "print JSON; with --list, JSON Lines, one version a line")
     .option("--root <dir>", ROOT, collect)
     .addHelpText(
       "after",

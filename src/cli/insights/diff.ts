@@ -72,11 +72,11 @@ function printStat(output: Output, files: FileDiff[]): void {
   printTable<Row>(
     output,
     [
-      { heading: "File", text: ({ path }) => path, flexible: { min: 20, max: 200 } },
-      { heading: "Change", text: ({ action = "" }) => action },
-      { heading: "Added", text: (row) => count(row, `+${row.added}`), style: () => "added", isNumber: true },
-      { heading: "Removed", text: (row) => count(row, `-${row.removed}`), style: () => "removed", isNumber: true },
-      { heading: "Known", text: ({ status = "" }) => status, style: ({ reason }) => (reason ? "warning" : "dim") },
+      { heading: "FILE", text: ({ path }) => path, flexible: { min: 20, max: 200 } },
+      { heading: "CHANGE", text: ({ action = "" }) => action },
+      { heading: "ADDED", text: (row) => count(row, `+${row.added}`), style: () => "added", isNumber: true },
+      { heading: "REMOVED", text: (row) => count(row, `-${row.removed}`), style: () => "removed", isNumber: true },
+      { heading: "KNOWN", text: ({ status = "" }) => status, style: ({ reason }) => (reason ? "warning" : "dim") },
     ],
     files,
     { total: { path: plural(files.length, "file"), added: sum("added"), removed: sum("removed") } },

@@ -5,7 +5,7 @@ import { search } from "../../library/search/search.js";
 import type { LogSource } from "../../readers/read-log.js";
 import { ExplainedError } from "../../text/explained-error.js";
 import { oneLine } from "../../text/sanitize.js";
-import { useLibrary } from "../library/open.js";
+import { useLibrary, whyNoSessions } from "../library/open.js";
 import { sessionSource } from "../session-source.js";
 import type { RestoreOptions } from "./command.js";
 import { nameOf } from "./feed.js";
@@ -61,6 +61,7 @@ async function named(session: string, roots: string[] | undefined): Promise<Cand
 /** The file of that name here comes first. A bare name that only other projects have must be of one project. */
 async function searched(path: string, roots: string[] | undefined): Promise<Candidate[]> {
   const { result: sessions, printWarnings } = await useLibrary({ roots, depth: DEPTH.text }, (library) => {
+    if (library.sessions.length === 0) throw new ExplainedError(whyNoSessions([], roots));
     const changing = (file: string) =>
       search(library, { patterns: [] }, { file, limit: Number.POSITIVE_INFINITY, perSession: 1 }).groups;
     const here = changing(resolveIn(process.cwd(), path));

@@ -28,7 +28,7 @@ export async function restore(path: string, options: RestoreOptions): Promise<vo
   }
   const output = new Output();
   if (!options.list) printFile(output, latest, options);
-  else if (options.json) output.write(jsonLine(versionsOf(files)));
+  else if (options.json) for (const version of versionsOf(files)) output.write(jsonLine(version));
   else printVersions(output, versionsOf(files));
   output.flush();
 }
@@ -99,16 +99,16 @@ function printVersions(output: Output, rows: ReturnType<typeof versionsOf>): voi
   printTable(
     output,
     [
-      { heading: "Session", text: ({ session }) => session, flexible: { min: 8, max: 40 } },
-      { heading: "Turn", text: ({ turn }) => `${turn ?? "original"}`, isNumber: true },
+      { heading: "SESSION", text: ({ session }) => session, flexible: { min: 8, max: 40 } },
+      { heading: "TURN", text: ({ turn }) => `${turn ?? "original"}`, isNumber: true },
       {
-        heading: "When",
+        heading: "WHEN",
         text: ({ time = "" }) => (Date.parse(time) ? formatWhen(Date.parse(time), Date.now()) : ""),
         spare: 1,
       },
-      { heading: "Lines", text: ({ lines }) => `${lines ?? ""}`, isNumber: true, spare: 2 },
-      { heading: "Known", text: ({ status }) => status, style: ({ reason }) => (reason ? "warning" : "dim") },
-      { heading: "Prompt", text: ({ cause, prompt = "" }) => causes[cause] ?? prompt, flexible: { min: 20, max: 100 } },
+      { heading: "LINES", text: ({ lines }) => `${lines ?? ""}`, isNumber: true, spare: 2 },
+      { heading: "KNOWN", text: ({ status }) => status, style: ({ reason }) => (reason ? "warning" : "dim") },
+      { heading: "PROMPT", text: ({ cause, prompt = "" }) => causes[cause] ?? prompt, flexible: { min: 20, max: 100 } },
     ],
     rows,
   );

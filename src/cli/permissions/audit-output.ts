@@ -16,7 +16,7 @@ const words = <Row>(heading: string, text: (row: Row) => string, max = 70): Colu
   text: (row) => visible(text(row).slice(0, 2 * max)),
   flexible: { min: 16, max },
 });
-const CALLS: Column<{ calls: number }> = { heading: "Calls", text: ({ calls }) => formatCount(calls), isNumber: true };
+const CALLS: Column<{ calls: number }> = { heading: "CALLS", text: ({ calls }) => formatCount(calls), isNumber: true };
 const share = (part: number, whole: number) => `${((100 * part) / (whole || 1)).toFixed(1)}%`;
 
 function say(output: Output, text: string, style: Style = "plain"): void {
@@ -44,7 +44,7 @@ export function printAudit(output: Output, report: Audit, againstFile = ""): voi
     type Change = (typeof against.changes)[number];
     const columns: Column<Change>[] = [
       CALLS,
-      { heading: "Change", text: ({ from, to }) => `${VERBS[from]} → ${VERBS[to]}` },
+      { heading: "CHANGE", text: ({ from, to }) => `${VERBS[from]} → ${VERBS[to]}` },
       words("What", ({ topic }) => topic, 40),
       words("Example", ({ example }) => example.subject),
     ];
