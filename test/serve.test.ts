@@ -2,12 +2,11 @@ import { once } from "node:events";
 import { appendFileSync, chmodSync, existsSync, readFileSync, statSync, utimesSync } from "node:fs";
 import { get as httpGet } from "node:http";
 import { join } from "node:path";
-import { EventSourceParserStream } from "eventsource-parser/stream";
 import { describe, expect, test } from "vitest";
 import { assistant, call, result, user } from "./support/claude.js";
 import { parseLines, start, toolreel } from "./support/cli.js";
 import { folderWith, jsonl, logFile, write } from "./support/files.js";
-import { serve } from "./support/serve.js";
+import { serve, subscribe } from "./support/serve.js";
 import { richSession, timed, turns } from "./support/web-session.js";
 
 const named = (sessionId, records) => records.map((record) => ({ ...record, sessionId }));
@@ -17,25 +16,6 @@ const library = () =>
     "p/quiz.jsonl": named("quiz", timed(turns(3), Date.now() - 60_000)),
   });
 
-/** Reads a session's events one at a time. */
-async function subscribe({ request, id }, lastId) {
-  const response = await request(`sessions/${id}/events`, lastId && { "Last-Event-ID": lastId });
-  const reader = response.body
-    .pipeThrough(new TextDecoderStream())
-    .pipeThrough(new EventSourceParserStream())
-    .getReader();
-  const updates = [];
-  return {
-    close: () => reader.cancel(),
-    async until(isLast) {
-      do {
-        const { value } = await reader.read();
-        updates.push({ id: value.id, ...JSON.parse(value.data) });
-      } while (!isLast(updates.at(-1)));
-      return updates;
-    },
-  };
-}
 const entriesOf = (updates) => updates.flatMap(({ entries }) => entries);
 const has = (id) => (update) => update.entries.some((entry) => entry.id === id);
 
@@ -123,7 +103,7 @@ describe("the API", () => {
     expect((await get("sessions?model=sonnet")).items).toMatchObject([{ id: "tea" }]);
     expect((await get("search?q=whistles")).items).toMatchObject([{ hits: [{ sessionId: "tea", blockId: "inner" }] }]);
     const { totals, periods, tools } = await get("stats?by=month&until=2026-03");
-    expect(totals.cost).toBeCloseTo(0.9);
+    expect(totals.costUsd).toBeCloseTo(0.9);
     expect(periods).toMatchObject([{ key: "2026-03" }]);
     expect(tools[0]).toMatchObject({ key: "Bash", calls: 2, failures: 1 });
   });
@@ -133,7 +113,8 @@ describe("the API", () => {
     const { items } = await (await serve(["--root", root])).get("sessions");
     const restarted = await serve(["--root", root]);
     expect(items).toHaveLength(2);
-    for (const { id, title } of items) expect((await restarted.get(`sessions/${id}/blocks`)).items[0].text).toBe(title);
+    for (const { logId, title } of items)
+      expect((await restarted.get(`sessions/${logId}/blocks`)).items[0].text).toBe(title);
   });
 
   test("pages through the blocks that show --json prints", async () => {

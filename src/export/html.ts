@@ -12,7 +12,7 @@ export function* htmlText(exported: Exported): Iterable<string> {
   const prices = loadPrices();
   const head: Omit<ExportedSession, "blocks"> = {
     session,
-    usage: usage.map((response) => ({ ...response, time: undefined, cost: prices.costOf(response) })),
+    usage: usage.map((response) => ({ ...response, time: undefined, costUsd: prices.costOf(response) })),
     report: reportOn(exported, prices),
   };
   const { opening, closing } = pageDocument(session.title ?? "toolreel", "exported");

@@ -1,3 +1,4 @@
+import { EventSourceParserStream } from "eventsource-parser/stream";
 import { expect } from "vitest";
 import { start } from "./cli.js";
 import { folderWith } from "./files.js";
@@ -16,4 +17,24 @@ export async function serve(args) {
     return body;
   };
   return { running, url, origin, token, request, get, id: /sessions\/(.+)/.exec(url)?.[1] };
+}
+
+/** Reads a session's events one at a time. */
+export async function subscribe({ request, id }, lastId) {
+  const response = await request(`sessions/${id}/events`, lastId && { "Last-Event-ID": lastId });
+  const reader = response.body
+    .pipeThrough(new TextDecoderStream())
+    .pipeThrough(new EventSourceParserStream())
+    .getReader();
+  const updates = [];
+  return {
+    close: () => reader.cancel(),
+    async until(isLast) {
+      do {
+        const { value } = await reader.read();
+        updates.push({ id: value.id, ...JSON.parse(value.data) });
+      } while (!isLast(updates.at(-1)));
+      return updates;
+    },
+  };
 }

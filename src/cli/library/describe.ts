@@ -19,23 +19,3 @@ export function costText({ cost, unpriced }: Bill): string {
   const dollars = cost > 0 && cost < 0.005 ? "<$0.01" : cost < 0.1 ? `$${cost.toFixed(2)}` : formatDollars(cost);
   return unpriced.length > 0 ? `${dollars}+` : dollars;
 }
-
-export function billFields({
-  inputTokens,
-  outputTokens,
-  cacheWriteTokens,
-  cacheReadTokens,
-  cost,
-  responses,
-  unpriced,
-}: Bill) {
-  return {
-    inputTokens,
-    outputTokens,
-    cacheWriteTokens,
-    cacheReadTokens,
-    costUsd: Number(cost.toFixed(8)),
-    responses,
-    unpricedModels: unpriced.toSorted(),
-  };
-}

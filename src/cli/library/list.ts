@@ -1,6 +1,7 @@
 import { expiringSessions, NOTICE_DAYS } from "../../library/archive/expiry.js";
 import { filterSessions } from "../../library/filters.js";
 import { DEPTH } from "../../library/indexing/digest.js";
+import { sessionFields } from "../../library/json-fields.js";
 import { type Listed, listSessions } from "../../library/listing.js";
 import { loadPrices } from "../../pricing/overrides.js";
 import { formatWhen } from "../../text/dates.js";
@@ -9,7 +10,7 @@ import { jsonLine } from "../../text/json.js";
 import { note, Output } from "../output.js";
 import { type Column, printTable } from "../table.js";
 import type { ListFlags } from "./command.js";
-import { billFields, costText, projectName } from "./describe.js";
+import { costText, projectName } from "./describe.js";
 import { filtersOf } from "./flags.js";
 import { useLibrary, whyNoSessions } from "./open.js";
 
@@ -27,7 +28,8 @@ export async function list(flags: ListFlags): Promise<void> {
   const limit = flags.limit ?? (output.isTerminal && !flags.all && !flags.json ? TERMINAL_LIMIT : matching.length);
   const listed = listSessions(matching.slice(0, limit), all, loadPrices(), now);
 
-  if (flags.json) for (const each of listed) output.write(jsonLine(fieldsOf(each)));
+  if (flags.json)
+    for (const each of listed) output.write(jsonLine({ ...sessionFields(each), path: each.session.log.path }));
   else if (listed.length > 0) printTable(output, columnsAt(now), listed);
   output.flush();
 
@@ -68,23 +70,4 @@ function columnsAt(now: number): Column<Listed>[] {
     },
     { heading: "COST", text: ({ bill }) => costText(bill), isNumber: true, spare: 3 },
   ];
-}
-
-function fieldsOf({ session, calls, errors, bill, isLive }: Listed) {
-  const { id, title, project = null, agent = null, start, end, log, isOrphan } = session;
-  const times = { start: new Date(start).toISOString(), end: new Date(end).toISOString() };
-  return {
-    id,
-    title,
-    project,
-    agent,
-    ...times,
-    calls,
-    errors,
-    ...billFields(bill),
-    live: isLive,
-    orphan: isOrphan,
-    inArchiveOnly: log.copyOf !== undefined,
-    path: log.path,
-  };
 }

@@ -1,7 +1,7 @@
 import { DEPTH } from "../../library/indexing/digest.js";
+import { hitFields } from "../../library/json-fields.js";
 import { parseQuery, parseRegex } from "../../library/search/query.js";
 import { type Hit, type SearchResult, search } from "../../library/search/search.js";
-import type { Session } from "../../library/sessions.js";
 import { fitParagraphs } from "../../render/fit.js";
 import { type Paragraph, paragraph, paragraphsToText, type Span, span } from "../../render/paragraph.js";
 import { displayNameOf } from "../../render/presenters/table.js";
@@ -46,8 +46,9 @@ export async function searchCommand(words: string, flags: SearchFlags): Promise<
     const { session, hits } = group;
     const view = (hit: Hit) => viewCommand(session, hit, all, roots);
     if (json) {
+      const resume = resumeCommand(session) ?? null;
       for (const hit of hits)
-        output.write(jsonLine({ ...fieldsOf(session, hit), view: view(hit), resume: resumeCommand(session) ?? null }));
+        output.write(jsonLine({ ...hitFields(session, hit), path: hit.source.path, view: view(hit), resume }));
     } else {
       const drawn = [...(output.hasWritten ? [paragraph("")] : []), ...drawGroup(group, view)];
       output.write(
@@ -65,27 +66,6 @@ export async function searchCommand(words: string, flags: SearchFlags): Promise<
     note(
       `the best ${formatCount(shown)} of ${isCapped ? "the newest " : ""}${plural(total, "hit")}; --all gives every one`,
     );
-}
-
-function fieldsOf(
-  { id, title, project, agent }: Session,
-  { blockId, snippet, kind, tool, isFailure, time, source }: Hit,
-) {
-  const when = time === undefined ? null : new Date(time).toISOString();
-  return {
-    sessionId: id,
-    blockId,
-    snippet: snippet.text,
-    highlights: snippet.highlights,
-    kind,
-    tool,
-    failed: isFailure,
-    time: when,
-    title,
-    project: project ?? null,
-    agent: agent ?? null,
-    path: source.path,
-  };
 }
 
 function drawGroup({ session, hits, count }: SearchResult["groups"][number], view: (hit: Hit) => string): Paragraph[] {

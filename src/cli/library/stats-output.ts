@@ -1,3 +1,4 @@
+import { billFields, spendingFields } from "../../library/json-fields.js";
 import type { Grouping, SpendingRow, ToolRow } from "../../library/stats.js";
 import { type Bill, totalTokens } from "../../pricing/bill.js";
 import { csvLine } from "../../text/csv.js";
@@ -6,7 +7,7 @@ import { jsonLine } from "../../text/json.js";
 import type { Output } from "../output.js";
 import { type Column, printTable, screenWidth } from "../table.js";
 import type { StatsFlags } from "./command.js";
-import { billFields, costText, homeAsTilde } from "./describe.js";
+import { costText, homeAsTilde } from "./describe.js";
 
 const EXACT_FROM_COLUMNS = 110;
 const SPENDING_FIELDS = [
@@ -27,13 +28,12 @@ export function printSpending(
   totals: Bill,
   { json, csv }: StatsFlags,
 ): void {
-  const fieldsOf = (row: SpendingRow) => ({ key: row.key, title: row.session?.title, ...billFields(row) });
   if (json) {
-    output.write(jsonLine({ totals: billFields(totals), rows: rows.map(fieldsOf) }));
+    output.write(jsonLine({ totals: billFields(totals), rows: rows.map(spendingFields) }));
   } else if (csv) {
     const names = [...(by === "session" ? (["title"] as const) : []), ...SPENDING_FIELDS];
     output.write(csvLine([by, ...names]));
-    for (const row of rows.map(fieldsOf))
+    for (const row of rows.map(spendingFields))
       output.write(
         csvLine([row.key, ...names.map((name) => (name === "unpricedModels" ? row[name].join(" ") : row[name]))]),
       );

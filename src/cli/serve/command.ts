@@ -14,7 +14,7 @@ export function defineServe(program: Command): void {
     .summary("browse, search and follow sessions in a browser")
     .description("Serve your sessions to a browser on this machine, at an address with a random token in it.")
     .argument("[session]", "open at this one: a path, an id or its prefix, or latest (default: the list)")
-    .option("-p, --port <port>", "listen on this port, or 0 for any (default: 7335 if it is free)", parsePort)
+    .option("--port <n>", "listen on this port, or 0 for any (default: 7335 if it is free)", parsePort)
     .option("--open", "open the address in the default browser")
     .option("--root <dir>", "look for sessions here, not in the agents' folders (repeatable)", collect)
     .option("--json", "print the address and the token as JSON")
@@ -37,5 +37,5 @@ Examples:
 
 function parsePort(text: string): number {
   if (/^\d{1,5}$/.test(text) && Number(text) <= 65_535) return Number(text);
-  throw new InvalidArgumentError("Give a number from 0 to 65535.");
+  throw new InvalidArgumentError("Give a port from 0 to 65535.");
 }

@@ -1,6 +1,7 @@
 import { type Filters, filterSessions, isInRange, isOfModel } from "../../library/filters.js";
+import { billFields, hitFields, sessionFields, spendingFields } from "../../library/json-fields.js";
 import type { Library } from "../../library/library.js";
-import { isLive, type Listed, listSessions } from "../../library/listing.js";
+import { isLive, listSessions } from "../../library/listing.js";
 import { parseQuery } from "../../library/search/query.js";
 import { type Hit, type SearchResult, search } from "../../library/search/search.js";
 import type { Session } from "../../library/sessions.js";
@@ -72,25 +73,31 @@ export const ANSWERS: {
     const by = (grouping: Grouping) =>
       spendingBy(grouping, sessions, (response) => isChosen(response) && isOfModel(response.model, filters), prices);
     const { totals, rows: periods } = by(period);
-    const tools = toolStats(sessions, isChosen);
-    return { totals, sessions: chosen.size, periods, models: by("model").rows, projects: by("project").rows, tools };
+    return {
+      totals: billFields(totals),
+      sessions: chosen.size,
+      periods: periods.map(spendingFields),
+      models: by("model").rows.map(spendingFields),
+      projects: by("project").rows.map(spendingFields),
+      tools: toolStats(sessions, isChosen),
+    };
   },
 
   locate: ({ id }, { addresses }) => addresses.pathOf(id),
 };
 
 function describe(chosen: Session[], { library, prices, addresses }: Context): ListedSession[] {
-  return listSessions(chosen, library.sessions, prices, Date.now()).map(({ session, isLive, ...counts }: Listed) => {
-    const { shortId, title, project, agent, start, end } = session;
-    return { id: addresses.idOf(session), shortId, title, project, agent, start, end, live: isLive, ...counts };
-  });
+  return listSessions(chosen, library.sessions, prices, Date.now()).map((listed) => ({
+    ...sessionFields(listed),
+    logId: addresses.idOf(listed.session),
+    shortId: listed.session.shortId,
+  }));
 }
 
 function describeHit(hit: Hit, session: Session, addresses: Addresses): SearchHit {
-  const { source, blockId, kind, tool, isFailure, snippet } = hit;
+  const { source } = hit;
   const isInOwnLog = !session.isOrphan && !source.copyOf?.isEarlier && !source.digest.info.parentId;
-  const sessionId = addresses.idOf(session, isInOwnLog ? session.log : source);
-  return { sessionId, blockId, kind, tool, failed: isFailure, snippet };
+  return { ...hitFields(session, hit), logId: addresses.idOf(session, isInOwnLog ? session.log : source) };
 }
 
 function distinct(names: string[]): string[] {

@@ -65,16 +65,22 @@ function updateAfter(sent: Cursor, { store, epoch, state }: OpenSession, prices:
 }
 
 function entryOf(summary: BlockSummary, store: BlockStore, prices: PriceList): OutlineEntry {
-  const { parent, parentId: _, children: __, usage, ...facts } = summary;
+  const { parent, parentId: _, children: __, usage, time, endTime, ...facts } = summary;
   const { kind, index, turn } = summary;
   const rewind = kind === "rewind" ? store.block(index) : undefined;
   return {
     ...facts,
     parent: parent?.index,
-    usage: usage?.map((response) => ({ ...response, cost: prices.costOf(response) })),
+    time: isoOf(time),
+    endTime: isoOf(endTime),
+    usage: usage?.map((response) => ({ ...response, costUsd: prices.costOf(response) })),
     title: kind === "prompt" || kind === "command" ? store.turns[turn - 1]?.title : undefined,
     rewindsTo: rewind?.kind === "rewind" ? rewind.targetTurn : undefined,
   };
+}
+
+function isoOf(time: number | undefined): string | undefined {
+  return time === undefined ? undefined : new Date(time).toISOString();
 }
 
 function idOf({ epoch, count, revision, state }: Cursor): string {

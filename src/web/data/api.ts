@@ -1,8 +1,7 @@
 // What the server and an export give the page. docs/serve.md describes the same shapes.
-import type { Snippet } from "../../library/search/snippet.js";
+import type { BillFields, HitFields, SessionFields, SpendingFields } from "../../library/json-fields.js";
 import type { ToolRow } from "../../library/stats.js";
 import type { BlockSummary } from "../../library/store/summary.js";
-import type { Bill } from "../../pricing/bill.js";
 import type { Block } from "../../transcript/blocks.js";
 import type { SessionInfo } from "../../transcript/events.js";
 import type { ResponseUsage } from "../../transcript/usage.js";
@@ -15,19 +14,11 @@ export interface Page<Item> {
   next: number | null;
 }
 
-export interface ListedSession {
-  id: string;
+export interface ListedSession extends SessionFields {
+  /** Names it in the API's paths: its `id`, with a suffix where several logs have that. */
+  logId: string;
   /** As the commands print it. */
   shortId: string;
-  title: string;
-  project: string | undefined;
-  agent: SessionInfo["agent"];
-  start: number;
-  end: number;
-  live: boolean;
-  calls: number;
-  errors: number;
-  bill: Bill;
 }
 
 export interface SessionList extends Page<ListedSession> {
@@ -38,14 +29,9 @@ export interface SessionList extends Page<ListedSession> {
   whereWeLooked?: string;
 }
 
-export interface SearchHit {
-  /** The session to open, which for a subagent with a log of its own is not the group's. */
-  sessionId: string;
-  blockId: string;
-  kind: Block["kind"];
-  tool: string | undefined;
-  failed: boolean;
-  snippet: Snippet;
+export interface SearchHit extends HitFields {
+  /** Of the log with the block, which may be a subagent's own. */
+  logId: string;
 }
 
 export interface SearchResults extends Page<{ session: ListedSession; hits: SearchHit[]; count: number }> {
@@ -54,11 +40,11 @@ export interface SearchResults extends Page<{ session: ListedSession; hits: Sear
 }
 
 export interface Stats {
-  totals: Bill;
+  totals: BillFields;
   sessions: number;
-  periods: (Bill & { key: string })[];
-  models: (Bill & { key: string })[];
-  projects: (Bill & { key: string })[];
+  periods: SpendingFields[];
+  models: SpendingFields[];
+  projects: SpendingFields[];
   tools: ToolRow[];
 }
 
@@ -66,13 +52,17 @@ export interface Status {
   indexing: { doneBytes: number; totalBytes: number } | null;
 }
 
-/** `cost` is in US dollars, and missing for a model without a price. */
-export type PricedUsage = ResponseUsage & { cost?: number };
+/** `costUsd` is missing for a model without a price. */
+export type PricedUsage = ResponseUsage & { costUsd?: number };
 
 /** All that it takes to lay a block out, without its body. */
-export interface OutlineEntry extends Omit<BlockSummary, "parent" | "parentId" | "children" | "usage"> {
+export interface OutlineEntry
+  extends Omit<BlockSummary, "parent" | "parentId" | "children" | "usage" | "time" | "endTime"> {
   /** The index of the block that it stands under. */
   parent?: number;
+  /** As in its block. */
+  time?: string;
+  endTime?: string;
   usage?: PricedUsage[];
   /** On a prompt or a command: the title of its turn. */
   title?: string;

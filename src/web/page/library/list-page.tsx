@@ -76,7 +76,7 @@ export function ListPage() {
       {!!groups?.length && (
         <ul class="sessions card">
           {groups.map((group) => (
-            <SessionRow key={group.session.id} {...group} />
+            <SessionRow key={group.session.logId} {...group} />
           ))}
         </ul>
       )}

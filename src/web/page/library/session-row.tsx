@@ -4,7 +4,7 @@ import { formatWhen } from "../../../text/dates.js";
 import { plural } from "../../../text/format.js";
 import type { ListedSession, SearchHit } from "../../data/api.js";
 import { sessionHref } from "../route.js";
-import { formatCost, formatMoment } from "../ui/format.js";
+import { costOf, formatCost, formatMoment } from "../ui/format.js";
 
 interface SessionRowProps {
   session: ListedSession;
@@ -13,10 +13,12 @@ interface SessionRowProps {
 }
 
 export function SessionRow({ session, hits = [], count }: SessionRowProps) {
-  const { id, shortId, title, project, agent, end, live, calls, errors, bill } = session;
+  const { logId, shortId, title, agent, live, calls, errors, responses } = session;
+  const project = session.project ?? undefined;
+  const end = Date.parse(session.end);
   return (
     <li>
-      <a class="session-row" href={sessionHref(id)}>
+      <a class="session-row" href={sessionHref(logId)}>
         <span class="heading-line">
           {live && <span class="badge live">Live</span>}
           <strong>{title || "Untitled session"}</strong>
@@ -27,24 +29,23 @@ export function SessionRow({ session, hits = [], count }: SessionRowProps) {
         <span class="numbers">
           <span class="error">{errors > 0 && `${errors} failed`}</span>
           <span class="dim">{plural(calls, "call")}</span>
-          <span>{bill.responses > 0 && formatCost(bill)}</span>
+          <span>{responses > 0 && formatCost(costOf(session))}</span>
           <span class="dim" title={formatMoment(end)}>
             {formatWhen(end, Date.now())}
           </span>
         </span>
       </a>
       {hits.map((hit) => (
-        <Hit key={hit.blockId} hit={hit} />
+        <Hit key={hit.logId + hit.blockId} hit={hit} />
       ))}
     </li>
   );
 }
 
-function Hit({ hit: { sessionId, blockId, kind, tool, failed, snippet } }: { hit: SearchHit }) {
-  const { text, highlights } = snippet;
+function Hit({ hit: { logId, blockId, kind, tool, failed, snippet: text, highlights } }: { hit: SearchHit }) {
   const speaker = tool ? displayNameOf(tool) : kind === "text" ? "reply" : kind.replace("_", " ");
   return (
-    <a class="hit" href={sessionHref(sessionId, blockId)}>
+    <a class="hit" href={sessionHref(logId, blockId)}>
       <span class={failed ? "error" : "dim"}>{speaker}</span>
       <span>
         {highlights.map(([start, end], at) => [

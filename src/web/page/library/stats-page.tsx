@@ -7,7 +7,7 @@ import { getJson } from "../client.js";
 import { hrefTo, type Route, setParams, useRoute } from "../route.js";
 import { Chart, type Point } from "../ui/chart.js";
 import { BarTable, type Column, Figures } from "../ui/figures.js";
-import { formatCost } from "../ui/format.js";
+import { costOf, formatCost } from "../ui/format.js";
 import { useLoaded, useTitle } from "../ui/hooks.js";
 import { Notice } from "../ui/notice.js";
 import { FilterBar, Indexing } from "./filter-bar.js";
@@ -36,7 +36,7 @@ const billColumns = (
   nameOf: (key: string) => string | undefined,
 ): Column<Stats["models"][number]>[] => [
   { heading, text: ({ key }) => <span title={key}>{nameOf(key)}</span> },
-  { heading: "Cost", text: formatCost, size: ({ cost }) => cost },
+  { heading: "Cost", text: (bill) => formatCost(costOf(bill)), size: ({ costUsd }) => costUsd },
   { heading: "Tokens", text: (bill) => formatShortCount(totalTokens(bill)) },
 ];
 
@@ -50,7 +50,7 @@ export function StatsPage() {
     <div class="page">
       <header class="page-head">
         <h1>Stats</h1>
-        <span class="dim">{value && describeCost(value.stats.totals)}</span>
+        <span class="dim">{value && describeCost(costOf(value.stats.totals))}</span>
       </header>
       <FilterBar params={params} facets={facets}>
         <select
@@ -85,7 +85,7 @@ function Breakdown({ stats, params }: { stats: Stats; params: Route["params"] })
     );
   const sum = (name: "calls" | "failures") => formatCount(tools.reduce((total, tool) => total + tool[name], 0));
   const figures = {
-    Cost: formatCost(totals),
+    Cost: formatCost(costOf(totals)),
     Tokens: formatShortCount(totalTokens(totals)),
     Sessions: formatCount(sessions),
     Calls: sum("calls"),
@@ -112,9 +112,9 @@ function costPoints({ periods }: Stats, { by = "day", ...filters }: Route["param
     return formatDay(date).slice(0, key.length);
   };
   const after = (key: string) => shifted(key, by === "month" ? 31 : by === "week" ? 7 : 1);
-  return periods.flatMap(({ key, cost }, at) => {
+  return periods.flatMap(({ key, costUsd }, at) => {
     const href = hrefTo({ ...filters, since: key, until: by === "week" ? shifted(key, 6) : key }, "/");
-    const points: Point[] = [{ label: key, value: cost, href }];
+    const points: Point[] = [{ label: key, value: costUsd, href }];
     const next = periods[at + 1]?.key ?? "";
     for (let label = after(key); label < next && points.length < MAX_EMPTY_PERIODS; label = after(label)) {
       points.push({ label, value: 0 });

@@ -1,4 +1,4 @@
-import { millisecondsOf, summarise } from "../../../library/store/summary.js";
+import { summarise } from "../../../library/store/summary.js";
 import { oneLine } from "../../../text/sanitize.js";
 import type { Block } from "../../../transcript/blocks.js";
 import type { ExportedSession, OutlineEntry, PricedUsage } from "../../data/api.js";
@@ -38,7 +38,8 @@ function outlineOf(blocks: Block[], usage: PricedUsage[]): OutlineEntry[] {
       turn: parent?.turn ?? block.turn,
       parent: parent?.index,
       usage: usageAfter.get(block),
-      endTime: "endTime" in block ? millisecondsOf(block.endTime) : undefined,
+      time: block.time,
+      endTime: "endTime" in block ? block.endTime : undefined,
       title:
         block.kind === "prompt" || block.kind === "command"
           ? oneLine(block.text.trim().slice(0, TITLE_LENGTH))

@@ -1,4 +1,4 @@
-import { type BlockSummary, emptyTurn, type TurnSummary } from "../../../library/store/summary.js";
+import { type BlockSummary, emptyTurn, millisecondsOf, type TurnSummary } from "../../../library/store/summary.js";
 import { addToBill, emptyBill } from "../../../pricing/bill.js";
 import type { OutlineEntry, PricedUsage, SessionState, SessionUpdate } from "../../data/api.js";
 
@@ -30,7 +30,7 @@ export class Outline {
 
   totals() {
     const bill = emptyBill();
-    for (const [usage] of this.responses()) addToBill(bill, usage, usage.cost);
+    for (const [usage] of this.responses()) addToBill(bill, usage, usage.costUsd);
     const sum = (name: "calls" | "failures") => this.turns.reduce((total, turn) => total + turn[name], 0);
     let start: number | undefined;
     let end: number | undefined;
@@ -75,12 +75,13 @@ export class Outline {
 
   private change(block: BlockSummary, { status, endTime, failed, usage, revision }: OutlineEntry): void {
     this.touchTurn(block.turn).failures += Number(failed) - Number(block.failed);
-    Object.assign(block, { status, endTime, failed, usage, revision });
+    Object.assign(block, { status, endTime: millisecondsOf(endTime), failed, usage, revision });
   }
 
   private summaryOf(entry: OutlineEntry): BlockSummary {
     const parent = this.blocks[entry.parent ?? -1];
-    return { ...entry, parent, parentId: parent?.id, children: undefined, usage: entry.usage };
+    const [time, endTime] = [millisecondsOf(entry.time), millisecondsOf(entry.endTime)];
+    return { ...entry, time, endTime, parent, parentId: parent?.id, children: undefined, usage: entry.usage };
   }
 
   private touchTurn(number: number): TurnSummary {

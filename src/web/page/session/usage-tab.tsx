@@ -57,8 +57,8 @@ function usageOf(outline: Outline) {
     const place = { label: `Turn ${turn}${time ? `, ${formatClock(time)}` : ""}`, href: blockHref(id) };
     const { title = "", blocks = [] } = outline.turns[turn - 1] ?? {};
     const fresh = () => ({ ...emptyBill(), title: `${turn}. ${title}`, href: blockHref(blocks[0]?.id ?? id) });
-    addToBill(entryOf(turns, turn, fresh), usage, usage.cost);
-    addToBill(total, usage, usage.cost);
+    addToBill(entryOf(turns, turn, fresh), usage, usage.costUsd);
+    addToBill(total, usage, usage.costUsd);
     spent.push({ ...place, value: total.cost });
     if (!parent) context.push({ ...place, value: totalTokens(usage) - usage.outputTokens });
   }

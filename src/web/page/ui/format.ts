@@ -1,3 +1,4 @@
+import type { BillFields } from "../../../library/json-fields.js";
 import type { Bill } from "../../../pricing/bill.js";
 import { formatDollars } from "../../../text/format.js";
 
@@ -7,6 +8,8 @@ const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: "medium", hourCycl
 export const formatMoment = (time: number | undefined) => (time ? MOMENT.format(time) : "");
 export const formatClock = (time: number | undefined) => (time ? CLOCK.format(time) : "");
 export const percent = (share: number) => `${(100 * share).toFixed(3)}%`;
+
+export const costOf = ({ costUsd, unpricedModels }: BillFields) => ({ cost: costUsd, unpriced: unpricedModels });
 
 /** A `+` marks a cost that leaves out unpriced models. */
 export function formatCost({ cost, unpriced }: Pick<Bill, "cost" | "unpriced">): string {

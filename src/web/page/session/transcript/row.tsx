@@ -39,7 +39,7 @@ export function Row({ item, body, isCursor, isMatch, onFocus, ...props }: RowPro
         </Fold>
       );
     if (part === "usage") {
-      const paragraphs = (block.usage ?? []).map((usage: PricedUsage) => drawUsage(usage, isOpen, () => usage.cost));
+      const paragraphs = (block.usage ?? []).map((usage: PricedUsage) => drawUsage(usage, isOpen, () => usage.costUsd));
       return <Paragraphs paragraphs={paragraphs} class="aside" />;
     }
     if (!body) return <div class="placeholder" role="img" aria-label="Loading" />;

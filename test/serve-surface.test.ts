@@ -1,0 +1,58 @@
+// What programs are written against. A line may be added to surface/api.txt (`npx vitest run serve-surface -u`), but
+// none may change or go.
+import { expect, test } from "vitest";
+import { parseLines, toolreel } from "./support/cli.js";
+import { inProject } from "./support/files.js";
+import { serve, subscribe } from "./support/serve.js";
+
+const ROOT = ["--root", inProject("examples/session.jsonl")];
+
+/** Each path to a value, with the value's type. */
+function shapeOf(value, path) {
+  if (Array.isArray(value))
+    return value.length > 0 ? value.flatMap((item) => shapeOf(item, `${path}[]`)) : [`${path}[]`];
+  if (value === null || typeof value !== "object") return [`${path}: ${value === null ? "null" : typeof value}`];
+  return Object.entries(value).flatMap(([name, field]) => shapeOf(field, `${path}.${name}`));
+}
+
+test("sessions, hits and stats are those that the commands print", async () => {
+  const { get } = await serve(ROOT);
+  const printed = (...args) => parseLines(toolreel([...args, ...ROOT, "--json"]).stdout);
+  const shared = ({ path, view, resume, logId, shortId, ...fields }) => fields;
+  expect((await get("sessions")).items.map(shared)).toEqual(printed("list").map(shared));
+
+  const [{ hits }] = (await get("search?q=rounding")).items;
+  expect(hits.map(shared)).toEqual(printed("search", "rounding").slice(0, 3).map(shared));
+
+  const stats = await get("stats");
+  for (const [by, rows] of Object.entries({ day: "periods", model: "models", project: "projects", tool: "tools" })) {
+    expect([{ totals: stats.totals, rows: stats[rows] }]).toEqual(printed("stats", "--by", by));
+  }
+});
+
+test("the shapes of the API's answers", async () => {
+  const { get, request, running } = await serve(ROOT);
+  const [{ logId: id }] = (await get("sessions")).items;
+  const answers = { "serve --json": JSON.parse(running.stdout), error: await (await request("nothing")).json() };
+  for (const path of [
+    "sessions",
+    "search?q=rounding",
+    "stats",
+    "status",
+    "sessions/ID",
+    // All kinds of block are pinned with `show --json`.
+    "sessions/ID/blocks?limit=1",
+    "sessions/ID/search?q=rounding",
+    "sessions/ID/report",
+  ]) {
+    answers[path] = await get(path.replace("ID", id));
+  }
+  const [{ id: _, ...update }] = await (await subscribe({ request, id })).until(() => true);
+  answers["sessions/ID/events"] = update;
+
+  const lines = Object.entries(answers).flatMap(([name, answer]) => [
+    name,
+    ...[...new Set(shapeOf(answer, ""))].sort().map((path) => `  ${path}`),
+  ]);
+  await expect(`${lines.join("\n")}\n`).toMatchFileSnapshot("surface/api.txt");
+});
