@@ -37,6 +37,7 @@ await build({
     "script-worker": "src/script/worker.ts",
     "index-worker": "src/library/indexing/worker.ts",
     "catalog-worker": "src/library/catalog-worker.ts",
+    "report-worker": "src/server/session/report-worker.ts",
     "server-worker": "src/server/catalog/worker.ts",
     "proxy-worker": "src/proxy/worker.ts",
     "recorder-worker": "src/proxy/recorder/worker.ts",

@@ -1,5 +1,14 @@
 import { once } from "node:events";
-import { appendFileSync, chmodSync, existsSync, readFileSync, statSync, utimesSync } from "node:fs";
+import {
+  appendFileSync,
+  chmodSync,
+  existsSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import { get as httpGet } from "node:http";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
@@ -151,7 +160,43 @@ describe("the API", () => {
   });
 });
 
+describe("reports", () => {
+  test("requests during an analysis share it, and a later one has what was added", async () => {
+    const log = logFile([...turns(3000), user("Raise it")]);
+    const { get, id } = await serve([log]);
+    await get(`sessions/${id}`);
+    const reports = await Promise.all([1, 2, 3].map(() => get(`sessions/${id}/report`)));
+    expect(reports).toMatchObject([{ files: [] }, { files: [] }, { files: [] }]);
+    appendFileSync(log, jsonl(richSession()));
+    await expect.poll(async () => (await get(`sessions/${id}/report`)).files, { timeout: 60_000 }).toHaveLength(1);
+  });
+});
+
 describe("the event stream", () => {
+  test("keeps a deleted log's blocks for as long as it is open", async () => {
+    const log = logFile(turns(1));
+    const server = await serve([log]);
+    const stream = await subscribe(server);
+    await stream.until(has("call-1"));
+    rmSync(log);
+    const answerTo = async (path) => (await server.request(`sessions/${server.id}/${path}`)).json();
+    expect(await answerTo("blocks?indices=0")).toMatchObject({ items: [{ text: "Question 1." }] });
+    expect((await answerTo("report")).error).toMatch(/^cannot read .*no such file/);
+    await stream.close();
+    await expect.poll(() => answerTo("blocks"), { timeout: 30_000 }).toEqual({ error: "this session's log is gone" });
+  });
+
+  test("starts again when a finished log shrinks", async () => {
+    const log = logFile(turns(5));
+    utimesSync(log, 0, 0);
+    const server = await serve([log]);
+    const stream = await subscribe(server);
+    await stream.until(({ phase }) => phase === "finished");
+    writeFileSync(log, jsonl(turns(1, 9)));
+    await stream.until(has("call-9"));
+    expect(await server.get(`sessions/${server.id}`)).toMatchObject({ blocks: 3 });
+  });
+
   test("resumes from any id without a gap or a repeat", async () => {
     const log = logFile([...turns(1000), call("open")]);
     const server = await serve([log]);

@@ -8,16 +8,18 @@ import type { Catalog } from "./catalog/catalog.js";
 import { guard, refuse } from "./guard.js";
 import { choiceOf, filtersOf, pagingOf } from "./parameters.js";
 import type { OpenSessions } from "./session/open-sessions.js";
+import type { Reports } from "./session/reports.js";
 import { sessionRoutes } from "./session/routes.js";
 
 export interface Services {
   token: string;
   catalog: Catalog;
   sessions: OpenSessions;
+  reports: Reports;
   prices: PriceList;
 }
 
-export function createApp({ token, catalog, sessions, prices }: Services): Hono {
+export function createApp({ token, catalog, sessions, reports, prices }: Services): Hono {
   const { policy, opening, closing } = pageDocument("toolreel", "served");
   return new Hono()
     .use(guard(token))
@@ -41,7 +43,7 @@ export function createApp({ token, catalog, sessions, prices }: Services): Hono 
       const ask = { filters: filtersOf(query), period: choiceOf("by", query.by ?? "day", ["day", "week", "month"]) };
       return context.json(await catalog.ask("stats", ask, context.req.raw.signal));
     })
-    .route("/api/sessions", sessionRoutes(catalog, sessions, prices))
+    .route("/api/sessions", sessionRoutes(catalog, sessions, reports, prices))
     .notFound((context) => context.json({ error: `there is no ${context.req.method} ${context.req.path}` }, 404))
     .onError((error, context) => {
       const status = error instanceof HTTPException ? error.status : error instanceof ExplainedError ? 422 : 500;

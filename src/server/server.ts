@@ -9,6 +9,7 @@ import { ExplainedError } from "../text/explained-error.js";
 import { createApp } from "./app.js";
 import { Catalog } from "./catalog/catalog.js";
 import { OpenSessions } from "./session/open-sessions.js";
+import { Reports } from "./session/reports.js";
 
 const LOOPBACK = "127.0.0.1";
 const USUAL_PORT = 7335;
@@ -33,7 +34,8 @@ export async function startServer({ port, roots, log }: ServerOptions): Promise<
   const token = randomBytes(24).toString("base64url");
   const catalog = new Catalog(roots);
   const sessions = new OpenSessions();
-  const app = createApp({ token, catalog, sessions, prices: loadPrices() });
+  const reports = new Reports();
+  const app = createApp({ token, catalog, sessions, reports, prices: loadPrices() });
   const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
   await (port === undefined ? listen(server, USUAL_PORT).catch(() => listen(server, 0)) : listen(server, port));
 
@@ -46,7 +48,7 @@ export async function startServer({ port, roots, log }: ServerOptions): Promise<
       server.close();
       server.closeAllConnections();
       sessions.close();
-      await catalog.close();
+      await Promise.all([catalog.close(), reports.close()]);
     },
   };
 }

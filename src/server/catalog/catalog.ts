@@ -1,5 +1,4 @@
 import { on } from "node:events";
-import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { Worker } from "node:worker_threads";
 import { ExplainedError } from "../../text/explained-error.js";
@@ -25,9 +24,9 @@ export class Catalog {
     return id;
   }
 
-  async pathOf(id: string): Promise<string | undefined> {
-    const known = this.paths.get(id);
-    return known && existsSync(known) ? known : this.ask("locate", { id });
+  /** Where the log was when its id was last given out. */
+  lastPathOf(id: string): string | undefined {
+    return this.paths.get(id);
   }
 
   /** A question whose `signal` aborts while it waits is never asked. */

@@ -28,6 +28,10 @@ export class OpenSessions {
     return lease;
   }
 
+  isInUse(path: string): boolean {
+    return !!this.byPath.get(path)?.users.size;
+  }
+
   close(): void {
     for (const { session } of this.byPath.values()) session.close();
     this.byPath.clear();

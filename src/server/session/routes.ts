@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { type Context, Hono } from "hono";
 import type { PriceList } from "../../pricing/price-list.js";
 import { blockRecord } from "../../render/block-record.js";
@@ -7,15 +8,18 @@ import { refuse } from "../guard.js";
 import { MAX_LIMIT, pageOf, pagingOf, wholeNumber } from "../parameters.js";
 import type { OpenSession } from "./open-session.js";
 import type { Lease, OpenSessions } from "./open-sessions.js";
-import { reportOf } from "./reports.js";
+import type { Reports } from "./reports.js";
 import { searchBlocks } from "./search.js";
 import { updateEvents } from "./updates.js";
 
 /** All that is under `/api/sessions/ID`. */
-export function sessionRoutes(catalog: Catalog, sessions: OpenSessions, prices: PriceList): Hono {
+export function sessionRoutes(catalog: Catalog, sessions: OpenSessions, reports: Reports, prices: PriceList): Hono {
   async function leaseFor({ req }: Context): Promise<Lease> {
     const id = req.param("id") ?? "";
-    return sessions.lease((await catalog.pathOf(id)) ?? refuse(404, `there is no session "${id}"`));
+    const known = catalog.lastPathOf(id);
+    // What was read of a log that has since been deleted stays for those who are looking at it.
+    const path = known && (sessions.isInUse(known) || existsSync(known)) ? known : await catalog.ask("locate", { id });
+    return sessions.lease(path ?? refuse(404, known ? "this session's log is gone" : `there is no session "${id}"`));
   }
 
   async function answer(context: Context, work: (session: OpenSession) => unknown, { waits = true } = {}) {
@@ -59,7 +63,7 @@ export function sessionRoutes(catalog: Catalog, sessions: OpenSessions, prices: 
         indices: await searchBlocks(store, text, context.req.raw.signal),
       }));
     })
-    .get("/:id/report", (context) => answer(context, (session) => reportOf(session, prices)))
+    .get("/:id/report", (context) => answer(context, (session) => reports.of(session)))
     .get("/:id/events", async (context) => {
       const { req } = context;
       const { session, release } = await leaseFor(context);

@@ -8,6 +8,8 @@ import type { OpenSession } from "./open-session.js";
 
 /** The first is small, for a quick first screen. */
 const BATCH_SIZES = { first: 100, later: 2000 };
+/** The first waits this long to fill, so that the page need not draw a screen in several rounds. */
+const FIRST_WAIT_MS = 200;
 /** Changes that come this close together are sent as one. */
 const GATHER_MS = 20;
 /** While a long log is read, the page is left time between updates to draw what it has. */
@@ -33,6 +35,7 @@ export async function* updateEvents(
   signal: AbortSignal,
 ): AsyncGenerator<string> {
   yield "retry: 1000\n\n";
+  await firstBatchRead(session, signal);
   let sent = parseCursor(lastEventId);
   while (!signal.aborted) {
     const { update, cursor } = updateAfter(sent, session, prices);
@@ -45,6 +48,12 @@ export async function* updateEvents(
       if (session.state.phase === "loading" && sent.count >= BATCH_SIZES.first) await sleep(LOADING_REST_MS);
     }
   }
+}
+
+async function firstBatchRead(session: OpenSession, signal: AbortSignal): Promise<void> {
+  const deadline = performance.now() + FIRST_WAIT_MS;
+  const isShort = () => session.state.phase === "loading" && session.store.count < BATCH_SIZES.first;
+  while (isShort() && !signal.aborted && performance.now() < deadline) await sleep(1);
 }
 
 function updateAfter(sent: Cursor, { store, epoch, state }: OpenSession, prices: PriceList) {

@@ -1,0 +1,27 @@
+// Makes one session's report on a thread of its own, because a long log's analysis blocks.
+import { parentPort, workerData } from "node:worker_threads";
+import { backupLoader } from "../../library/backups.js";
+import { loadPrices } from "../../pricing/overrides.js";
+import { readLog } from "../../readers/read-log.js";
+import { ExplainedError } from "../../text/explained-error.js";
+import { Assembler } from "../../transcript/assembler.js";
+import { type Report, reporter } from "../../web/data/report.js";
+
+export type ReportReply = { report: Report } | { refusal: string };
+
+/** From the log itself, because the store keeps no files' contents. */
+async function analyse(path: string): Promise<ReportReply> {
+  const { listener, report } = reporter(() => assembler.session.cwd);
+  const assembler: Assembler = new Assembler(listener);
+  try {
+    await readLog(path, { contents: true, emit: assembler.push });
+    assembler.flush();
+    return { report: report(loadPrices(), backupLoader(path)) };
+  } catch (error) {
+    // An error loses its class between threads.
+    if (error instanceof ExplainedError) return { refusal: error.message };
+    throw error;
+  }
+}
+
+parentPort?.postMessage(await analyse(workerData as string));
