@@ -27,7 +27,7 @@ test("an export opens from disk with the network off, and has the whole session 
     ["Timeline", "up to 2 at once"],
     ["Usage", "Context over time"],
     ["Findings", "npm test"],
-    ["Changes", "+const price = 2;"],
+    ["Changes", "const price = 2;"],
   ]) {
     await page.getByRole("link", { name: tab }).click();
     await eventually(() => page.locator(".pane:not([inert])").innerText()).toContain(words);
@@ -46,6 +46,36 @@ test("an export's data is plain JSON, with only the chosen turns and no path of 
   const { page, transcript } = await openPage(context, `${url}#/?at=inner`, { offline: true });
   await transcript.getByText("it whistles").waitFor();
   expect(await page.locator(".turn .number").allInnerTexts()).toEqual(["2", "3"]);
+});
+
+test.for([
+  ["compact", ["const price", "Boil water", "oolong"], "1 failed"],
+  ["summary", ["const price", "Boil water", "oolong", "npm test", "whistles"], "[left out]"],
+])(
+  "--tools %s removes content, and the page draws no conclusions from the rest",
+  async ([tools, gone, kept], context) => {
+    const { url, text } = exported(logFile(richSession()), "--tools", tools, "--no-thinking");
+    for (const absent of gone) expect(text.includes(absent), absent).toBe(false);
+    const { page, transcript } = await openPage(context, `${url}#/?at=failing`, { offline: true });
+    await transcript.locator(".cursor").getByText(kept).waitFor();
+    await page.getByLabel("View", { exact: true }).selectOption("Everything");
+    await transcript.getByText("100,000 in").first().waitFor();
+    for (const tab of ["Findings", "Changes"]) {
+      await page.getByRole("link", { name: tab }).click();
+      await eventually(() => page.locator(".pane:not([inert])").innerText()).toContain("no details of its calls");
+      expect(await page.getByText("No breakages").count()).toBe(0);
+    }
+  },
+);
+
+test("no secret is in an export's blocks, findings or diff", () => {
+  const secret = ["ghp", "a1B2".repeat(9)].join("_");
+  const records = JSON.stringify(richSession()).replace(/price = 2|npm test|1 failed|of tea/g, `$& ${secret}`);
+  const log = logFile(JSON.parse(records));
+  const reportIn = ({ text }) => JSON.parse(/id="session">(.*?)<\/script>/s.exec(text)[1]).report;
+  const { files, sections } = reportIn(exported(log, "--no-redact"));
+  for (const part of [files, sections]) expect(JSON.stringify(part)).toContain(secret);
+  expect(exported(log).text.includes(secret.slice(4, 12))).toBe(false);
 });
 
 test.for(["served", "exported"])("a log full of script tags stays text when %s", async (use, context) => {

@@ -84,7 +84,7 @@ describe("a session", () => {
       "bold",
       "return",
       "1",
-      "+const price = 2;",
+      expect.stringMatching(/^\+\s*const price = 2;$/),
     ]);
     expect(await text()).toMatch(/☒\s+Boil water\s+☐\s+Pour it/);
     await eventually(() => transcript.locator("img").evaluate((image) => image.naturalWidth)).toBe(1);
@@ -143,6 +143,29 @@ describe("a session", () => {
     await page.locator(".cursor").getByTitle("Link to this block").click();
     await page.reload();
     await shows("Answer 2000.");
+  });
+
+  test("scrolls by key without a click, copies a link, and closes its menu", async (context) => {
+    const permissions = ["clipboard-read", "clipboard-write"];
+    const { page, transcript } = await openLog(context, logFile(timed(turns(50))), { permissions });
+    await transcript.getByText("Answer 1.").waitFor();
+    await page.keyboard.press("y");
+    await page.getByText("Link copied").waitFor();
+    expect(await page.evaluate("navigator.clipboard.readText()")).toMatch(/\?at=/);
+    await page.keyboard.press("PageDown");
+    await eventually(() => transcript.evaluate(({ scrollTop }) => scrollTop)).toBeGreaterThan(100);
+
+    await page.getByText("Filters").click();
+    await page.getByRole("heading", { level: 1 }).click();
+    expect(await page.locator(".menu[open]").count()).toBe(0);
+  });
+
+  test("folds the files that changed", async (context) => {
+    const { page } = await openPage(context, `${(await serve([logFile(richSession())])).url}?tab=changes`);
+    await page.getByRole("button", { name: "Fold all" }).click();
+    await eventually(() => page.locator(".file .line").count()).toBe(0);
+    await page.locator(".file").getByRole("button").click();
+    await page.locator(".file .is-added").waitFor();
   });
 
   test("plays back, with a call running until its result", async (context) => {
@@ -218,6 +241,6 @@ test.for([
     expect.soft(await accessibilityFaults(page), route).toEqual([]);
     const overflowing = (all) =>
       all.filter((each) => each.scrollWidth > each.clientWidth).map((each) => each.className);
-    expect.soft(await page.locator("html, main, .pane, .virtual").evaluateAll(overflowing), route).toEqual([]);
+    expect.soft(await page.locator("html, main, .tabs, .pane, .virtual").evaluateAll(overflowing), route).toEqual([]);
   }
 });

@@ -1,4 +1,5 @@
 import { loadPrices } from "../pricing/overrides.js";
+import { entryOf } from "../text/groups.js";
 import { stringify } from "../text/json.js";
 import type { Block } from "../transcript/blocks.js";
 import type { ExportedSession } from "../web/data/api.js";
@@ -10,15 +11,25 @@ import type { Exported } from "./exported.js";
 export function* htmlText(exported: Exported): Iterable<string> {
   const { session, blocks, usage } = exported;
   const prices = loadPrices();
+  // The provider's ids are long, and the page needs them only to match.
+  const numbers = new Map<string, string>();
+  const numbered = (id: string | undefined) => id && entryOf(numbers, id, () => `${numbers.size}`);
   const head: Omit<ExportedSession, "blocks"> = {
     session,
-    usage: usage.map((response) => ({ ...response, time: undefined, costUsd: prices.costOf(response) })),
+    usage: usage.map((response) => {
+      const { id: _, time: __, cacheWriteHourTokens: ___, responseId, ...shown } = response;
+      const cost = prices.costOf(response);
+      return { ...shown, responseId: numbered(responseId), costUsd: cost && Number(cost.toFixed(8)) };
+    }),
     report: reportOn(exported, prices),
   };
   const { opening, closing } = pageDocument(session.title ?? "toolreel", "exported");
 
   yield `${opening}<script type="application/json" id="session">\n${inertJson(head).slice(0, -1)},"blocks":[`;
-  for (const [position, block] of blocks.entries()) yield `${position > 0 ? "," : ""}\n${inertJson(asShown(block))}`;
+  for (const [position, block] of blocks.entries()) {
+    const shown = { ...asShown(block), index: undefined, responseId: numbered(block.responseId) };
+    yield `${position > 0 ? "," : ""}\n${inertJson(shown)}`;
+  }
   yield `\n]}\n</script>\n${closing}`;
 }
 

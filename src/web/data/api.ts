@@ -92,7 +92,8 @@ export interface SessionUpdate extends SessionState {
 /** The data in an exported file. */
 export interface ExportedSession {
   session: SessionInfo;
-  usage: PricedUsage[];
+  usage: Omit<PricedUsage, "id">[];
   report: Report;
+  /** Without `index`. Here and in `usage`, a `responseId` is only a number that ties the two. */
   blocks: Block[];
 }

@@ -24,6 +24,8 @@ export interface Report {
   files: FileDiff[];
   /** How many shell commands may have changed files. */
   shellChanges: number;
+  /** Only in an export: its calls do not say what they did, so there is no telling breakages, waste or changes. */
+  lacksCallDetails?: true;
 }
 
 /** Makes a report from one pass over a session. */
@@ -66,5 +68,19 @@ export function reportOn(
     listener.added(block);
     for (const response of usageAfter.get(block) ?? []) listener.used(response);
   }
-  return report(prices);
+  const calls = blocks.filter((block) => block.kind === "tool_call");
+  const hasDetails = calls.length === 0 || calls.some(({ actions, changes, cwd }) => actions || changes || cwd);
+  return hasDetails ? report(prices) : fromCountsAlone(report(prices));
+}
+
+/** Calls that were cut down would look alike, small and harmless. Tokens and times are still true. */
+function fromCountsAlone({ sections }: Report): Report {
+  return {
+    sections: sections
+      .filter(({ key }) => key !== "breakages" && key !== "waste")
+      .map((section) => (section.key === "context" ? { ...section, items: [] } : section)),
+    files: [],
+    shellChanges: 0,
+    lacksCallDetails: true,
+  };
 }

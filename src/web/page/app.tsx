@@ -8,6 +8,7 @@ import { SessionPage } from "./session/session-page.js";
 import type { SessionSource } from "./session/source.js";
 import { Help } from "./ui/help.js";
 import { Notice } from "./ui/notice.js";
+import { useScrollKeys } from "./ui/use-scroll-keys.js";
 
 export function App() {
   const { path } = useRoute();
@@ -40,7 +41,11 @@ export function ExportApp({ source }: { source: SessionSource }) {
 }
 
 function Shell({ navigation, children }: { navigation?: ComponentChildren; children: ComponentChildren }) {
-  const [error] = useErrorBoundary();
+  const route = useRoute();
+  const [error, clearError] = useErrorBoundary();
+  // One page's fault must not take the others with it.
+  useEffect(() => clearError(), [route]);
+  useScrollKeys();
   return (
     <>
       <header class="bar">
@@ -50,7 +55,7 @@ function Shell({ navigation, children }: { navigation?: ComponentChildren; child
         <ThemeChoice />
         <Help />
       </header>
-      <main>
+      <main tabIndex={-1}>
         {error ? (
           <Notice kind="error" title="This is a fault in toolreel">
             {String(error)}

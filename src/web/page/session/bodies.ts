@@ -4,7 +4,7 @@ import type { SessionSource } from "./source.js";
 
 const MAX_KEPT = 1500;
 /** Neighbours come along, so that scrolling seldom waits. */
-const NEIGHBOURS = 16;
+const NEIGHBOURS = 24;
 const RETRY_MS = 2000;
 
 /** The bodies of the blocks that were drawn lately. Others are fetched when they are asked for. */

@@ -8,9 +8,9 @@ import type { SessionSource } from "./source.js";
 
 const TITLE_LENGTH = 200;
 
-export function embeddedSource({ session, usage, report, blocks: kept }: ExportedSession): SessionSource {
-  // An export's filters leave gaps in the indices.
-  const blocks = kept.map((block, index) => ({ ...block, index }));
+export function embeddedSource({ session, report, ...kept }: ExportedSession): SessionSource {
+  const blocks = kept.blocks.map((block, index) => ({ ...block, index }));
+  const usage = kept.usage.map((response, position) => ({ ...response, id: `${position}` }));
   return {
     watch(listener) {
       listener.update({

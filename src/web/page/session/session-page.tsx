@@ -7,7 +7,8 @@ import { hrefTo, useRoute } from "../route.js";
 import { formatCost, formatMoment } from "../ui/format.js";
 import { useKeys, useRedraw, useTitle } from "../ui/hooks.js";
 import { Notice, Warnings } from "../ui/notice.js";
-import { ChangesTab, FindingsTab } from "./report-tabs.js";
+import { ChangesTab } from "./changes-tab.js";
+import { FindingsTab } from "./findings-tab.js";
 import type { SessionSource } from "./source.js";
 import { TimelineTab } from "./timeline-tab.js";
 import { Transcript } from "./transcript/transcript.js";
@@ -78,7 +79,7 @@ export function SessionPage({ source }: { source: SessionSource }) {
           {state.info.cwd && <span title={state.info.cwd}>{baseName(state.info.cwd)}</span>}
           <span>{state.info.agent}</span>
           <span class="wide-only">{formatMoment(start)}</span>
-          {start && end && <span>{formatDuration(end - start)}</span>}
+          {start && end && end - start >= 1000 && <span>{formatDuration(end - start)}</span>}
           <span>{plural(calls, "call")}</span>
           {failures > 0 && <span class="error">{formatCount(failures)} failed</span>}
           {bill.responses > 0 && <span title={describeCost(bill)}>{formatCost(bill)}</span>}
@@ -101,7 +102,7 @@ export function SessionPage({ source }: { source: SessionSource }) {
         {/* It stays mounted, to keep its place and its folds. */}
         <Transcript session={session} route={route} isShown={!current?.Tab} isLive={isLive} />
         {current?.Tab && (
-          <div class="pane">
+          <div key={current.name} class="pane" tabIndex={-1}>
             <current.Tab session={session} />
           </div>
         )}

@@ -13,6 +13,9 @@ interface LoadOptions {
   refreshMs?: number;
 }
 
+/** A slow refresh, such as a search of a long log, waits this many times as long as it took. */
+const REST_FACTOR = 4;
+
 /** Loads whenever `key` changes. */
 export function useLoaded<Value>(
   key: string,
@@ -23,6 +26,7 @@ export function useLoaded<Value>(
   useEffect(() => {
     const stopper = new AbortController();
     const run = async (isRefresh: boolean) => {
+      const started = performance.now();
       if (!(isRefresh && document.hidden)) {
         const outcome = await load(stopper.signal).then(
           (value) => ({ value, error: undefined }),
@@ -31,7 +35,8 @@ export function useLoaded<Value>(
         if (stopper.signal.aborted) return;
         setState((before) => ({ value: isRefresh ? before.value : undefined, ...outcome, key }));
       }
-      if (refreshMs) timer = setTimeout(run, refreshMs, true);
+      const restMs = isRefresh ? REST_FACTOR * (performance.now() - started) : 0;
+      if (refreshMs) timer = setTimeout(run, Math.max(refreshMs, restMs), true);
     };
     let timer = setTimeout(run, delayMs, false);
     return () => {

@@ -46,40 +46,39 @@ export function Paragraphs({ paragraphs, lines = LINES, changedFile, ...props }:
 
 export const textOf = ({ spans }: Paragraph) => spans.map(({ text }) => text).join("");
 
-type LineProps = { paragraph: Paragraph; changedFile: string | undefined };
-
-function Line({ paragraph, changedFile }: LineProps) {
+function Line({ paragraph, changedFile }: { paragraph: Paragraph; changedFile: string | undefined }) {
   const { indent, marker, spans, syntax, overflow } = paragraph;
+  const text = textOf(paragraph);
+  const sign = grammarOf(changedFile) && signOf(paragraph);
   return (
     <div
       class={`line is-${spans[0]?.style} ${overflow ?? ""}`}
       style={indent ? { paddingLeft: `${indent + 1}ch` } : undefined}
     >
       {marker && <span class={`marker ${marker.style}`}>{marker.text}</span>}
+      {sign && <span class={`marker sign ${spans[0]?.style}`}>{sign}</span>}
       {syntax === "markdown" ? (
-        <Markdown text={textOf(paragraph)} />
+        <Markdown text={text} />
       ) : (
         <span class="content">
-          <Content {...{ paragraph, changedFile }} />
+          {sign ? (
+            <Code text={text.slice(1)} syntax={changedFile} />
+          ) : syntax ? (
+            <Code text={text} syntax={syntax} />
+          ) : (
+            <Spans spans={spans} />
+          )}
         </span>
       )}
     </div>
   );
 }
 
-function Content({ paragraph, changedFile }: LineProps) {
+/** The first character of a line of a diff. It stands apart, so that a wrapped line does not run under it. */
+function signOf(paragraph: Paragraph): string | undefined {
   const { spans, syntax, marker } = paragraph;
-  const text = textOf(paragraph);
-  if (syntax) return <Code text={text} syntax={syntax} />;
-  const { style = "plain" } = spans[0] ?? {};
-  if (marker || !grammarOf(changedFile) || !/^(added|removed|plain)$/.test(style) || !/^[-+ ]/.test(text))
-    return <Spans spans={spans} />;
-  return (
-    <>
-      <span class={`sign ${style}`}>{text[0]}</span>
-      <Code text={text.slice(1)} syntax={changedFile} />
-    </>
-  );
+  if (syntax || marker || !/^(added|removed|plain)$/.test(spans[0]?.style ?? "plain")) return undefined;
+  return /^[-+ ]/.exec(textOf(paragraph))?.[0];
 }
 
 function firstLines(paragraphs: Paragraph[], lines: number): { shown: Paragraph[]; isCut: boolean } {

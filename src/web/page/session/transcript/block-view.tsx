@@ -5,9 +5,10 @@ import { wholeText } from "../../../../text/excerpt.js";
 import { oneLine } from "../../../../text/sanitize.js";
 import type { Block } from "../../../../transcript/blocks.js";
 import type { Item } from "../../../../tui/layout/items.js";
+import { Fold } from "../../ui/fold.js";
 import { Paragraphs, textOf } from "../../ui/paragraphs.js";
 import { CallView } from "./call-view.js";
-import { Fold, Images } from "./parts.js";
+import { Images } from "./images.js";
 
 const PROMPT_LINES = 24;
 const GLIMPSE_LENGTH = 200;
@@ -65,7 +66,7 @@ function Titled({ item: { isOpen }, title, text, lines, onToggle }: BlockViewPro
     <>
       <Fold {...{ isOpen, onToggle }}>
         <strong>{title}</strong>
-        <span class="label">{!isOpen && oneLine(text.slice(0, GLIMPSE_LENGTH))}</span>
+        <span class="label">{!isOpen && glimpseOf(text)}</span>
       </Fold>
       {isOpen && (
         <div class="unfolded">
@@ -73,6 +74,16 @@ function Titled({ item: { isOpen }, title, text, lines, onToggle }: BlockViewPro
         </div>
       )}
     </>
+  );
+}
+
+/** Codex and Gemini open each thought with a bold title. */
+function glimpseOf(text: string): string {
+  return oneLine(
+    text
+      .slice(0, GLIMPSE_LENGTH)
+      .replace(/^\s*\*\*(.+?)\*\*\s*\n\s*(?=\S)/, "$1: ")
+      .replace(/\*\*(.+?)\*\*/g, "$1"),
   );
 }
 

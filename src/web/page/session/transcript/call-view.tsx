@@ -4,9 +4,10 @@ import { abbreviateToolInput, displayNameOf, presenterOf } from "../../../../ren
 import { drawResult } from "../../../../render/result.js";
 import { formatElapsed, plural } from "../../../../text/format.js";
 import type { ToolCallBlock } from "../../../../transcript/blocks.js";
+import { Fold } from "../../ui/fold.js";
 import { Paragraphs } from "../../ui/paragraphs.js";
 import type { BlockViewProps } from "./block-view.js";
-import { Fold, Images } from "./parts.js";
+import { Images } from "./images.js";
 
 const GLANCE_LINES = 12;
 const CHECKBOX = /^[☐☒◐✗]/;

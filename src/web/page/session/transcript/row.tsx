@@ -7,11 +7,11 @@ import type { Block } from "../../../../transcript/blocks.js";
 import type { Item } from "../../../../tui/layout/items.js";
 import type { PricedUsage } from "../../../data/api.js";
 import { blockHref } from "../../route.js";
+import { Fold } from "../../ui/fold.js";
 import { formatClock } from "../../ui/format.js";
 import { useLatest } from "../../ui/hooks.js";
 import { Paragraphs } from "../../ui/paragraphs.js";
 import { BlockView } from "./block-view.js";
-import { Fold } from "./parts.js";
 
 const MAX_INDENTS = 6;
 const MATCH_LINES = 10_000;

@@ -1,4 +1,4 @@
-import { useRef } from "preact/hooks";
+import { useEffect, useRef } from "preact/hooks";
 import { TOOL_LEVELS } from "../../../../render/options.js";
 import { formatCount } from "../../../../text/format.js";
 import { CATEGORY_ORDER, type Levels, PRESETS, presetOf } from "../../../../tui/layout/levels.js";
@@ -26,6 +26,14 @@ const capitalised = (word: string) => word.charAt(0).toUpperCase() + word.slice(
 
 export function Toolbar({ search, levels, onLevels, ...props }: ToolbarProps) {
   const preset = presetOf(levels);
+  const menu = useRef<HTMLDetailsElement>(null);
+  useEffect(() => {
+    const stopped = new AbortController();
+    const closeMenu = ({ target }: Event) =>
+      menu.current?.contains(target as Node) || menu.current?.removeAttribute("open");
+    for (const type of ["pointerdown", "focusin"]) addEventListener(type, closeMenu, { signal: stopped.signal });
+    return () => stopped.abort();
+  }, []);
   return (
     <div class="toolbar">
       <SearchBox search={search} isShown={props.isShown} />
@@ -45,6 +53,7 @@ export function Toolbar({ search, levels, onLevels, ...props }: ToolbarProps) {
         {preset < 0 && <option value={preset}>Custom</option>}
       </select>
       <details
+        ref={menu}
         class="menu"
         onKeyDown={({ key, currentTarget }) => key === "Escape" && currentTarget.removeAttribute("open")}
       >

@@ -11,6 +11,7 @@ import { Row } from "./row.js";
 import { keyOf, Rows, revealing, toggling } from "./rows.js";
 import { PlayerBar, Toolbar } from "./toolbar.js";
 import { TurnList } from "./turn-list.js";
+import { useCopyLink } from "./use-copy-link.js";
 import { usePlayback } from "./use-playback.js";
 import { usePosition } from "./use-position.js";
 import { useMarks, useSearch } from "./use-search.js";
@@ -28,6 +29,7 @@ export function Transcript({ session, route, isShown, isLive }: TranscriptProps)
   const [overrides, setOverrides] = useState<Overrides>(new Map());
   const [showsTurns, setShowsTurns] = useState(false);
   const [topTurn, setTopTurn] = useState(1);
+  const { copyLink, copyStatus } = useCopyLink();
   const player = usePlayback(outline);
   const { playback } = player;
   const layout = useMemo(() => new Rows(levels), [levels]);
@@ -66,6 +68,10 @@ export function Transcript({ session, route, isShown, isLive }: TranscriptProps)
     const isAhead = (block: BlockSummary) => (block.index - from) * direction > 0 && isWanted(block);
     return direction > 0 ? outline.blocks.find(isAhead) : outline.blocks.findLast(isAhead);
   };
+  const revealFailure = (direction: 1 | -1) => {
+    const failure = seek(direction, ({ failed }) => failed);
+    reveal(failure, { opens: true });
+  };
   const startsTurn = ({ kind, parent }: BlockSummary) => !parent && (kind === "prompt" || kind === "command");
   const toggle = (row: Item | undefined) => {
     if (!row) return;
@@ -90,23 +96,15 @@ export function Transcript({ session, route, isShown, isLive }: TranscriptProps)
     G: () => moveTo(rows.at(-1)),
     "]": () => reveal(seek(1, startsTurn)),
     "[": () => reveal(seek(-1, startsTurn)),
-    e: () =>
-      reveal(
-        seek(1, ({ failed }) => failed),
-        { opens: true },
-      ),
-    E: () =>
-      reveal(
-        seek(-1, ({ failed }) => failed),
-        { opens: true },
-      ),
+    e: () => revealFailure(1),
+    E: () => revealFailure(-1),
     n: () => search.step(1),
     N: () => search.step(-1),
     Enter: () => toggle(rowHere()),
     f: () => follow(!isFollowing),
     p: play,
     v: () => changeLevels(PRESETS[(presetOf(levels) + 1) % PRESETS.length]?.levels ?? levels),
-    y: () => navigator.clipboard.writeText(new URL(blockHref(rowHere()?.block.id ?? ""), location.href).href),
+    y: () => copyLink(blockHref(rowHere()?.block.id ?? "")),
   };
   useKeys(isShown ? keys : {});
 
@@ -155,6 +153,9 @@ export function Transcript({ session, route, isShown, isLive }: TranscriptProps)
             />
           )}
         </VirtualList>
+        <p class="toast" role="status">
+          {copyStatus}
+        </p>
         <PlayerBar player={player} count={outline.count} />
       </div>
     </div>

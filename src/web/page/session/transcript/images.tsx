@@ -1,4 +1,3 @@
-import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { imagePlaceholder } from "../../../../render/result.js";
 import type { Image } from "../../../../transcript/blocks.js";
@@ -6,22 +5,7 @@ import type { Image } from "../../../../transcript/blocks.js";
 /** Not SVG, which can hold scripts and links. */
 const SAFE_IMAGE = /^image\/(png|jpeg|gif|webp)$/;
 
-interface FoldProps {
-  isOpen: boolean;
-  onToggle(): void;
-  children: ComponentChildren;
-}
-
-/** A heading that opens and closes what is under it. */
-export function Fold({ isOpen, onToggle, children }: FoldProps) {
-  return (
-    <button type="button" class="fold" aria-expanded={isOpen} onClick={onToggle}>
-      {children}
-    </button>
-  );
-}
-
-export const isDrawable = ({ mediaType = "", data }: Image) => !!data && SAFE_IMAGE.test(mediaType);
+const isDrawable = ({ mediaType = "", data }: Image) => !!data && SAFE_IMAGE.test(mediaType);
 
 export function Images({ images }: { images: Image[] | undefined }) {
   return images?.length ? (
