@@ -16,9 +16,11 @@ function exported(log, ...flags) {
 }
 
 test("an export opens from disk with the network off, and has the whole session page", async (context) => {
-  const { url } = exported(logFile(richSession()));
+  const { url, text } = exported(logFile(richSession()));
+  expect(text.match(/const price = 2/g), "in the call's diff and in the net diff").toHaveLength(2);
   const { page, transcript, requests } = await openPage(context, url, { offline: true });
   await transcript.getByText("bold").waitFor();
+  await transcript.locator(".is-added").waitFor();
   expect(await page.locator(".facts").innerText()).toMatch(/6 calls\s+1 failed\s+\$0\.90/);
   expect(await accessibilityFaults(page)).toEqual([]);
   await page.getByRole("searchbox").fill("whistles");

@@ -1,7 +1,9 @@
 import { loadPrices } from "../pricing/overrides.js";
+import { abbreviateToolInput, presenterOf } from "../render/presenters/table.js";
 import { entryOf } from "../text/groups.js";
 import { stringify } from "../text/json.js";
-import type { Block } from "../transcript/blocks.js";
+import type { Block, ToolCallBlock } from "../transcript/blocks.js";
+import { isFields } from "../transcript/values.js";
 import type { ExportedSession } from "../web/data/api.js";
 import { reportOn } from "../web/data/report.js";
 import { pageDocument } from "../web/document.js";
@@ -43,7 +45,16 @@ function asShown(block: Block): Block {
     content,
     movedTo,
   }));
-  return { ...block, changes, reads: undefined, actions: undefined, ...("cwd" in block && { cwd: undefined }) };
+  const shown = { ...block, changes, reads: undefined, actions: undefined };
+  return shown.kind === "tool_call" ? { ...shown, cwd: undefined, input: inputAsShown(shown) } : shown;
+}
+
+/** Without an edit's old and new text where the page draws the recorded diff in their place. */
+function inputAsShown({ name, input, changes }: ToolCallBlock): unknown {
+  if (!isFields(input) || !changes?.some(({ diff, content }) => diff ?? content)) return input;
+  const repeated = presenterOf(name)?.views?.flatMap(({ isEdit, fields }) => (isEdit ? fields : [])) ?? [];
+  const rest = Object.fromEntries(Object.entries(input).filter(([field]) => !repeated.includes(field)));
+  return abbreviateToolInput(name, rest) === abbreviateToolInput(name, input) ? rest : input;
 }
 
 /** Escapes only what could end the element, so that a search of the file finds all other text as it is. */
