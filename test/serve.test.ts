@@ -174,11 +174,11 @@ describe("reports", () => {
 
 describe("the event stream", () => {
   test("keeps a deleted log's blocks for as long as it is open", async () => {
-    const log = logFile(turns(1));
-    const server = await serve([log]);
+    const root = library();
+    const server = { ...(await serve(["--root", root])), id: "quiz" };
     const stream = await subscribe(server);
     await stream.until(has("call-1"));
-    rmSync(log);
+    rmSync(join(root, "p/quiz.jsonl"));
     const answerTo = async (path) => (await server.request(`sessions/${server.id}/${path}`)).json();
     expect(await answerTo("blocks?indices=0")).toMatchObject({ items: [{ text: "Question 1." }] });
     expect((await answerTo("report")).error).toMatch(/^cannot read .*no such file/);

@@ -125,7 +125,9 @@ describe("a session", () => {
     await page.keyboard.press("/");
     await page.keyboard.type("OUTPUT 1500.");
     await shows("output 1500.");
-    await eventually(() => page.evaluate('[...CSS.highlights.get("match")].map(String)')).toEqual(["output 1500."]);
+    const marked = () =>
+      [...CSS.highlights.get("match")].map((mark) => mark.startContainer.data.slice(mark.startOffset, mark.endOffset));
+    await eventually(() => page.evaluate(marked)).toEqual(["output 1500."]);
     await page.getByText("1 of 1", { exact: true }).waitFor();
     expect(await page.locator("*").count()).toBeLessThan(1500);
 
@@ -158,6 +160,15 @@ describe("a session", () => {
     await page.getByText("Filters").click();
     await page.getByRole("heading", { level: 1 }).click();
     expect(await page.locator(".menu[open]").count()).toBe(0);
+  });
+
+  test("draws Markdown that is nested too deeply or too wide", async (context) => {
+    const nested = `${"*a **a ".repeat(2000)}middle${" a** a*".repeat(2000)}`;
+    const table = ["head|", "-|", "cell|"].map((cell) => `|${cell.repeat(40)}`).join("\n");
+    const { transcript } = await openLog(context, logFile([user("Go"), assistant(table), assistant(nested)]));
+    await transcript.getByText("middle").waitFor();
+    await transcript.locator("table").press("ArrowRight");
+    await eventually(() => transcript.locator("table").evaluate(({ scrollLeft }) => scrollLeft)).toBeGreaterThan(0);
   });
 
   test("folds the files that changed", async (context) => {

@@ -5,7 +5,7 @@ import { groupBy } from "../../text/groups.js";
 
 /** The ids by which the API names logs. A path never comes from a client. */
 export class Addresses {
-  /** The path of each id that was given out. */
+  /** The path of each id that was given out or looked up. */
   readonly given = new Map<string, string>();
   private readonly byId: Map<string, Session[]>;
 
@@ -24,7 +24,9 @@ export class Addresses {
   pathOf(id: string): string | undefined {
     const plain = this.byId.get(id)?.[0];
     const sources = this.byId.get(id.replace(/~\w+$/, ""))?.flatMap((session) => session.sources);
-    return (plain?.log ?? sources?.find(({ path }) => id.endsWith(suffixed("", path))))?.path;
+    const path = (plain?.log ?? sources?.find(({ path }) => id.endsWith(suffixed("", path))))?.path;
+    if (path) this.given.set(id, path);
+    return path;
   }
 }
 

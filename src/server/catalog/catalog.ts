@@ -24,7 +24,7 @@ export class Catalog {
     return id;
   }
 
-  /** Where the log was when its id was last given out. */
+  /** Where the log was when its id was last given out or looked up. */
   lastPathOf(id: string): string | undefined {
     return this.paths.get(id);
   }

@@ -10,6 +10,8 @@ parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
 
 /** In an agent's prose these are parts of paths, as in `__init__.py`, far more often than markup. */
 const LITERAL_MARKUP = new Set(["__", "\\."]);
+/** Emphasis can nest without end, and drawing it would overflow the stack. */
+const MAX_DEPTH = 40;
 const TASK = /^\[([ xX])\] /;
 
 export function Markdown({ text }: { text: string }) {
@@ -28,7 +30,8 @@ function elementsOf(tokens: Token[]): ComponentChildren[] {
     else if (token.nesting === 0) add(leafOf(token));
     else {
       const closed = open.pop();
-      if (closed) add(containerOf(closed.token, closed.children));
+      if (closed && open.length < MAX_DEPTH) add(containerOf(closed.token, closed.children));
+      else for (const child of closed?.children ?? []) add(child);
     }
   }
   return root;
@@ -38,6 +41,11 @@ function containerOf(token: Token, children: ComponentChildren[]): ComponentChil
   const attribute = (name: string) => `${token.attrGet(name) ?? ""}`;
   if (token.tag === "a") return <Link href={attribute("href")}>{children}</Link>;
   if (token.tag === "ol") return <ol start={Number(attribute("start") || 1)}>{children}</ol>;
+  if (token.tag === "table")
+    return (
+      // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll a wide one
+      <table tabIndex={0}>{children}</table>
+    );
   // A reply's headings are no part of the page's outline.
   if (/^h\d$/.test(token.tag)) return <p class={`headline ${token.tag}`}>{children}</p>;
   return h(token.tag, { class: /right|center/.exec(attribute("style"))?.[0] }, children);

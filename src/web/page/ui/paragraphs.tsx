@@ -32,16 +32,16 @@ export function Paragraphs({ paragraphs, lines = LINES, changedFile, ...props }:
       ))}
       {isCut && (
         <button type="button" class="more" onClick={() => setFactor(Math.max(factor * GROWTH, LINES / lines))}>
-          Show more (
-          {plural(
-            paragraphs.reduce((sum, each) => sum + textOf(each).split("\n").length, 0),
-            "line",
-          )}{" "}
-          in all)
+          {moreLabel(paragraphs)}
         </button>
       )}
     </div>
   );
+}
+
+function moreLabel(paragraphs: Paragraph[]): string {
+  const lines = paragraphs.reduce((sum, each) => sum + textOf(each).split("\n").length, 0);
+  return lines > 1 ? `Show more (${plural(lines, "line")} in all)` : "Show more";
 }
 
 export const textOf = ({ spans }: Paragraph) => spans.map(({ text }) => text).join("");

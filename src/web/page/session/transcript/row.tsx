@@ -1,4 +1,4 @@
-import { useMemo } from "preact/hooks";
+import { useErrorBoundary, useMemo } from "preact/hooks";
 import type { ToolSummaryBlock } from "../../../../render/options.js";
 import { displayNameOf } from "../../../../render/presenters/table.js";
 import { drawUsage } from "../../../../render/usage.js";
@@ -30,6 +30,7 @@ interface RowProps {
 export function Row({ item, body, isCursor, isMatch, onFocus, ...props }: RowProps) {
   const { block, part, depth, run, isOpen, rewound } = item;
   const onToggle = useLatest(props.onToggle);
+  const [error] = useErrorBoundary();
   // The list redraws on every scroll, and a row's content only when it has changed.
   const content = useMemo(() => {
     if (run)
@@ -62,7 +63,7 @@ export function Row({ item, body, isCursor, isMatch, onFocus, ...props }: RowPro
     >
       <div class="body">
         {rewound === "first" && <span class="badge warning">Rewound</span>}
-        {content}
+        {error ? <p class="bare error">This block cannot be drawn: {String(error)}</p> : content}
       </div>
       {part === "block" && (
         <a class="permalink" href={blockHref(block.id)} title="Link to this block">

@@ -7,6 +7,7 @@ import { useKeys } from "../../ui/hooks.js";
 import { Notice } from "../../ui/notice.js";
 import { VirtualList } from "../../ui/virtual-list.js";
 import type { Session } from "../use-session.js";
+import { useMarks } from "./marks.js";
 import { Row } from "./row.js";
 import { keyOf, Rows, revealing, toggling } from "./rows.js";
 import { PlayerBar, Toolbar } from "./toolbar.js";
@@ -14,7 +15,7 @@ import { TurnList } from "./turn-list.js";
 import { useCopyLink } from "./use-copy-link.js";
 import { usePlayback } from "./use-playback.js";
 import { usePosition } from "./use-position.js";
-import { useMarks, useSearch } from "./use-search.js";
+import { useSearch } from "./use-search.js";
 
 interface TranscriptProps {
   session: Session;

@@ -1,8 +1,8 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Item } from "../../../../tui/layout/items.js";
 import type { Scroller } from "../../ui/virtual-list.js";
+import { firstPlaceOf } from "./marks.js";
 import { keyOf } from "./rows.js";
-import { rangesOf } from "./use-search.js";
 
 /** Rows change their heights as their bodies come, so a jump holds on to its row for this long. */
 const SETTLE_MS = 1200;
@@ -83,7 +83,7 @@ function bringIntoView(list: Scroller, element: HTMLElement, position: number, j
   const view = element.getBoundingClientRect();
   const { top, bottom } = row.getBoundingClientRect();
   const toTop = top - view.top - MARGIN;
-  const match = jump.text ? rangesOf(jump.text, row)[0]?.getBoundingClientRect() : undefined;
+  const match = jump.text ? firstPlaceOf(jump.text, row) : undefined;
   if (match && match.bottom - top > view.height - 2 * MARGIN)
     element.scrollTop += match.top - view.top - view.height / 3;
   else if (jump.align === "start" || toTop < 0) element.scrollTop += toTop;

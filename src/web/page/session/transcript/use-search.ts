@@ -1,11 +1,9 @@
 import { useEffect, useState } from "preact/hooks";
 import { formatCount } from "../../../../text/format.js";
-import { patternOf } from "../../../data/find.js";
 import { useLoaded } from "../../ui/hooks.js";
 import type { Session } from "../use-session.js";
 
 const REFRESH_MS = 3000;
-const MAX_MARKS = 2000;
 
 export interface Search {
   text: string;
@@ -47,41 +45,4 @@ export function useSearch({ source, outline }: Session, from: () => number, goTo
     status: text && (isLoading ? "Searching…" : (error ?? count)),
     step: (direction) => visit(matches.at((position + direction) % matches.length)),
   };
-}
-
-/** The places where the text stands under an element, even across its inner elements. */
-export function rangesOf(text: string, root: Element): Range[] {
-  const nodes: { node: Node; start: number }[] = [];
-  let all = "";
-  const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
-  for (let node = walker.nextNode(); node; node = walker.nextNode()) {
-    nodes.push({ node, start: all.length });
-    all += node.nodeValue;
-  }
-  const placeOf = (offset: number, inside: number): [Node, number] => {
-    const { node = root, start = offset } = nodes.findLast(({ start }) => start <= inside) ?? {};
-    return [node, offset - start];
-  };
-  return [...all.matchAll(patternOf(text, "gi"))].slice(0, MAX_MARKS).map(({ index, 0: { length } }) => {
-    const range = new Range();
-    range.setStart(...placeOf(index, index));
-    range.setEnd(...placeOf(index + length, index + length - 1));
-    return range;
-  });
-}
-
-/** Marks the text wherever it is drawn under an element, without changing the elements. */
-export function useMarks(text: string, root: () => Element | null | undefined): void {
-  useEffect(() => {
-    const element = root();
-    if (!text || !element || !CSS.highlights) return undefined;
-    const mark = () => CSS.highlights.set("match", new Highlight(...rangesOf(text, element)));
-    const observer = new MutationObserver(mark);
-    observer.observe(element, { subtree: true, childList: true, characterData: true });
-    mark();
-    return () => {
-      observer.disconnect();
-      CSS.highlights.delete("match");
-    };
-  }, [text]);
 }
