@@ -70,6 +70,14 @@ test.for([
   },
 );
 
+test("a whole export of unknown tools' calls keeps its findings", () => {
+  const calls = [1, 2, 3].flatMap((n) => [
+    call(`${n}`, "mcp__tea__brew", { cups: 2, hot: true }),
+    failure(`${n}`, "No"),
+  ]);
+  expect(exported(logFile([user("Go"), ...calls])).text.includes("Failed 3 times")).toBe(true);
+});
+
 test("no secret is in an export's blocks, findings or diff", () => {
   const secret = ["ghp", "a1B2".repeat(9)].join("_");
   const records = JSON.stringify(richSession()).replace(/price = 2|npm test|1 failed|of tea/g, `$& ${secret}`);

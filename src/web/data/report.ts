@@ -10,8 +10,10 @@ import {
   type Section,
 } from "../../insights/index.js";
 import type { PriceList } from "../../pricing/price-list.js";
+import { labelOnly } from "../../render/presenters/table.js";
+import { stringify } from "../../text/json.js";
 import type { TranscriptListener } from "../../transcript/assembler.js";
-import type { Block } from "../../transcript/blocks.js";
+import type { Block, ToolCallBlock } from "../../transcript/blocks.js";
 import type { SessionInfo } from "../../transcript/events.js";
 import type { ResponseUsage } from "../../transcript/usage.js";
 import { usageByBlock } from "./usage-by-block.js";
@@ -69,8 +71,13 @@ export function reportOn(
     for (const response of usageAfter.get(block) ?? []) listener.used(response);
   }
   const calls = blocks.filter((block) => block.kind === "tool_call");
-  const hasDetails = calls.length === 0 || calls.some(({ actions, changes, cwd }) => actions || changes || cwd);
+  const hasDetails = calls.length === 0 || calls.some(isWhole);
   return hasDetails ? report(prices) : fromCountsAlone(report(prices));
+}
+
+/** Whether it has anything that an export's `--tools` would have removed. */
+function isWhole({ name, input, actions, changes, cwd }: ToolCallBlock): boolean {
+  return !!(actions || changes || cwd) || !["{}", stringify(labelOnly(name, input))].includes(stringify(input));
 }
 
 /** Calls that were cut down would look alike, small and harmless. Tokens and times are still true. */
