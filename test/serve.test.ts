@@ -1,13 +1,21 @@
 import { once } from "node:events";
-import { appendFileSync, chmodSync, existsSync, readFileSync, statSync, utimesSync } from "node:fs";
+import {
+  appendFileSync,
+  chmodSync,
+  existsSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import { get as httpGet } from "node:http";
 import { join } from "node:path";
-import { EventSourceParserStream } from "eventsource-parser/stream";
 import { describe, expect, test } from "vitest";
 import { assistant, call, result, user } from "./support/claude.js";
 import { parseLines, start, toolreel } from "./support/cli.js";
 import { folderWith, jsonl, logFile, write } from "./support/files.js";
-import { serve } from "./support/serve.js";
+import { serve, subscribe } from "./support/serve.js";
 import { richSession, timed, turns } from "./support/web-session.js";
 
 const named = (sessionId, records) => records.map((record) => ({ ...record, sessionId }));
@@ -17,25 +25,6 @@ const library = () =>
     "p/quiz.jsonl": named("quiz", timed(turns(3), Date.now() - 60_000)),
   });
 
-/** Reads a session's events one at a time. */
-async function subscribe({ request, id }, lastId) {
-  const response = await request(`sessions/${id}/events`, lastId && { "Last-Event-ID": lastId });
-  const reader = response.body
-    .pipeThrough(new TextDecoderStream())
-    .pipeThrough(new EventSourceParserStream())
-    .getReader();
-  const updates = [];
-  return {
-    close: () => reader.cancel(),
-    async until(isLast) {
-      do {
-        const { value } = await reader.read();
-        updates.push({ id: value.id, ...JSON.parse(value.data) });
-      } while (!isLast(updates.at(-1)));
-      return updates;
-    },
-  };
-}
 const entriesOf = (updates) => updates.flatMap(({ entries }) => entries);
 const has = (id) => (update) => update.entries.some((entry) => entry.id === id);
 
@@ -123,7 +112,7 @@ describe("the API", () => {
     expect((await get("sessions?model=sonnet")).items).toMatchObject([{ id: "tea" }]);
     expect((await get("search?q=whistles")).items).toMatchObject([{ hits: [{ sessionId: "tea", blockId: "inner" }] }]);
     const { totals, periods, tools } = await get("stats?by=month&until=2026-03");
-    expect(totals.cost).toBeCloseTo(0.9);
+    expect(totals.costUsd).toBeCloseTo(0.9);
     expect(periods).toMatchObject([{ key: "2026-03" }]);
     expect(tools[0]).toMatchObject({ key: "Bash", calls: 2, failures: 1 });
   });
@@ -133,7 +122,8 @@ describe("the API", () => {
     const { items } = await (await serve(["--root", root])).get("sessions");
     const restarted = await serve(["--root", root]);
     expect(items).toHaveLength(2);
-    for (const { id, title } of items) expect((await restarted.get(`sessions/${id}/blocks`)).items[0].text).toBe(title);
+    for (const { logId, title } of items)
+      expect((await restarted.get(`sessions/${logId}/blocks`)).items[0].text).toBe(title);
   });
 
   test("pages through the blocks that show --json prints", async () => {
@@ -170,7 +160,43 @@ describe("the API", () => {
   });
 });
 
+describe("reports", () => {
+  test("requests during an analysis share it, and a later one has what was added", async () => {
+    const log = logFile([...turns(3000), user("Raise it")]);
+    const { get, id } = await serve([log]);
+    await get(`sessions/${id}`);
+    const reports = await Promise.all([1, 2, 3].map(() => get(`sessions/${id}/report`)));
+    expect(reports).toMatchObject([{ files: [] }, { files: [] }, { files: [] }]);
+    appendFileSync(log, jsonl(richSession()));
+    await expect.poll(async () => (await get(`sessions/${id}/report`)).files, { timeout: 60_000 }).toHaveLength(1);
+  });
+});
+
 describe("the event stream", () => {
+  test("keeps a deleted log's blocks for as long as it is open", async () => {
+    const root = library();
+    const server = { ...(await serve(["--root", root])), id: "quiz" };
+    const stream = await subscribe(server);
+    await stream.until(has("call-1"));
+    rmSync(join(root, "p/quiz.jsonl"));
+    const answerTo = async (path) => (await server.request(`sessions/${server.id}/${path}`)).json();
+    expect(await answerTo("blocks?indices=0")).toMatchObject({ items: [{ text: "Question 1." }] });
+    expect((await answerTo("report")).error).toMatch(/^cannot read .*no such file/);
+    await stream.close();
+    await expect.poll(() => answerTo("blocks"), { timeout: 30_000 }).toEqual({ error: "this session's log is gone" });
+  });
+
+  test("starts again when a finished log shrinks", async () => {
+    const log = logFile(turns(5));
+    utimesSync(log, 0, 0);
+    const server = await serve([log]);
+    const stream = await subscribe(server);
+    await stream.until(({ phase }) => phase === "finished");
+    writeFileSync(log, jsonl(turns(1, 9)));
+    await stream.until(has("call-9"));
+    expect(await server.get(`sessions/${server.id}`)).toMatchObject({ blocks: 3 });
+  });
+
   test("resumes from any id without a gap or a repeat", async () => {
     const log = logFile([...turns(1000), call("open")]);
     const server = await serve([log]);

@@ -8,6 +8,8 @@ import type { OpenSession } from "./open-session.js";
 
 /** The first is small, for a quick first screen. */
 const BATCH_SIZES = { first: 100, later: 2000 };
+/** The first waits this long to fill, so that the page need not draw a screen in several rounds. */
+const FIRST_WAIT_MS = 200;
 /** Changes that come this close together are sent as one. */
 const GATHER_MS = 20;
 /** While a long log is read, the page is left time between updates to draw what it has. */
@@ -33,6 +35,7 @@ export async function* updateEvents(
   signal: AbortSignal,
 ): AsyncGenerator<string> {
   yield "retry: 1000\n\n";
+  await firstBatchRead(session, signal);
   let sent = parseCursor(lastEventId);
   while (!signal.aborted) {
     const { update, cursor } = updateAfter(sent, session, prices);
@@ -45,6 +48,12 @@ export async function* updateEvents(
       if (session.state.phase === "loading" && sent.count >= BATCH_SIZES.first) await sleep(LOADING_REST_MS);
     }
   }
+}
+
+async function firstBatchRead(session: OpenSession, signal: AbortSignal): Promise<void> {
+  const deadline = performance.now() + FIRST_WAIT_MS;
+  const isShort = () => session.state.phase === "loading" && session.store.count < BATCH_SIZES.first;
+  while (isShort() && !signal.aborted && performance.now() < deadline) await sleep(1);
 }
 
 function updateAfter(sent: Cursor, { store, epoch, state }: OpenSession, prices: PriceList) {
@@ -65,16 +74,22 @@ function updateAfter(sent: Cursor, { store, epoch, state }: OpenSession, prices:
 }
 
 function entryOf(summary: BlockSummary, store: BlockStore, prices: PriceList): OutlineEntry {
-  const { parent, parentId: _, children: __, usage, ...facts } = summary;
+  const { parent, parentId: _, children: __, usage, time, endTime, ...facts } = summary;
   const { kind, index, turn } = summary;
   const rewind = kind === "rewind" ? store.block(index) : undefined;
   return {
     ...facts,
     parent: parent?.index,
-    usage: usage?.map((response) => ({ ...response, cost: prices.costOf(response) })),
+    time: isoOf(time),
+    endTime: isoOf(endTime),
+    usage: usage?.map((response) => ({ ...response, costUsd: prices.costOf(response) })),
     title: kind === "prompt" || kind === "command" ? store.turns[turn - 1]?.title : undefined,
     rewindsTo: rewind?.kind === "rewind" ? rewind.targetTurn : undefined,
   };
+}
+
+function isoOf(time: number | undefined): string | undefined {
+  return time === undefined ? undefined : new Date(time).toISOString();
 }
 
 function idOf({ epoch, count, revision, state }: Cursor): string {

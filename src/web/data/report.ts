@@ -10,8 +10,10 @@ import {
   type Section,
 } from "../../insights/index.js";
 import type { PriceList } from "../../pricing/price-list.js";
+import { labelOnly } from "../../render/presenters/table.js";
+import { stringify } from "../../text/json.js";
 import type { TranscriptListener } from "../../transcript/assembler.js";
-import type { Block } from "../../transcript/blocks.js";
+import type { Block, ToolCallBlock } from "../../transcript/blocks.js";
 import type { SessionInfo } from "../../transcript/events.js";
 import type { ResponseUsage } from "../../transcript/usage.js";
 import { usageByBlock } from "./usage-by-block.js";
@@ -24,6 +26,8 @@ export interface Report {
   files: FileDiff[];
   /** How many shell commands may have changed files. */
   shellChanges: number;
+  /** Only in an export: its calls do not say what they did, so there is no telling breakages, waste or changes. */
+  lacksCallDetails?: true;
 }
 
 /** Makes a report from one pass over a session. */
@@ -66,5 +70,24 @@ export function reportOn(
     listener.added(block);
     for (const response of usageAfter.get(block) ?? []) listener.used(response);
   }
-  return report(prices);
+  const calls = blocks.filter((block) => block.kind === "tool_call");
+  const hasDetails = calls.length === 0 || calls.some(isWhole);
+  return hasDetails ? report(prices) : fromCountsAlone(report(prices));
+}
+
+/** Whether it has anything that an export's `--tools` would have removed. */
+function isWhole({ name, input, actions, changes, cwd }: ToolCallBlock): boolean {
+  return !!(actions || changes || cwd) || !["{}", stringify(labelOnly(name, input))].includes(stringify(input));
+}
+
+/** Calls that were cut down would look alike, small and harmless. Tokens and times are still true. */
+function fromCountsAlone({ sections }: Report): Report {
+  return {
+    sections: sections
+      .filter(({ key }) => key !== "breakages" && key !== "waste")
+      .map((section) => (section.key === "context" ? { ...section, items: [] } : section)),
+    files: [],
+    shellChanges: 0,
+    lacksCallDetails: true,
+  };
 }

@@ -1,4 +1,4 @@
-import { useMemo } from "preact/hooks";
+import { useErrorBoundary, useMemo } from "preact/hooks";
 import type { ToolSummaryBlock } from "../../../../render/options.js";
 import { displayNameOf } from "../../../../render/presenters/table.js";
 import { drawUsage } from "../../../../render/usage.js";
@@ -7,11 +7,11 @@ import type { Block } from "../../../../transcript/blocks.js";
 import type { Item } from "../../../../tui/layout/items.js";
 import type { PricedUsage } from "../../../data/api.js";
 import { blockHref } from "../../route.js";
+import { Fold } from "../../ui/fold.js";
 import { formatClock } from "../../ui/format.js";
 import { useLatest } from "../../ui/hooks.js";
 import { Paragraphs } from "../../ui/paragraphs.js";
 import { BlockView } from "./block-view.js";
-import { Fold } from "./parts.js";
 
 const MAX_INDENTS = 6;
 const MATCH_LINES = 10_000;
@@ -30,6 +30,7 @@ interface RowProps {
 export function Row({ item, body, isCursor, isMatch, onFocus, ...props }: RowProps) {
   const { block, part, depth, run, isOpen, rewound } = item;
   const onToggle = useLatest(props.onToggle);
+  const [error] = useErrorBoundary();
   // The list redraws on every scroll, and a row's content only when it has changed.
   const content = useMemo(() => {
     if (run)
@@ -39,7 +40,7 @@ export function Row({ item, body, isCursor, isMatch, onFocus, ...props }: RowPro
         </Fold>
       );
     if (part === "usage") {
-      const paragraphs = (block.usage ?? []).map((usage: PricedUsage) => drawUsage(usage, isOpen, () => usage.cost));
+      const paragraphs = (block.usage ?? []).map((usage: PricedUsage) => drawUsage(usage, isOpen, () => usage.costUsd));
       return <Paragraphs paragraphs={paragraphs} class="aside" />;
     }
     if (!body) return <div class="placeholder" role="img" aria-label="Loading" />;
@@ -62,7 +63,7 @@ export function Row({ item, body, isCursor, isMatch, onFocus, ...props }: RowPro
     >
       <div class="body">
         {rewound === "first" && <span class="badge warning">Rewound</span>}
-        {content}
+        {error ? <p class="bare error">This block cannot be drawn: {String(error)}</p> : content}
       </div>
       {part === "block" && (
         <a class="permalink" href={blockHref(block.id)} title="Link to this block">
