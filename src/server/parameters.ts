@@ -1,4 +1,4 @@
-import type { Filters } from "../library/filters.js";
+import { AGENTS, type Filters } from "../library/filters.js";
 import { parsePeriod } from "../text/dates.js";
 import type { Page } from "../web/data/api.js";
 import { refuse } from "./guard.js";
@@ -10,7 +10,6 @@ export interface Paging {
   limit: number;
 }
 
-const AGENTS = ["claude-code", "codex", "gemini", "toolreel", "recording"] as const;
 const DEFAULT_LIMIT = 50;
 export const MAX_LIMIT = 1000;
 

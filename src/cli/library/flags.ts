@@ -1,10 +1,8 @@
 import { homedir } from "node:os";
 import { type Command, InvalidArgumentError } from "commander";
-import type { Filters } from "../../library/filters.js";
+import { AGENTS, type Filters } from "../../library/filters.js";
 import { parsePeriod } from "../../text/dates.js";
 import { collect } from "../arguments.js";
-
-const AGENTS = ["claude-code", "codex", "gemini", "toolreel", "recording"] as const;
 
 export interface LibraryFlags extends Pick<Filters, "project" | "agent" | "model"> {
   since?: string;
