@@ -9,8 +9,9 @@ import { builtinTools } from "../tools/builtin/index.js";
 import { createRuntime, type RuntimeOptions, type ToolRuntime } from "../tools/runtime.js";
 import type { Tool } from "../tools/tool.js";
 import type { Emit } from "../transcript/events.js";
+import { asFields, asFieldsList } from "../transcript/values.js";
 import { chooseSettings } from "./choose-settings.js";
-import { Conversation, type Setting, type StopReason } from "./conversation.js";
+import { Conversation, type Shared, type StopReason } from "./conversation.js";
 import { AgentError } from "./errors.js";
 import { Journal } from "./journal.js";
 import { nativeProtocol, tagsProtocol } from "./protocols.js";
@@ -20,6 +21,7 @@ import { DEFAULT_MAX_TURNS, type RunSettings } from "./settings.js";
 import { createAgentTool, type SubagentJob } from "./subagent.js";
 import { projectInstructions, systemPrompt } from "./system-prompt.js";
 
+/** For `runAgent`. */
 export interface AgentOptions
   extends Partial<RunSettings>,
     ConnectOptions,
@@ -36,6 +38,7 @@ export interface AgentOptions
   onEarlierEvent?: Emit;
 }
 
+/** How a run ended. */
 export interface AgentResult {
   /** The model's last words. */
   text: string;
@@ -43,13 +46,14 @@ export interface AgentResult {
   /** The tokens and the cost, without those from before a resume. */
   bill: Bill;
   sessionId: string;
+  /** To give to `resume`, or to `readTranscript`. */
   logPath: string;
 }
 
-/** A prompt, or a slash command with the prompt that it stands for. */
+/** @internal A prompt, or a slash command with the prompt that it stands for. */
 export type Prompt = string | { command: string; args: string; text: string };
 
-/** A run that takes prompts in turn. */
+/** @internal A run that takes prompts in turn. */
 export class Agent {
   private readonly recorder: Recorder;
   private readonly runTool = createRunTool();
@@ -62,10 +66,9 @@ export class Agent {
     private readonly options: AgentOptions & { policy: Policy },
     readonly settings: RunSettings,
     readonly journal: Journal,
-    private readonly setting: Setting,
+    private readonly shared: Shared,
   ) {
     this.recorder = new Recorder(journal);
-    for (const record of journal.earlier) if (!record.isSidechain) this.recorder.recall(record);
     this.instructions = projectInstructions(options.policy, (warning) => this.warnings.push(warning));
   }
 
@@ -75,7 +78,7 @@ export class Agent {
     const prices = loadPrices(env);
     const journal = new Journal({ ...options, cwd: policy.cwd, env, prices });
     try {
-      const settings = chooseSettings(options, journal.earlier, env);
+      const settings = chooseSettings(options, journal.earlierHeader, env);
       const provider = await connect(settings, options, env);
       const facts = prices.factsOf(settings.model);
       let isUncounted = false;
@@ -87,7 +90,7 @@ export class Agent {
         throw new AgentError(`--max-cost cannot be kept, as ${why}.`);
       };
       checkPriced(facts ? undefined : settings.model);
-      const usedIds = journal.recall();
+      const usedIds = new Set<unknown>();
       const realPath = (path: string) => resolvePath(absolutePath(path, policy.cwd, policy.home));
       const agent = new Agent({ ...options, policy }, settings, journal, {
         provider,
@@ -107,7 +110,11 @@ export class Agent {
         },
         check: () => journal.log.check(),
       });
-      await agent.tools();
+      journal.recall((record) => {
+        if (!record.isSidechain) agent.recorder.recall(record);
+        for (const { id } of asFieldsList(asFields(record.message).content)) usedIds.add(id);
+      });
+      await agent.startRuntime();
       return agent;
     } catch (error) {
       journal.log.close();
@@ -138,7 +145,7 @@ export class Agent {
     this.journal.log.close();
   }
 
-  private async tools(): Promise<ToolRuntime> {
+  private async startRuntime(): Promise<ToolRuntime> {
     const { options, journal } = this;
     this.runtime ??= await createRuntime({
       ...options,
@@ -160,19 +167,19 @@ export class Agent {
       const output = "the run ended while this call was open, so it may have done all, some or none of its work";
       recorder.result(id, { status: "cancelled", result: `There is no result: ${output}.`, output });
     }
-    return this.converse("main", recorder, await this.tools());
+    return this.converse("main", recorder, await this.startRuntime());
   }
 
   private async converse(role: "main" | "subagent", recorder: Recorder, runtime: ToolRuntime): Promise<Conversation> {
     const { policy } = runtime;
-    const { instructions, specs } = await this.setting.protocol.offer(runtime.tools.forContext({ policy }));
+    const { instructions, specs } = await this.shared.protocol.offer(runtime.tools.forContext({ policy }));
     const system = systemPrompt(role, policy, [instructions, ...this.instructions]);
     if (role === "main") recorder.instructions(system);
-    return new Conversation(this.setting, recorder, runtime, { system, tools: specs });
+    return new Conversation(this.shared, recorder, runtime, { system, tools: specs });
   }
 
   private async runSubagent({ callId, prompt, isReadOnly, signal, onCall }: SubagentJob) {
-    const parent = await this.tools();
+    const parent = await this.startRuntime();
     const recorder = new Recorder(this.journal, callId);
     const runTool = createRunTool();
     const tools = (isReadOnly ? parent.tools.readOnly() : parent.tools.enabled()).filter((tool) => tool.forSubagents);

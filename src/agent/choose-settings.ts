@@ -1,7 +1,6 @@
 import { dirname, resolve } from "node:path";
-import { RUN_HEADER } from "../readers/toolreel/run.js";
 import { runsFolder } from "../storage/folders.js";
-import { asFields, asNumber, asText, type Fields } from "../transcript/values.js";
+import { asNumber, asText, type Fields } from "../transcript/values.js";
 import { AgentError } from "./errors.js";
 import { PROTOCOLS, PROVIDERS, type RunSettings } from "./settings.js";
 
@@ -10,10 +9,9 @@ const DEFAULT_ANTHROPIC_MODEL = "claude-sonnet-5-5";
 /** The settings that were given, then those of the run being resumed, then the defaults. */
 export function chooseSettings(
   given: Partial<RunSettings> & { resume?: string },
-  earlier: Fields[],
+  header: Fields,
   env: NodeJS.ProcessEnv,
 ): RunSettings {
-  const header = asFields(earlier.findLast(({ type }) => type === RUN_HEADER));
   const choose = <T extends string>(name: "provider" | "protocol", choices: readonly [T, T]): T => {
     const wanted = given[name] ?? header[name] ?? choices[0];
     const choice = choices.find((each) => each === wanted);

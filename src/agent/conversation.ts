@@ -19,10 +19,11 @@ const MAX_RETRY_WAIT_MS = 5 * 60_000;
 const MAX_CUT_REPLIES = 3;
 const WHOLE_REPLY = new Set<unknown>(["end_turn", "tool_use", "stop_sequence", "pause_turn", "eos", "eos_token"]);
 
+/** `end_turn` when the model has finished. All others stopped it early: a limit, its refusal, or the signal. */
 export type StopReason = "end_turn" | "max_turns" | "max_cost" | "max_tokens" | "refusal" | "interrupted";
 
 /** What the user's conversation shares with its subagents'. */
-export interface Setting {
+export interface Shared {
   provider: Provider;
   protocol: Protocol;
   model: string;
@@ -46,7 +47,7 @@ export class Conversation {
   private readonly gauge = new TokenGauge();
 
   constructor(
-    private readonly setting: Setting,
+    private readonly shared: Shared,
     private readonly recorder: Recorder,
     private readonly runtime: ToolRuntime,
     private readonly preamble: Omit<ModelRequest, "messages">,
@@ -54,20 +55,20 @@ export class Conversation {
 
   /** Works until the model's turn ends. Every call has its result when this settles. */
   async run(signal: AbortSignal): Promise<StopReason> {
-    const { recorder, setting } = this;
+    const { recorder, shared } = this;
     this.lastText = "";
     for (let turns = 0, cutReplies = 0; ; turns++) {
       if (signal.aborted) return this.stop("interrupted");
-      if (turns >= setting.maxTurns) return this.stop("max_turns");
-      if (setting.spent() >= setting.maxCost) return this.stop("max_cost");
+      if (turns >= shared.maxTurns) return this.stop("max_turns");
+      if (shared.spent() >= shared.maxCost) return this.stop("max_cost");
 
       const answer = await this.ask(signal);
       if (!answer) return this.stop("interrupted");
-      const { reply, notes } = setting.protocol.interpret(answer);
+      const { reply, notes } = shared.protocol.interpret(answer);
       const { content, stop_reason: stop } = reply.message;
       const calls = callsIn(content);
       recorder.reply(reply, notes);
-      setting.check();
+      shared.check();
       this.lastText = content.flatMap((block) => (block.type === "text" && asText(block.text)) || []).join("\n");
 
       if (WHOLE_REPLY.has(stop)) {
@@ -87,7 +88,7 @@ export class Conversation {
   }
 
   private stop(reason: Exclude<StopReason, "end_turn">): StopReason {
-    const { maxTurns, maxCost } = this.setting;
+    const { maxTurns, maxCost } = this.shared;
     const causes = {
       max_turns: `the limit of ${plural(maxTurns, "turn")} is reached (--max-turns)`,
       max_cost: `the limit of ${formatDollars(maxCost)} is reached (--max-cost)`,
@@ -106,19 +107,19 @@ export class Conversation {
 
   /** A whole reply, after any retries. Nothing if interrupted. */
   private async ask(signal: AbortSignal): Promise<Reply | undefined> {
-    const { recorder, setting } = this;
+    const { recorder, shared } = this;
     for (let retries = 0; !signal.aborted; ) {
       const request = this.requestThatFits();
-      setting.check();
-      const { failure, ...reply } = await setting.provider.send(request, signal, (...piece) =>
+      shared.check();
+      const { failure, ...reply } = await shared.provider.send(request, signal, (...piece) =>
         recorder.streaming(...piece),
       );
       // Some servers name neither, and usage is counted by the one and priced by the other.
       reply.message.id ??= `msg_${randomUUID()}`;
-      reply.message.model ??= setting.model;
-      setting.hasConnected ||= failure?.kind !== "unreachable";
+      reply.message.model ??= shared.model;
+      shared.hasConnected ||= failure?.kind !== "unreachable";
       if (!failure) {
-        if (!reply.message.usage) setting.onUncounted();
+        if (!reply.message.usage) shared.onUncounted();
         const usage = usageOf("", reply.message);
         this.gauge.calibrate(sizeOf(request), usage.inputTokens + usage.cacheReadTokens + usage.cacheWriteTokens);
         return reply;
@@ -127,7 +128,7 @@ export class Conversation {
       if (signal.aborted || (failure.kind === "context" && this.makeRoom())) continue;
 
       const retryInMs = failure.retryAfterMs ?? Math.round(FIRST_BACKOFF_MS * 2 ** retries * (1 + Math.random() / 4));
-      const mayPass = failure.kind === "retry" || (failure.kind === "unreachable" && setting.hasConnected);
+      const mayPass = failure.kind === "retry" || (failure.kind === "unreachable" && shared.hasConnected);
       if (!mayPass || retries >= MAX_RETRIES || retryInMs > MAX_RETRY_WAIT_MS) {
         recorder.apiError(failure);
         throw new AgentError(describeFailure(failure, retries));
@@ -140,7 +141,7 @@ export class Conversation {
 
   /** Some servers cut a long prompt without a word, so a full context must be foreseen where it can be. */
   private requestThatFits(): ModelRequest {
-    const { contextWindow = Number.POSITIVE_INFINITY, provider } = this.setting;
+    const { contextWindow = Number.POSITIVE_INFINITY, provider } = this.shared;
     const limit = contextWindow - Math.min(provider.replyTokens, contextWindow / 4);
     let request = this.request();
     while (this.gauge.estimate(sizeOf(request)) > limit && this.makeRoom()) request = this.request();
@@ -151,7 +152,7 @@ export class Conversation {
     const messages = this.recorder.history.entries.flatMap((entry) =>
       typeof entry === "string"
         ? { role: "user" as const, content: [{ type: "text" as const, text: entry }] }
-        : this.setting.protocol.messagesOf(entry),
+        : this.shared.protocol.messagesOf(entry),
     );
     return { ...this.preamble, messages };
   }

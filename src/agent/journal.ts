@@ -7,7 +7,7 @@ import type { Reader } from "../readers/format.js";
 import { RUN_HEADER, toolreelRun } from "../readers/toolreel/run.js";
 import { runsFolder } from "../storage/folders.js";
 import type { Emit } from "../transcript/events.js";
-import { asFields, asFieldsList, asText, type Fields } from "../transcript/values.js";
+import { asText, type Fields } from "../transcript/values.js";
 import { RUN_VERSION, RunLog, readRun } from "./run-log.js";
 import type { RunSettings } from "./settings.js";
 
@@ -24,8 +24,8 @@ export interface JournalOptions {
 export class Journal {
   readonly log: RunLog;
   readonly sessionId: string;
-  /** The records of the run that is being resumed. */
-  readonly earlier: Fields[] = [];
+  /** The latest header of the run that is being resumed. */
+  readonly earlierHeader: Fields = {};
   /** Since this process took the run up. */
   readonly bill = emptyBill();
   private isRecalling = false;
@@ -37,12 +37,11 @@ export class Journal {
     const newId = randomUUID();
     this.log = new RunLog(resume ? resolve(resume) : join(runsFolder(env), `${newId}.jsonl`));
     if (resume) {
-      // Read before the lock, so that nothing is written beside a file that is no run, and again under it.
-      readRun(this.log.path);
+      // Before the lock, so that nothing is written beside a file that is no run.
+      for (const record of readRun(this.log.path)) if (record.type === RUN_HEADER) this.earlierHeader = record;
       this.log.open();
-      this.earlier = readRun(this.log.path);
     }
-    this.sessionId = asText(this.earlier[0]?.sessionId) ?? newId;
+    this.sessionId = asText(this.earlierHeader.sessionId) ?? newId;
     this.reader = toolreelRun.createReader({ emit: this.emit, unknown() {} });
   }
 
@@ -50,12 +49,15 @@ export class Journal {
     return this.options.cwd;
   }
 
-  /** Shows what came before, and returns the ids of its calls. */
-  recall(): Set<unknown> {
+  /** Shows what came before a resume, and passes each record on. */
+  recall(onRecord: (record: Fields) => void): void {
+    if (!this.options.resume) return;
     this.isRecalling = true;
-    for (const record of this.earlier) this.reader.read(record, 0);
+    for (const record of readRun(this.log.path)) {
+      this.reader.read(record, 0);
+      onRecord(record);
+    }
     this.isRecalling = false;
-    return new Set(this.earlier.flatMap(({ message }) => asFieldsList(asFields(message).content).map(({ id }) => id)));
   }
 
   /** Each process that takes up the run writes a header. It waits for the first prompt, so that no log is empty. */

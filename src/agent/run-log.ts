@@ -78,23 +78,32 @@ function endsMidLine(fd: number): boolean {
   return size > 0 && readSync(fd, last, 0, 1, size - 1) === 1 && last.toString() !== "\n";
 }
 
-/** The records of a run that is to be resumed, less any line that a crash cut short. */
-export function readRun(path: string): Fields[] {
+/** The records of a run that is to be resumed, less any line that a crash cut short. They are not held. */
+export function* readRun(path: string): Generator<Fields> {
+  let isFirst = true;
+  const notARun = () => new AgentError(`${path} is not a log of toolreel run, so it cannot be resumed.`);
+  for (const record of recordsIn(path)) {
+    if (isFirst && record.type !== RUN_HEADER) throw notARun();
+    if (record.type === RUN_HEADER && record.version !== RUN_VERSION) {
+      throw new AgentError(`${path} was written by a newer toolreel. Upgrade to resume it.`);
+    }
+    isFirst = false;
+    yield record;
+  }
+  if (isFirst) throw notARun();
+}
+
+function* recordsIn(path: string): Generator<Fields> {
   const records: Fields[] = [];
   const splitter = new RecordSplitter((record) => records.push(record));
   try {
     for (const chunk of new FileCursor(path).readOn()) {
       splitter.push(chunk);
-      if (records[0]?.type !== RUN_HEADER) break;
+      yield* records.splice(0);
     }
   } catch (error) {
     throw isSystemError(error) ? new AgentError(`cannot read ${path}: ${causeOf(error)}`) : error;
   }
   splitter.end();
-  if (records[0]?.type !== RUN_HEADER)
-    throw new AgentError(`${path} is not a log of toolreel run, so it cannot be resumed.`);
-  if (records.some(({ type, version }) => type === RUN_HEADER && version !== RUN_VERSION)) {
-    throw new AgentError(`${path} was written by a newer toolreel. Upgrade to resume it.`);
-  }
-  return records;
+  yield* records;
 }

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { finished } from "node:stream/promises";
 import {
   type CallToolResult,
   CLIENT_CAPABILITIES_META_KEY,
@@ -8,7 +9,7 @@ import {
   Server,
   type ServerContext,
 } from "@modelcontextprotocol/server";
-import { serveStdio } from "@modelcontextprotocol/server/stdio";
+import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import { partsOf, type ToolResult } from "../tools/messages.js";
 import type { ToolRuntime } from "../tools/runtime.js";
 import type { Tool } from "../tools/tool.js";
@@ -16,40 +17,57 @@ import { asFields, isFields, parseJson } from "../transcript/values.js";
 import { answerOf, formOf, QUESTION_TIMEOUT_MS } from "./elicitation.js";
 import { RoundTrips, type StartCall } from "./round-trips.js";
 
-/** Serves a runtime's tools on standard input and output, to clients of both generations of the protocol. */
-export function serveTools(runtime: ToolRuntime, version: string): { close(): Promise<void> } {
-  return serveStdio(({ era }) => {
-    const server = new Server({ name: "toolreel", version }, { capabilities: { tools: {} } });
-    const roundTrips = new RoundTrips();
+/** The SDK ends the connection at a longer message. */
+export const MAX_MESSAGE_BYTES = 10 * 2 ** 20;
 
-    server.setRequestHandler("tools/list", async () => ({
-      tools: await Promise.all(runtime.tools.forContext({ policy: runtime.policy }).map(describeTool)),
-    }));
+/**
+ * Serves a runtime's tools on standard input and output, to clients of both generations of the protocol. Resolves when
+ * the connection has ended, to whether a message that was too long ended it.
+ */
+export async function serveTools(runtime: ToolRuntime, version: string): Promise<{ wasTooLong: boolean }> {
+  const transport = new StdioServerTransport(process.stdin, process.stdout, { maxBufferSize: MAX_MESSAGE_BYTES });
+  let wasTooLong = false;
+  const onerror = ({ message }: Error) => {
+    wasTooLong ||= /exceeded maximum size/i.test(message);
+    if (wasTooLong) process.stdin.destroy();
+  };
+  const server = serveStdio(({ era }) => createServer(runtime, version, era === "modern"), { transport, onerror });
+  // However the input ends, the client has gone.
+  await finished(process.stdin, { writable: false }).catch(() => {});
+  await server.close();
+  return { wasTooLong };
+}
 
-    server.setRequestHandler("tools/call", async ({ params }, context) => {
-      const { name, arguments: input = {} } = params;
-      if (!runtime.tools.find(name)) throw new ProtocolError(INVALID_PARAMS, `Unknown tool: ${name}`);
-      const { signal, envelope, elicitInput } = context.mcpReq;
-      const capabilities =
-        era === "modern" ? asFields(envelope)[CLIENT_CAPABILITIES_META_KEY] : server.getClientCapabilities();
-      const canAsk = takesForms(asFields(capabilities).elicitation);
+function createServer(runtime: ToolRuntime, version: string, isModern: boolean): Server {
+  const server = new Server({ name: "toolreel", version }, { capabilities: { tools: {} } });
+  const roundTrips = new RoundTrips();
 
-      // Requests carry no order, so one that waits for the user holds up no other.
-      const start: StartCall = async ({ ask, ...options }) => {
-        const use = { id: `mcp_${randomUUID()}`, name, input };
-        return toMcpResult(await runtime.call(use, { ...options, ask: canAsk ? ask : undefined, stepsAside: true }));
-      };
-      const onProgress = progressReporter(context);
-      if (era === "modern") return roundTrips.handle(JSON.stringify([name, input]), context, onProgress, start);
-      return start({
-        signal,
-        onProgress,
-        ask: (question) =>
-          elicitInput(formOf(question), { signal, timeout: QUESTION_TIMEOUT_MS }).then(answerOf, () => undefined),
-      });
+  server.setRequestHandler("tools/list", async () => ({
+    tools: await Promise.all(runtime.tools.forContext({ policy: runtime.policy }).map(describeTool)),
+  }));
+
+  server.setRequestHandler("tools/call", async ({ params }, context) => {
+    const { name, arguments: input = {} } = params;
+    if (!runtime.tools.find(name)) throw new ProtocolError(INVALID_PARAMS, `Unknown tool: ${name}`);
+    const { signal, envelope, elicitInput } = context.mcpReq;
+    const capabilities = isModern ? asFields(envelope)[CLIENT_CAPABILITIES_META_KEY] : server.getClientCapabilities();
+    const canAsk = takesForms(asFields(capabilities).elicitation);
+
+    // Requests carry no order, so one that waits for the user holds up no other.
+    const start: StartCall = async ({ ask, ...options }) => {
+      const use = { id: `mcp_${randomUUID()}`, name, input };
+      return toMcpResult(await runtime.call(use, { ...options, ask: canAsk ? ask : undefined, stepsAside: true }));
+    };
+    const onProgress = progressReporter(context);
+    if (isModern) return roundTrips.handle(JSON.stringify([name, input]), context, onProgress, start);
+    return start({
+      signal,
+      onProgress,
+      ask: (question) =>
+        elicitInput(formOf(question), { signal, timeout: QUESTION_TIMEOUT_MS }).then(answerOf, () => undefined),
     });
-    return server;
   });
+  return server;
 }
 
 /** An empty capability means forms. */

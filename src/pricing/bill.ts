@@ -3,6 +3,7 @@ import { oneLine } from "../text/sanitize.js";
 import type { Tokens } from "../transcript/usage.js";
 import type { Priced, PriceList } from "./price-list.js";
 
+/** The tokens and the cost of some of a model's responses. */
 export interface Bill extends Tokens {
   responses: number;
   /** In US dollars at list prices, for the priced models only. */

@@ -15,6 +15,8 @@ export interface ProxyOptions {
 
 export interface ProxyTally {
   requests: number;
+  /** Fewer, if the recording could not always be written. */
+  recorded: number;
   /** In a replay, the requests to a model that had no match. */
   misses: number;
 }
@@ -38,7 +40,15 @@ export function startProxy(options: ProxyOptions, warn: (message: string) => voi
   const worker = new Worker(createRequire(import.meta.url).resolve("#proxy-worker"), { workerData: options });
   return new Promise((started, failedToStart) => {
     const closed = new Promise<ProxyTally>((resolve, reject) => {
-      worker.on("error", reject).on("message", (message: FromProxy) => {
+      worker.on("error", (error: NodeJS.ErrnoException) => {
+        if (error.code !== "ERR_WORKER_OUT_OF_MEMORY" || !options.replay) return reject(error);
+        reject(
+          new ExplainedError(
+            `${options.replay} does not fit in memory. Raise Node's --max-old-space-size, in NODE_OPTIONS.`,
+          ),
+        );
+      });
+      worker.on("message", (message: FromProxy) => {
         if (message.type === "listening") {
           started({ addresses: message.ports.map((port) => `http://127.0.0.1:${port}`), closed, close });
         } else if (message.type === "closed") resolve(message);

@@ -6,14 +6,14 @@ import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import { readExchanges } from "../readers/traffic/read-exchanges.js";
 import { ExplainedError } from "../text/explained-error.js";
 import { forwarder } from "./forward.js";
-import type { FromProxy, ProxyOptions, ProxyTally } from "./proxy.js";
+import type { FromProxy, ProxyOptions } from "./proxy.js";
 import { Tap } from "./recorder/tap.js";
 import { replayer } from "./replay/replayer.js";
 import { listen, type Responder } from "./server.js";
 
 const parent = parentPort as MessagePort;
 const tell = (message: FromProxy) => parent.postMessage(message);
-const tally: ProxyTally = { requests: 0, misses: 0 };
+const tally = { requests: 0, misses: 0 };
 
 let lastWarning: string | undefined;
 function warn(message: string): void {
@@ -53,7 +53,7 @@ async function serve({ targets, port, replay, recordTo }: ProxyOptions): Promise
   await setImmediate();
   await setImmediate();
   await tap?.close();
-  tell({ type: "closed", ...tally });
+  tell({ type: "closed", ...tally, recorded: tap?.recorded ?? 0 });
 }
 
 serve(workerData as ProxyOptions).catch((error) => {

@@ -1,23 +1,31 @@
 import { truncate } from "../text/truncate.js";
 import type { Tag } from "./syntax.js";
-import type { LineEdit, ParsedTags, Span, TagCall, TagOptions, TagUse } from "./types.js";
+import type { LineEdit, ParsedTags, RunBlock, Span, TagCall, TagOptions, TagUse } from "./types.js";
 
 const UNSEARCHED = "!.git !node_modules !.venv !__pycache__";
+/** No longer path opens a file, and resolving one takes memory. */
+const MAX_PATH_LENGTH = 4096;
 
 /** Gathers the calls that a reply's tags stand for. */
 export class CallList {
   readonly parsed: ParsedTags = { calls: [], runs: [], diagnostics: [] };
+  /** The tags, blocks and mistakes so far, with those past `maxKept`. */
+  count = 0;
   /** By file, the call that its next edit joins. */
   private readonly editing = new Map<string, { call: TagCall; edits: LineEdit[] }>();
   private readonly realPath: (path: string) => string;
 
-  constructor({ realPath = tidyPath }: TagOptions) {
-    this.realPath = realPath;
+  private readonly maxKept: number;
+
+  constructor({ realPath = tidyPath, maxKept = Number.POSITIVE_INFINITY }: TagOptions) {
+    this.realPath = (path) => (path.length > MAX_PATH_LENGTH ? path : realPath(path));
+    this.maxKept = maxKept;
   }
 
   add(tag: Tag, span: Span, body?: string): void {
     const use = useOf(tag, body);
     if (typeof use === "string") this.refuse(tag.source, use, span);
+    else if (++this.count > this.maxKept) return;
     else if (use.name === "EditLines") this.addEdit({ ...use, span }, use.input.file_path, use.input.edits);
     else {
       // Edits after a write count the lines that it wrote.
@@ -26,7 +34,12 @@ export class CallList {
     }
   }
 
+  addRun(run: RunBlock): void {
+    if (++this.count <= this.maxKept) this.parsed.runs.push(run);
+  }
+
   refuse(source: string, why: string, span: Span): void {
+    if (++this.count > this.maxKept) return;
     this.parsed.diagnostics.push({ message: `${truncate(source, 200)} ${why}`, span });
   }
 

@@ -1,8 +1,10 @@
 import { formatCount, plural } from "../text/format.js";
-import { parseToolTags } from "./scanner.js";
+import { TagScanner } from "./scanner.js";
 import type { TagOptions, TagUse } from "./types.js";
 
 const MAX_CALLS = 1000;
+/** With the edits that join one call, and the mistakes. */
+const MAX_TAGS = 50_000;
 const MAX_MISTAKES = 20;
 
 export type PlannedCall = { id: string } & (TagUse | { name: "Run"; input: { code: string } });
@@ -16,7 +18,12 @@ export interface Plan {
 
 /** The ordinary calls for a whole reply, in order: all its tags, and its first `<run>` block. */
 export function planReply(text: string, makeId: () => string, options: TagOptions = {}): Plan {
-  const { calls, runs, diagnostics } = parseToolTags(text, options);
+  const scanner = new TagScanner({ ...options, maxKept: MAX_TAGS });
+  scanner.push(text);
+  const { calls, runs, diagnostics } = scanner.end();
+  if (scanner.tagCount > MAX_TAGS) {
+    return { calls: [], notes: [`Nothing was run: the reply has over ${formatCount(MAX_TAGS)} tags.`] };
+  }
   if (calls.length > MAX_CALLS) {
     const counts = `${plural(calls.length, "call")}, and the limit is ${formatCount(MAX_CALLS)}`;
     return { calls: [], notes: [`Nothing was run: the reply has ${counts}.`] };

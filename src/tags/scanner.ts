@@ -1,4 +1,5 @@
 import { CallList } from "./calls.js";
+import { Lines } from "./lines.js";
 import {
   closesFence,
   closingTag,
@@ -22,8 +23,9 @@ interface Line {
 }
 
 /** An opening tag, and the text since. */
-type Open = { opening: Line; body: string } & ({ kind: "write" | "edit"; tag: Tag } | { kind: "run" });
+type Open = { opening: Line; body: Lines } & ({ kind: "write" | "edit"; tag: Tag } | { kind: "run" });
 
+/** For `TagScanner` and `parseToolTags`. */
 export interface ScannerOptions extends TagOptions {
   /** Gets each line that is no part of a tag, a body or a `<run>` block, as soon as that is certain. */
   onProse?(line: string): void;
@@ -49,6 +51,12 @@ export class TagScanner {
     this.list = new CallList(options);
   }
 
+  /** @internal */
+  get tagCount(): number {
+    return this.list.count;
+  }
+
+  /** Takes the next piece of the reply. */
   push(chunk: string): void {
     const whole = chunk.lastIndexOf("\n") + 1;
     if (whole > 0) this.flush(this.unfinishedLine + chunk.slice(0, whole));
@@ -111,7 +119,7 @@ export class TagScanner {
   private readTag(line: Line): boolean {
     const { source } = line;
     if (opensRun(source)) {
-      this.open = { kind: "run", opening: line, body: "" };
+      this.open = { kind: "run", opening: line, body: new Lines() };
       const start = spanOf(line).start + RUN_OPENING.length;
       const text = line.text.slice(start - line.start);
       if (source.length > RUN_OPENING.length) this.readBody(this.open, { text, start, source: text.trim() });
@@ -121,7 +129,7 @@ export class TagScanner {
     const tag = openingTag(source);
     if (tag === "crowded") this.list.refuse(source, "was not run: a tag must be alone on its line.", spanOf(line));
     else if (tag?.kind === "write" || (tag?.kind === "edit" && tag.range)) {
-      this.open = { kind: tag.kind, tag, opening: line, body: "" };
+      this.open = { kind: tag.kind, tag, opening: line, body: new Lines() };
     } else if (tag) this.list.add(tag, spanOf(line));
     else {
       const closed = closingTag(source);
@@ -134,15 +142,15 @@ export class TagScanner {
     // A block whose code starts on the line of `<run>` may end in the same way.
     const isInline = open.kind === "run" && open.opening.source.length > RUN_OPENING.length;
     if (!(isInline ? endsRun(line.source) : closingTag(line.source) === open.kind)) {
-      open.body += line.text;
+      open.body.add(line.text);
       return;
     }
     this.open = undefined;
     const span = { start: spanOf(open.opening).start, end: spanOf(line).end };
-    if (open.kind !== "run") this.list.add(open.tag, span, open.body);
+    if (open.kind !== "run") this.list.add(open.tag, span, open.body.text());
     else {
       const lastLine = isInline ? line.text.trimEnd().slice(0, -RUN_CLOSING.length) : "";
-      this.list.parsed.runs.push({ code: open.body + lastLine, span });
+      this.list.addRun({ code: open.body.text() + lastLine, span });
     }
   }
 
@@ -150,7 +158,7 @@ export class TagScanner {
   private takeAsView({ tag, opening, body }: Open & { tag: Tag }): void {
     this.open = undefined;
     this.list.add(tag, spanOf(opening));
-    this.scan(body, opening.start + opening.text.length);
+    this.scan(body.text(), opening.start + opening.text.length);
   }
 }
 
@@ -168,11 +176,7 @@ export function parseToolTags(text: string, options: ScannerOptions = {}): Parse
 
 /** A reply without its tags, their bodies and its `<run>` blocks. */
 export function proseOf(text: string): string {
-  let prose = "";
-  parseToolTags(text, {
-    onProse(line) {
-      prose += line;
-    },
-  });
-  return prose.trim();
+  const prose = new Lines();
+  parseToolTags(text, { maxKept: 0, onProse: (line) => prose.add(line) });
+  return prose.text().trim();
 }

@@ -4,6 +4,7 @@ export interface Span {
   end: number;
 }
 
+/** Replaces the lines from `start` to `end`, which count from 1 and are both included. Empty text deletes them. */
 export interface LineEdit {
   start: number;
   end: number;
@@ -18,6 +19,7 @@ export type TagUse =
   | { name: "Glob"; input: { pattern: string } }
   | { name: "Grep"; input: { pattern: string; output_mode: "content"; glob: string } };
 
+/** A tool call, with its place in the reply. */
 export type TagCall = TagUse & {
   /** From the `<` of the tag to the `>` of its closing tag, if it has one. */
   span: Span;
@@ -25,6 +27,7 @@ export type TagCall = TagUse & {
   mergedSpans?: Span[];
 };
 
+/** The JavaScript between `<run>` and `</run>`. */
 export interface RunBlock {
   code: string;
   span: Span;
@@ -36,14 +39,17 @@ export interface Diagnostic {
   span: Span;
 }
 
-/** Each list is in order of position. */
+/** All that was found in a reply. Each list is in order of position. */
 export interface ParsedTags {
   calls: TagCall[];
   runs: RunBlock[];
   diagnostics: Diagnostic[];
 }
 
+/** For `translateToolCalls`, `parseToolTags` and `TagScanner`. */
 export interface TagOptions {
   /** Tells when two paths are one file. By default, those that differ only in `./`, `../` and doubled slashes. */
   realPath?(path: string): string;
+  /** @internal Tags past this many are only counted. */
+  maxKept?: number;
 }

@@ -40,3 +40,18 @@ export function asToolError(thrown: unknown): ToolError {
   const { code = "", path } = thrown as NodeJS.ErrnoException;
   return new ToolError(path && CAUSES[code] ? `${path} ${CAUSES[code]}.` : thrown.message || thrown.name);
 }
+
+const WRITE_CAUSES: Record<string, string> = {
+  ENOSPC: "the disk is full",
+  EDQUOT: "the disk quota is used up",
+  EFBIG: "it would pass the limit on a file's size",
+  EACCES: "permission is denied, for it or for its folder",
+  EPERM: "permission is denied, for it or for its folder",
+  EROFS: "it is on a read-only file system",
+};
+
+/** The system's own message names no file, or only the draft. */
+export function writeFailure(thrown: unknown, path: string): unknown {
+  const cause = WRITE_CAUSES[(thrown as NodeJS.ErrnoException).code ?? ""];
+  return cause ? new ToolError(`Cannot write ${path}: ${cause}. Nothing was changed.`) : thrown;
+}

@@ -19,10 +19,10 @@ export interface Question {
   changes?: FileChange[];
 }
 
-/** `always` lasts as long as the runtime. */
+/** The user's answer to a question. `always` lasts as long as the runtime. */
 export type Answer = { type: "once" } | { type: "always" } | { type: "no"; reason?: string };
 
-/** Resolves to nothing if nobody is there to answer. */
+/** Puts a question to the user. Resolves to nothing if nobody is there to answer. */
 export type Ask = (question: Question, signal: AbortSignal) => Promise<Answer | undefined> | Answer | undefined;
 
 export interface GateRequest {

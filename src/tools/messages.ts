@@ -1,5 +1,6 @@
 // The Messages API's shapes, which every front end speaks.
 
+/** A model's call of a tool. Its input is checked by the tool's schema. */
 export interface ToolUse {
   type?: "tool_use";
   id: string;
@@ -10,12 +11,15 @@ export interface ToolUse {
 export type ContentPart =
   { type: "text"; text: string } | { type: "image"; source: { type: "base64"; media_type: string; data: string } };
 
+/** What a result holds: text, or text and images. */
 export type Content = string | ContentPart[];
 
+/** The answer to one call. */
 export interface ToolResult {
   type: "tool_result";
   tool_use_id: string;
   content: Content;
+  /** Also for a call that was denied or cancelled. */
   is_error: boolean;
 }
 

@@ -5,6 +5,7 @@ import type { Tool } from "./tool.js";
 /** A long session need not remember the tool of every call that it ever made. */
 const MAX_REMEMBERED_CALLS = 10_000;
 
+/** A fixed set of tools, by name, alias or call id. */
 export class ToolRegistry {
   private readonly tools: readonly Tool[];
   private readonly byName = new Map<string, Tool>();

@@ -16,9 +16,11 @@ import { Scheduler } from "./scheduler.js";
 import { Session } from "./session.js";
 import type { Tool } from "./tool.js";
 
+/** For `createRuntime`. */
 export interface RuntimeOptions {
   /** Default: no rules, in the current folder. Reads there pass, and all else asks. */
   policy?: Policy;
+  /** From `loadPolicy`. Default: none. */
   hooks?: readonly Hook[];
   /** Default: the built-in tools. */
   tools?: readonly Tool[];
@@ -30,8 +32,9 @@ export interface RuntimeOptions {
   readBeforeWrite?: boolean;
   /** For commands and hooks. Default: this process's. */
   env?: NodeJS.ProcessEnv;
-  /** Given to hooks as `session_id` and `transcript_path`. */
+  /** Given to hooks as `session_id`. Default: a new UUID. */
   sessionId?: string;
+  /** Given to hooks as `transcript_path`. */
   transcriptPath?: string;
   /** Gets each call, its progress and its result as transcript events. */
   onEvent?: Emit;
@@ -39,6 +42,7 @@ export interface RuntimeOptions {
   onCallEnd?(report: CallReport): void;
 }
 
+/** How one call ended, and how long it took. */
 export interface CallReport {
   id: string;
   name: string;
@@ -49,12 +53,15 @@ export interface CallReport {
   totalMs: number;
 }
 
+/** For a runtime's `call` and `run`. */
 export interface CallOptions {
+  /** Cancels the call, which still gets a result. */
   signal?: AbortSignal;
+  /** Gets a line of progress now and then, such as the latest that a command has printed. */
   onProgress?(text: string): void;
   /** In place of the runtime's. */
   ask?: Ask;
-  /** Let later calls go ahead while this one's question is open, for callers that keep their own order. */
+  /** @internal Let later calls go ahead while this one's question is open, for callers that keep their own order. */
   stepsAside?: boolean;
 }
 
@@ -68,6 +75,7 @@ export async function createRuntime(options: RuntimeOptions = {}): Promise<ToolR
 
 /** Runs tool calls through one pipeline. Every call gets exactly one result, and no method rejects. */
 export class ToolRuntime {
+  /** Its tools, to list for a model or to look up. */
   readonly tools: ToolRegistry;
   private readonly scheduler = new Scheduler();
   private readonly running = new Map<Call, Promise<Ending>>();

@@ -22,6 +22,8 @@ interface Shared {
 export class Session {
   /** The version of each file when it was last read or written, by real path. */
   readonly seenVersions = new Map<string, string>();
+  /** The version of each file when it was last written. */
+  readonly writtenVersions = new Map<string, string>();
   readonly groups = new ProcessGroups();
   readonly outputs: SavedOutputs;
   readonly shell: Shell;

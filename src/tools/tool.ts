@@ -10,6 +10,7 @@ import type { Session } from "./session.js";
 
 type MaybePromise<T> = T | Promise<T>;
 
+/** What a tool is given with each call. */
 export interface ToolContext {
   callId: string;
   /** The working folder. */
@@ -29,15 +30,19 @@ export interface ToolContext {
 /** What a call yields: any amount of progress, then one result. */
 export type ToolUpdate<Output> = { type: "progress"; text: string } | { type: "result"; data: Output };
 
+/** A tool as its author writes it, for `defineTool`. */
 export interface ToolDefinition<Input, Output> {
   /** Up to 64 letters, digits, `_` and `-`. */
   name: string;
+  /** Other names that calls and rules may use. */
   aliases?: string[];
   /** One sentence for people. */
   description: string | (() => MaybePromise<string>);
   /** Instructions for the model. By default, the description. */
   prompt?: string | (() => MaybePromise<string>);
+  /** Must describe an object. Input that does not fit is refused, with the fields that are wrong. */
   inputSchema: z.ZodType<Input>;
+  /** Asked once, when a runtime starts. Default: true. */
   isEnabled?(): boolean;
   /** Read-only calls run together and, unless a rule or an effect says otherwise, need no approval. Default: false. */
   isReadOnly?: boolean | ((input: Input) => boolean);
@@ -65,6 +70,7 @@ export interface ToolDefinition<Input, Output> {
   ): MaybePromise<{ decision: Verdict; reason?: string } | undefined>;
   /** The changes to show when the user is asked. */
   previewChanges?(input: Input, context: ToolContext): MaybePromise<FileChange[]>;
+  /** Does the work. Throw a `ToolError` to fail with a message for the model. */
   call(input: Input, context: ToolContext): AsyncIterable<ToolUpdate<Output>>;
   /** By default, text as it is and anything else as JSON. */
   renderResultForAssistant?(output: Output): Content;
@@ -86,8 +92,10 @@ export interface Tool<Input = unknown, Output = unknown>
     Pick<ToolDefinition<Input, Output>, Optional> {
   description(): Promise<string>;
   prompt(): Promise<string>;
+  /** The schema, for a model's request. */
   readonly inputJsonSchema: { type: "object"; [keyword: string]: unknown };
   isReadOnly(input: Input): boolean;
+  /** Read-only whatever its input. */
   isAlwaysReadOnly: boolean;
 }
 

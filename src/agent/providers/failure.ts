@@ -2,6 +2,7 @@ import { oneLine } from "../../text/sanitize.js";
 import { truncate } from "../../text/truncate.js";
 import { asFields, asNumber, asText, type Fields } from "../../transcript/values.js";
 import type { Connection, Failure } from "./provider.js";
+import { REPLY_TOO_LONG } from "./transport.js";
 
 const CONTEXT_FULL = /prompt is too long|context.(length|window|size|limit)|too many tokens|request_too_large/i;
 const PASSING_STREAM_ERROR = /overloaded|api_error|server_error|rate_limit|timeout/i;
@@ -36,6 +37,7 @@ function transportFailure(error: Fields, connection: Connection): Failure {
   while (cause.cause) cause = asFields(cause.cause);
   const code = asText(cause.code) ?? "";
   const why = oneLine(asText(cause.message) ?? code);
+  if (code === REPLY_TOO_LONG) return { kind: "fatal", message: why };
   if (/^(ECONNRESET|EPIPE|UND_ERR_(SOCKET|BODY|HEADERS))/.test(code) || (!code && !error.cause)) {
     return { kind: "retry", message: `${CUT_STREAM.message} (${why})` };
   }

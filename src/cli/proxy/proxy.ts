@@ -1,12 +1,12 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { type Route, variablesOf } from "../../proxy/apis.js";
 import { clientFor } from "../../proxy/clients.js";
 import { type ProxyTally, type RunningProxy, startProxy } from "../../proxy/proxy.js";
 import { type RecordingFile, startRecording } from "../../proxy/recorder/recording-file.js";
+import { makeTemporaryFolder } from "../../storage/temporary-folder.js";
 import { ExplainedError } from "../../text/explained-error.js";
-import { plural } from "../../text/format.js";
+import { formatCount, plural } from "../../text/format.js";
 import { isatty, note } from "../output.js";
 import { runThroughProxy } from "./child.js";
 import type { ProxyFlags } from "./command.js";
@@ -25,7 +25,7 @@ export async function proxy(words: string[], flags: ProxyFlags): Promise<void> {
   const watcher = hasCommand ? undefined : watcherFor(flags);
 
   // A replay is recorded only if that is asked for, or for as long as it is being watched.
-  const scratch = replay && !out && watcher ? mkdtempSync(join(tmpdir(), "toolreel-replay-")) : undefined;
+  const scratch = replay && !out && watcher ? makeTemporaryFolder("replay") : undefined;
   const recording =
     !replay || out || scratch ? startRecording(scratch ? join(scratch, "replay.jsonl") : out, note) : undefined;
   const warnings = new Warnings();
@@ -74,7 +74,7 @@ function bannerOf(
 }
 
 function report(
-  { requests, misses }: ProxyTally,
+  { requests, recorded, misses }: ProxyTally,
   [program]: string[],
   routes: Route[],
   recording?: RecordingFile,
@@ -88,7 +88,7 @@ function report(
     );
   } else if (requests > 0 && recording?.path) {
     note(
-      `recorded ${plural(requests, "request")} in ${recording.path}\nSee them with: toolreel view ${out ?? recording.sessionId.slice(0, 8)}`,
+      `recorded ${recorded < requests ? `only ${formatCount(recorded)} of ` : ""}${plural(requests, "request")} in ${recording.path}\nSee them with: toolreel view ${out ?? recording.sessionId.slice(0, 8)}`,
     );
   }
   if (misses === 0) return;

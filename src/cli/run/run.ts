@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { buffer } from "node:stream/consumers";
 import type { Command } from "commander";
 import { Agent } from "../../agent/agent.js";
 import { customCommands } from "../../agent/custom-commands.js";
@@ -13,6 +12,7 @@ import { ExplainedError } from "../../text/explained-error.js";
 import { isatty, note, Output } from "../output.js";
 import { policyFromFlags } from "../policy-flags.js";
 import { exitCodeOf, STOP_SIGNALS } from "../signals.js";
+import { readStandardInput } from "../standard-input.js";
 import type { RunFlags } from "./command.js";
 import { type Frontend, pipedFrontend } from "./frontend.js";
 import { describeBill, SlashCommands } from "./slash-commands.js";
@@ -23,7 +23,7 @@ export async function run(words: string, flags: RunFlags, command: Command): Pro
   const isInteractive = output.isTerminal && isatty(0) && !flags.json && process.env.TERM !== "dumb";
   const resumes = flags.continue || flags.resume !== undefined;
   const readsTask = words === "-" || (!words && !isatty(0));
-  const task = (readsTask ? decodeTextFile(await buffer(process.stdin)).replaceAll("\r\n", "\n") : words).trim();
+  const task = (readsTask ? decodeTextFile(await readStandardInput("task")).replaceAll("\r\n", "\n") : words).trim();
   if (!task && !isInteractive && !resumes) command.error("give a task, as an argument or on standard input");
 
   const { policy, hooks } = await policyFromFlags(flags);
@@ -42,7 +42,7 @@ export async function run(words: string, flags: RunFlags, command: Command): Pro
     ...{ provider, protocol, model, baseUrl, contextWindow, maxTurns, maxCost, maxTokens, sandbox },
     ...{ policy, hooks, resume, ask, onEvent, onEarlierEvent },
   });
-  const earlierFolder = agent.journal.earlier.at(-1)?.cwd;
+  const earlierFolder = agent.journal.earlierHeader.cwd;
   if (earlierFolder && earlierFolder !== policy.cwd)
     note(`this run was in ${earlierFolder}, and goes on in ${policy.cwd}`);
 

@@ -1,25 +1,11 @@
-import { fstatSync } from "node:fs";
 import { decodeText } from "../../readers/bytes/encoding.js";
-import { formatBytes } from "../../text/format.js";
-import { SetupError } from "../../tools/errors.js";
 import { isatty, note } from "../output.js";
-
-const MAX_REPLY_BYTES = 32 * 2 ** 20;
+import { readStandardInput } from "../standard-input.js";
 
 /** All of standard input, as text. */
 export async function readReply(): Promise<string> {
-  if (fstatSync(0).isDirectory()) throw new SetupError("standard input is a folder. Give it the text of a reply.");
   if (isatty(0)) note("reading a reply from the keyboard; end with Ctrl-D");
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of process.stdin as AsyncIterable<Buffer>) {
-    size += chunk.length;
-    if (size > MAX_REPLY_BYTES) {
-      throw new SetupError(`the reply is over ${formatBytes(MAX_REPLY_BYTES)}, so nothing was run. Split it up.`);
-    }
-    chunks.push(chunk);
-  }
-  const bytes = Buffer.concat(chunks);
+  const bytes = await readStandardInput("reply");
   const utf16 = utf16Variant(bytes);
   return utf16 ? new TextDecoder(utf16).decode(bytes) : decodeText(bytes);
 }

@@ -1,8 +1,9 @@
 import type { Readable } from "node:stream";
 import { NEWLINE } from "../../readers/bytes/ascii.js";
-import { MAX_RECORD_BYTES } from "../../readers/bytes/damage.js";
 import { decodeText, Utf8Transcoder } from "../../readers/bytes/encoding.js";
+import { sizeLimit } from "../../storage/memory-limits.js";
 
+export const LINE_LIMIT = sizeLimit(128);
 export const TOO_LONG = Symbol("a line past the limit");
 
 /** The lines of a stream. Unlike a log's records, each counts, even a broken one. Destroying the stream ends them. */
@@ -12,11 +13,11 @@ export async function* inputLines(stream: Readable): AsyncGenerator<string | typ
   let size = 0;
   const gather = (piece: Buffer) => {
     size += piece.length;
-    if (size <= MAX_RECORD_BYTES) parts.push(piece);
+    if (size <= LINE_LIMIT.bytes) parts.push(piece);
     else parts = [];
   };
   const take = () => {
-    const line = size > MAX_RECORD_BYTES ? TOO_LONG : decodeText(Buffer.concat(parts));
+    const line = size > LINE_LIMIT.bytes ? TOO_LONG : decodeText(Buffer.concat(parts));
     parts = [];
     size = 0;
     return line;

@@ -1,6 +1,7 @@
 import { constants, createBrotliDecompress, createUnzip } from "node:zlib";
 import { Decompress } from "fzstd";
-import { encodingsIn, MAX_BODY_BYTES } from "../../readers/traffic/compression.js";
+import { encodingsIn } from "../../readers/traffic/compression.js";
+import { BODY_LIMIT } from "../body-limit.js";
 
 /** Small enough that even the densest input cannot go far past the limit at once. */
 const SLICE_BYTES = 4096;
@@ -15,13 +16,13 @@ export function createDecoder(header: string | undefined, onBytes: (bytes: Buffe
   const output: Buffer[] = [];
   const inflate = inflaterFor(encodings.join(", "), (bytes) => {
     total += bytes.length;
-    if (total <= MAX_BODY_BYTES) output.push(Buffer.from(bytes));
+    if (total <= BODY_LIMIT.bytes) output.push(Buffer.from(bytes));
   });
   return async (bytes) => {
     try {
       for (let at = 0; at < bytes.length; at += SLICE_BYTES) {
         await inflate(bytes.subarray(at, at + SLICE_BYTES));
-        if (total > MAX_BODY_BYTES) throw new Error("it unpacks to over 64 MB");
+        if (total > BODY_LIMIT.bytes) throw new Error(`it unpacks to over ${BODY_LIMIT.text}`);
       }
     } finally {
       onBytes(Buffer.concat(output.splice(0)));

@@ -2,7 +2,9 @@ import { isUtf8 } from "node:buffer";
 import { decodeBody } from "../../readers/traffic/compression.js";
 import { REDACTED, redactHeaders, redactUrl } from "../../readers/traffic/credentials.js";
 import { type Headers, headerOf } from "../../readers/traffic/exchange.js";
+import { hasTooManyValues } from "../../storage/memory-limits.js";
 import { type Fields, parseJson } from "../../transcript/values.js";
+import { BODY_LIMIT } from "../body-limit.js";
 import { createDecoder, type Decoder } from "./decoder.js";
 import { withoutEchoes } from "./echoes.js";
 import type { ToRecorder } from "./messages.js";
@@ -73,16 +75,17 @@ export class ExchangeWriter {
       url: safeUrl,
       headers: this.safeHeaders(headers),
     };
-    if (!body) this.to.warn("a request's body is over 64 MB, and is not recorded");
-    const sent = asBuffer(body ?? new Uint8Array());
-    this.to.write({ ...record, ...this.bodyFields(decodeBody(sent, headerOf(headers, "content-encoding")) ?? sent) });
+    const bytes = body && (decodeBody(asBuffer(body), headerOf(headers, "content-encoding")) ?? asBuffer(body));
+    const fits = bytes !== undefined && bytes.length <= BODY_LIMIT.bytes;
+    if (!fits) this.to.warn(`a request's body is over ${BODY_LIMIT.text}, and is not recorded`);
+    this.to.write({ ...record, ...(fits && this.bodyFields(bytes)) });
   }
 
   private bodyFields(bytes: Buffer): Fields {
     if (bytes.length === 0) return {};
     if (!isUtf8(bytes)) return { base64: bytes.toString("base64") };
     const text = this.scrub(bytes.toString());
-    const json = parseJson(text);
+    const json = hasTooManyValues(text) ? undefined : parseJson(text);
     try {
       if (json !== undefined) return { json: this.to.packer.packBody(json) };
     } catch {

@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { createRequire } from "node:module";
 import { Worker } from "node:worker_threads";
-import { MAX_BODY_BYTES } from "../../readers/traffic/compression.js";
 import type { Headers } from "../../readers/traffic/exchange.js";
+import { BODY_LIMIT } from "../body-limit.js";
 import type { FromRecorder, RecorderData, ToRecorder } from "./messages.js";
 
 /** The longest that a response's end waits for its record. After one such wait, none waits until the disk is back. */
@@ -22,6 +22,8 @@ export interface TappedExchange {
 
 /** Hands copies of the traffic to a thread that decodes and writes them, so that neither can hold the traffic up. */
 export class Tap {
+  /** The exchanges that have reached the file. */
+  recorded = 0;
   private readonly unwritten = new Map<number, () => void>();
   private count = 0;
   private backlog = 0;
@@ -33,8 +35,9 @@ export class Tap {
     private readonly warn: (message: string) => void,
   ) {
     worker.on("message", (message: FromRecorder) => {
-      if (message.type === "warning") warn(message.message);
-      else this.unwritten.get(message.id)?.();
+      if (message.type === "warning") return warn(message.message);
+      if (!message.isLost) this.recorded++;
+      this.unwritten.get(message.id)?.();
     });
     worker.on("error", (error) => {
       this.hasFailed = true;
@@ -66,14 +69,14 @@ export class Tap {
     // A server can answer before it has the whole request.
     const sent = () => {
       if (!pieces) return;
-      const body = size.sent <= MAX_BODY_BYTES ? copyOf(pieces) : undefined;
+      const body = size.sent <= BODY_LIMIT.bytes ? copyOf(pieces) : undefined;
       pieces = undefined;
       post({ type: "request", id, time, method, url, headers, body }, body);
     };
     return {
       send(bytes) {
         size.sent += bytes.length;
-        if (size.sent <= MAX_BODY_BYTES) pieces?.push(bytes);
+        if (size.sent <= BODY_LIMIT.bytes) pieces?.push(bytes);
       },
       sent,
       respond(status, responseHeaders) {
@@ -82,12 +85,17 @@ export class Tap {
       },
       chunk(piece) {
         size.received += piece.length;
-        const bytes = size.received <= MAX_BODY_BYTES ? copyOf([piece]) : undefined;
+        const bytes = size.received <= BODY_LIMIT.bytes ? copyOf([piece]) : undefined;
         if (bytes) post({ type: "chunk", id, ms: elapsed(), bytes }, bytes);
       },
       end: (cut) => {
         sent();
-        post({ type: "end", id, ms: elapsed(), cut: size.received > MAX_BODY_BYTES ? "only 64 MB are recorded" : cut });
+        post({
+          type: "end",
+          id,
+          ms: elapsed(),
+          cut: size.received > BODY_LIMIT.bytes ? `only ${BODY_LIMIT.text} are recorded` : cut,
+        });
         return this.written(id, size.posted);
       },
     };

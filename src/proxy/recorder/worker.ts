@@ -18,8 +18,10 @@ const write = (record: Fields) => {
 };
 const destination: Destination = { write, warn, packer: new Packer(write) };
 const writers = new Map<number, ExchangeWriter>();
+/** The open exchanges of which a record could not be written. */
+const lost = new Set<number>();
 
-function flush(): void {
+function flush(id: number): void {
   if (!unwritten) return;
   try {
     // A failed write can leave half a line.
@@ -29,6 +31,7 @@ function flush(): void {
     if (!hasFailed)
       warn(`cannot write to ${path}: ${(error as Error).message}. Traffic passes unrecorded until that is mended.`);
     hasFailed = true;
+    lost.add(id);
     // Later records must not refer to parts that were lost.
     destination.packer.forget();
   }
@@ -40,10 +43,10 @@ async function take(message: ToRecorder): Promise<void> {
   const writer = writers.get(id) ?? new ExchangeWriter(id, destination);
   writers.set(id, writer);
   await writer.take(message).catch((error) => warn(`an exchange could not be recorded whole: ${error.message}`));
-  flush();
+  flush(id);
   if (message.type !== "end") return;
   writers.delete(id);
-  tell({ type: "written", id });
+  tell({ type: "written", id, isLost: lost.delete(id) });
 }
 
 // One at a time, so that the file has the order in which things happened.

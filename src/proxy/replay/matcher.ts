@@ -24,11 +24,16 @@ interface Entry extends Asked {
   isUsed: boolean;
 }
 
-export type Match = { exchange: Exchange } | { problem: string; isModelCall: boolean };
+export interface Miss {
+  problem: string;
+  isModelCall: boolean;
+}
 
 /** Finds the recorded exchange that a request repeats. */
 export class Matcher {
   private readonly entries: Entry[];
+  /** By the last text of their conversations, so that a request is compared with few. */
+  private readonly byEnd = new Map<string | undefined, Entry[]>();
   private readonly essenceNow: ReturnType<typeof essenceReader>;
 
   constructor({ info, exchanges }: RecordedTraffic, cwd: string) {
@@ -40,20 +45,29 @@ export class Matcher {
       number: position + 1,
       isUsed: false,
     }));
+    for (const entry of this.entries) {
+      const end = entry.essence.at(-1);
+      const others = this.byEnd.get(end);
+      if (others) others.push(entry);
+      else this.byEnd.set(end, [entry]);
+    }
   }
 
   /** Equal requests get their responses in the recorded order, so a retry is replayed too. The last one repeats. */
-  match(request: HttpRequest): Match {
+  match(request: HttpRequest): { exchange: Exchange } | Miss {
     const asked = askedBy(request, this.essenceNow);
-    const ofKind = this.entries.filter(({ kind }) => kind === asked.kind);
-    const equal = ofKind.filter(
-      ({ essence }) =>
-        essence.length === asked.essence.length && sharedStart(essence, asked.essence) === essence.length,
-    );
-    const best = Math.max(...equal.map((entry) => likeness(entry, asked)));
+    const isOfKind = ({ kind }: Entry) => kind === asked.kind;
+    const equal = (this.byEnd.get(asked.essence.at(-1)) ?? [])
+      .filter(isOfKind)
+      .filter(
+        ({ essence }) =>
+          essence.length === asked.essence.length && sharedStart(essence, asked.essence) === essence.length,
+      );
+    const best = equal.reduce((most, entry) => Math.max(most, likeness(entry, asked)), 0);
     const closest = equal.filter((entry) => likeness(entry, asked) === best);
     const entry = closest.find(({ isUsed }) => !isUsed) ?? closest.at(-1);
-    if (!entry) return { problem: describeMiss(asked, ofKind), isModelCall: asked.call !== undefined };
+    if (!entry)
+      return { problem: describeMiss(asked, this.entries.filter(isOfKind)), isModelCall: asked.call !== undefined };
     entry.isUsed = true;
     return { exchange: entry.exchange };
   }

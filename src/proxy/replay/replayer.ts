@@ -1,14 +1,15 @@
 import type { IncomingMessage } from "node:http";
-import { buffer } from "node:stream/consumers";
 import { decodeBody } from "../../readers/traffic/compression.js";
 import { REDACTED } from "../../readers/traffic/credentials.js";
 import type { Headers } from "../../readers/traffic/exchange.js";
 import type { Exchange, RecordedTraffic } from "../../readers/traffic/read-exchanges.js";
+import { hasTooManyValues, TOO_MANY_VALUES } from "../../storage/memory-limits.js";
 import { parseJson } from "../../transcript/values.js";
+import { BODY_LIMIT } from "../body-limit.js";
 import { endToEnd } from "../headers.js";
 import type { Relay } from "../relay.js";
 import type { Responder } from "../server.js";
-import { Matcher } from "./matcher.js";
+import { Matcher, type Miss } from "./matcher.js";
 
 /** Bodies are stored unpacked. And a replay contacts nobody, so it sends its client to nobody either. */
 const NO_LONGER_TRUE = /^(content-(encoding|length|md5|digest)|trailer|alt-svc|location)$/i;
@@ -18,9 +19,9 @@ export function replayer(traffic: RecordedTraffic, onMiss: (problem: string, isM
   const matcher = new Matcher(traffic, process.cwd());
 
   async function answer(request: IncomingMessage, relay: Relay): Promise<void> {
-    const sent = await buffer(request);
-    const json = parseJson((decodeBody(sent, request.headers["content-encoding"]) ?? sent).toString());
-    const match = matcher.match({ method: request.method ?? "", url: request.url ?? "", headers: [], json });
+    const body = await bodyOf(request);
+    const { method = "", url = "" } = request;
+    const match = "problem" in body ? body : matcher.match({ method, url, headers: [], json: body.json });
     if ("exchange" in match) return play(match.exchange, relay);
     onMiss(match.problem, match.isModelCall);
     relay.fail(match.isModelCall ? 400 : 404, match.problem, [["x-should-retry", "false"]]);
@@ -30,6 +31,25 @@ export function replayer(traffic: RecordedTraffic, onMiss: (problem: string, isM
     urlOf: (path) => `http://replay.invalid${path}`,
     respond: (request, relay) => void answer(request, relay).catch((error) => relay.cut(error.message)),
   };
+}
+
+/** A body past the limit is read to its end all the same, so that its sender gets to the answer. */
+async function bodyOf(request: IncomingMessage): Promise<{ json: unknown } | Miss> {
+  const pieces: Buffer[] = [];
+  let size = 0;
+  for await (const piece of request as AsyncIterable<Buffer>) {
+    size += piece.length;
+    if (size <= BODY_LIMIT.bytes) pieces.push(piece);
+  }
+  const sent = Buffer.concat(pieces);
+  const bytes = decodeBody(sent, request.headers["content-encoding"]) ?? sent;
+  const refusal = (why: string) => ({
+    problem: `the request's body ${why}, so it cannot be matched.`,
+    isModelCall: true,
+  });
+  if (Math.max(size, bytes.length) > BODY_LIMIT.bytes) return refusal(`is over ${BODY_LIMIT.text}`);
+  const text = bytes.toString();
+  return hasTooManyValues(text) ? refusal(TOO_MANY_VALUES) : { json: parseJson(text) };
 }
 
 async function play({ head, chunks, cut }: Exchange, relay: Relay): Promise<void> {

@@ -8,6 +8,7 @@ import { defineTool, result, type ToolUpdate } from "../tool.js";
 
 const DEFAULT_TIMEOUT_MS = 120_000;
 const MAX_TIMEOUT_MS = 600_000;
+const MAX_PARSED_LENGTH = 100_000;
 const PROGRESS_MS = 250;
 
 interface BashOutput {
@@ -113,6 +114,7 @@ async function* progressOf(job: Job): AsyncGenerator<ToolUpdate<BashOutput>> {
 const ANSWERS_WITH_1 = new Set(["grep", "egrep", "fgrep", "rg", "diff", "cmp", "test", "["]);
 
 function isAnAnswer(command: string, output: string): boolean {
+  if (command.length > MAX_PARSED_LENGTH) return false;
   const last = parse(command).commands.at(-1)?.command;
   // In `a && b`, either could have set the exit code.
   return (last?.type === "AndOr" ? last.commands : [last]).every((part, position, parts) => {

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { plural } from "../../text/format.js";
 import { ToolError } from "../errors.js";
 import { changeSteps, type Target } from "../files/change.js";
-import { occurrences } from "../files/match.js";
+import { lineNumberAt } from "../files/match.js";
 import type { Splice } from "../files/text-file.js";
 import { defineTool } from "../tool.js";
 import { pathField } from "./schema.js";
@@ -33,25 +33,35 @@ Every range counts the lines as they are before this call, so put all edits to o
 function plan({ edits }: Input, target: Target) {
   const file = target.text();
   const { text } = file;
-  const ends = occurrences(text, "\n").map((newline) => newline + 1);
   const lacksFinalNewline = text !== "" && !text.endsWith("\n");
-  if (lacksFinalNewline) ends.push(text.length);
+  const lineCount = lineNumberAt(text, text.length) - (lacksFinalNewline ? 0 : 1);
+  const startOf = lineFinder(text);
 
   const splices: Splice[] = [];
   let previousEnd = 0;
   for (const { start, end, text: lines } of edits.toSorted((a, b) => a.start - b.start)) {
     const refuse = (why: string) => new ToolError(`edits: lines ${start}-${end} ${why}. Nothing was changed.`);
     if (end < start) throw refuse("end before they start");
-    if (end > ends.length) throw refuse(`are out of range, as ${target.path} has ${plural(ends.length, "line")}`);
+    if (end > lineCount) throw refuse(`are out of range, as ${target.path} has ${plural(lineCount, "line")}`);
     if (start <= previousEnd) throw refuse("overlap another edit");
     previousEnd = end;
     const withEnding = lines && !lines.endsWith("\n") ? `${lines}\n` : lines;
-    splices.push({ start: ends[start - 2] ?? 0, end: ends[end - 1] ?? 0, text: withEnding });
+    splices.push({ start: startOf(start), end: startOf(end + 1), text: withEnding });
   }
-  if (lacksFinalNewline && previousEnd === ends.length) dropFinalNewline(splices, text);
+  if (lacksFinalNewline && previousEnd === lineCount) dropFinalNewline(splices, text);
   return {
     bytes: file.splice(splices),
     summary: `Edited ${plural(edits.length, "range")} of lines in ${target.path}.`,
+  };
+}
+
+/** Gives the offsets of lines that are asked for in order, without a table of them all. */
+function lineFinder(text: string): (line: number) => number {
+  let number = 1;
+  let offset = 0;
+  return (line) => {
+    for (; number < line; number++) offset = text.indexOf("\n", offset) + 1 || text.length;
+    return offset;
   };
 }
 

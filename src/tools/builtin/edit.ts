@@ -1,7 +1,8 @@
 import { z } from "zod";
-import { plural } from "../../text/format.js";
+import { MAX_ITEMS } from "../../storage/memory-limits.js";
+import { formatCount, plural } from "../../text/format.js";
 import { ToolError } from "../errors.js";
-import { changeSteps, Target } from "../files/change.js";
+import { changeSteps, FILE_LIMIT, Target } from "../files/change.js";
 import { actualSpelling, lineNumberAt, nearestText, occurrences } from "../files/match.js";
 import { defineTool } from "../tool.js";
 import { pathField } from "./schema.js";
@@ -43,7 +44,10 @@ function plan({ old_string: wanted, new_string: replacement, replace_all: all }:
   const { text } = file;
   // Again, for a file that preprocessing was not allowed to look at.
   const old = actualSpelling(text, wanted);
-  const starts = occurrences(text, old, all ? old.length : 1);
+  const starts = occurrences(text, old, MAX_ITEMS + 1, all ? old.length : 1);
+  if (starts.length > MAX_ITEMS) {
+    throw new ToolError(`old_string has over ${formatCount(MAX_ITEMS)} matches in ${path}, too many for this tool.`);
+  }
   if (starts.length === 0) {
     const nearest = nearestText(text, old);
     throw new ToolError(`old_string was not found in ${path}.${nearest ? ` The nearest text is:\n${nearest}` : ""}`);
@@ -54,6 +58,9 @@ function plan({ old_string: wanted, new_string: replacement, replace_all: all }:
     throw new ToolError(`old_string has ${where}. Include more of the text to make it unique, or set replace_all.`);
   }
 
+  if (text.length + starts.length * (replacement.length - old.length) > FILE_LIMIT.bytes) {
+    throw new ToolError(`This would make ${path} larger than ${FILE_LIMIT.text}. Nothing was changed.`);
+  }
   const splices = starts.map((start) => ({
     // A match that starts inside a CRLF takes all of it.
     start: old.startsWith("\n") && text[start - 1] === "\r" && !old.endsWith("\r") ? start - 1 : start,

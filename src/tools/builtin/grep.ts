@@ -32,7 +32,7 @@ const inputSchema = z.strictObject({
     .nonnegative()
     .optional()
     .describe(`Lines of output: ${DEFAULT_LIMIT} by default, 0 for as many as fit.`),
-  offset: z.int().nonnegative().max(1e6).optional().describe("Lines of output to skip."),
+  offset: z.int().nonnegative().max(100_000).optional().describe("Lines of output to skip."),
   multiline: z.boolean().optional().describe("Let a match span lines."),
 });
 type Input = z.infer<typeof inputSchema>;

@@ -14,6 +14,7 @@ import { todoWriteTool } from "./todo-write.js";
 import { webFetchTool } from "./web-fetch.js";
 import { writeTool } from "./write.js";
 
+/** Bash, Read, Edit and the rest: what a runtime has by default. */
 export const builtinTools: readonly Tool[] = [
   bashTool,
   bashOutputTool,

@@ -1,15 +1,17 @@
 import { isUtf8 } from "node:buffer";
 import { readFileSync, type Stats, statSync } from "node:fs";
 import { resolvePath } from "../../permissions/resolve-path.js";
+import { MAX_ITEMS, sizeLimit } from "../../storage/memory-limits.js";
 import { unifiedDiff } from "../../text/unified-diff.js";
 import type { FileChange } from "../../transcript/blocks.js";
-import { ToolError } from "../errors.js";
+import { ToolError, writeFailure } from "../errors.js";
 import { result, type ToolContext, type ToolDefinition } from "../tool.js";
 import { writeAtomically } from "./atomic-write.js";
 import { ABSENT, requireRegularFile, requireText, versionOf } from "./inspect.js";
+import { lineNumberAt } from "./match.js";
 import { TextFile } from "./text-file.js";
 
-const MAX_EDITED_BYTES = 64 * 2 ** 20;
+export const FILE_LIMIT = sizeLimit(64);
 const MAX_RECORDED_BYTES = 4 * 2 ** 20;
 
 /** A file as it is now. */
@@ -29,8 +31,8 @@ export class Target {
 
   bytes(): Buffer {
     if (!this.stats) throw new ToolError(`${this.path} does not exist.`);
-    if (this.stats.size > MAX_EDITED_BYTES)
-      throw new ToolError(`${this.path} is over 64 MB, which is too large for this tool.`);
+    if (this.stats.size > FILE_LIMIT.bytes)
+      throw new ToolError(`${this.path} is over ${FILE_LIMIT.text}, which is too large for this tool.`);
     this.content ??= readFileSync(this.realPath);
     return this.content;
   }
@@ -108,16 +110,25 @@ export function changeSteps<Input>(changer: Changer<Input>): ChangeSteps<Input> 
     async *call(input, context) {
       const { target, bytes, summary } = plan(input, context);
       const change = describeChange(target, bytes);
-      const written = versionsWritten(context.session);
+      const { seenVersions, writtenVersions } = context.session;
       // Once the log has a file's whole text, each further diff tells all.
-      if (target.stats && target.stats.size <= MAX_RECORDED_BYTES && written.get(target.realPath) !== target.version)
+      if (
+        target.stats &&
+        target.stats.size <= MAX_RECORDED_BYTES &&
+        writtenVersions.get(target.realPath) !== target.version
+      )
         change.before = textOf(target.bytes());
-      // A large diff takes long enough for another program to save the file.
-      if (identify(new Target(target.path)) !== identify(target)) throw refusal(target, "changed just now");
-      writeAtomically(target.realPath, bytes, target.stats);
+      try {
+        writeAtomically(target.realPath, bytes, target.stats, () => {
+          // A large diff, or a slow disk, takes long enough for another program to save the file.
+          if (identify(new Target(target.path)) !== identify(target)) throw refusal(target, "changed just now");
+        });
+      } catch (error) {
+        throw writeFailure(error, target.path);
+      }
       const version = versionOf(statSync(target.realPath), () => bytes);
-      context.session.seenVersions.set(target.realPath, version);
-      written.set(target.realPath, version);
+      seenVersions.set(target.realPath, version);
+      writtenVersions.set(target.realPath, version);
       yield result({ filePath: target.path, summary, change });
     },
     renderResultForAssistant: ({ summary }) => summary,
@@ -129,22 +140,16 @@ function refusal({ path }: Target, why: string): ToolError {
   return new ToolError(`${path} ${why}, so nothing was written. Read it, then try again.`);
 }
 
-const writtenBySession = new WeakMap<ToolContext["session"], Map<string, string>>();
-
-function versionsWritten(session: ToolContext["session"]): Map<string, string> {
-  const versions = writtenBySession.get(session) ?? new Map<string, string>();
-  writtenBySession.set(session, versions);
-  return versions;
-}
-
 /** UTF-8 keeps its byte-order mark, so that the text gives back the bytes. */
 const textOf = (bytes: Buffer) => (isUtf8(bytes) ? bytes.toString() : new TextFile(bytes).text);
 
 function describeChange(target: Target, bytes: Buffer): FileChange {
   const { path, stats } = target;
   if (!stats) return { path, action: "create", content: textOf(bytes) };
-  if (stats.size > MAX_EDITED_BYTES) return { path, action: "update" };
-  const change: FileChange = { path, action: "update", diff: unifiedDiff(textOf(target.bytes()), textOf(bytes)) };
+  if (stats.size > FILE_LIMIT.bytes) return { path, action: "update" };
+  const [before, after] = [textOf(target.bytes()), textOf(bytes)];
+  if ([before, after].some((text) => lineNumberAt(text, text.length) > MAX_ITEMS)) return { path, action: "update" };
+  const change: FileChange = { path, action: "update", diff: unifiedDiff(before, after) };
   if (!isUtf8(bytes) || !isUtf8(target.bytes())) change.fidelity = "decoded";
   return change;
 }

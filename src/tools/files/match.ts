@@ -1,9 +1,10 @@
 import { truncate } from "../../text/truncate.js";
 
-/** Where a text occurs, also overlapping itself, since that too makes a match ambiguous. */
-export function occurrences(text: string, wanted: string, step = 1): number[] {
+/** The first places where a text occurs, by default also overlapping itself, since that too makes a match ambiguous. */
+export function occurrences(text: string, wanted: string, most: number, step = 1): number[] {
   const starts: number[] = [];
-  for (let at = text.indexOf(wanted); at >= 0; at = text.indexOf(wanted, at + step)) starts.push(at);
+  for (let at = text.indexOf(wanted); at >= 0 && starts.length < most; at = text.indexOf(wanted, at + step))
+    starts.push(at);
   return starts;
 }
 
@@ -26,7 +27,7 @@ export function actualSpelling(text: string, wanted: string): string {
   if (exact !== undefined) return exact;
 
   const needle = plain(wanted).replaceAll("\r\n", "\n");
-  const [start, another] = occurrences(plain(text).replaceAll("\r\n", "\n"), needle);
+  const [start, another] = occurrences(plain(text).replaceAll("\r\n", "\n"), needle, 2);
   if (start === undefined || another !== undefined) return wanted;
   const offsetOf = (plainOffset: number) => {
     let offset = plainOffset;
@@ -37,7 +38,9 @@ export function actualSpelling(text: string, wanted: string): string {
 }
 
 export function lineNumberAt(text: string, offset: number): number {
-  return occurrences(text.slice(0, offset), "\n").length + 1;
+  let number = 1;
+  for (let at = text.indexOf("\n"); at >= 0 && at < offset; at = text.indexOf("\n", at + 1)) number++;
+  return number;
 }
 
 const MAX_SHOWN_LINES = 15;

@@ -41,32 +41,31 @@ export class TextFile {
       this.encoding = "utf-8";
       raw = bytes.toString();
     } else {
-      raw = bytes
-        .toString("latin1")
-        .replace(SEQUENCE_OR_STRAY, (all, sequence) =>
+      raw = inPieces(bytes.toString("latin1"), (piece) =>
+        piece.replace(SEQUENCE_OR_STRAY, (all, sequence) =>
           sequence ? Buffer.from(all, "latin1").toString() : toStray(all),
-        );
+        ),
+      );
       this.encoding = /[^\0-\x7f\udc80-\udcff]/u.test(raw) ? "damaged utf-8" : "windows-1252";
     }
     this.bom = raw.startsWith(BOM) ? BOM : "";
     this.raw = raw.slice(this.bom.length);
-    this.text = utf16 ? this.raw : this.raw.replace(STRAY, (stray) => fromWindows1252(fromStray(stray)));
-  }
-
-  /** The end of the line at this offset, or else of the line before. Nothing if the file has no line ends. */
-  lineEndingAt(offset: number): string | undefined {
-    const next = this.text.indexOf("\n", offset);
-    const newline = next < 0 ? this.text.lastIndexOf("\n") : next;
-    if (newline < 0) return undefined;
-    return this.text[newline - 1] === "\r" ? "\r\n" : "\n";
+    const hasStrays = !utf16 && this.encoding !== "utf-8";
+    this.text = hasStrays
+      ? inPieces(this.raw, (piece) => piece.replace(STRAY, (stray) => fromWindows1252(fromStray(stray))))
+      : this.raw;
   }
 
   /** The new bytes. Splices must be in order and not overlap. Their texts get the file's line endings. */
   splice(splices: Splice[]): Buffer {
     let raw = this.bom;
     let kept = 0;
+    const lastNewline = this.text.lastIndexOf("\n");
+    // That of the splice's own line, or else of the line before. It is kept, as one long line may have many splices.
+    let newline = -1;
     for (const { start, end, text } of splices) {
-      const ending = text.includes("\n") && this.lineEndingAt(start);
+      if (newline < start) newline = start > lastNewline ? lastNewline : this.text.indexOf("\n", start);
+      const ending = newline >= 0 && text.includes("\n") && (this.text[newline - 1] === "\r" ? "\r\n" : "\n");
       raw += this.raw.slice(kept, start) + this.toRaw(ending ? text.replace(/\r?\n/g, ending) : text);
       kept = end;
     }
@@ -86,9 +85,24 @@ export class TextFile {
     if (this.encoding === "utf-8") return Buffer.from(raw);
     if (this.encoding === "utf-16le") return Buffer.from(raw, "utf16le");
     if (this.encoding === "utf-16be") return Buffer.from(raw, "utf16le").swap16();
-    const pieces = raw
-      .split(STRAY)
-      .map((piece, n) => (n % 2 ? fromStray(piece) : Buffer.from(piece).toString("latin1")));
-    return Buffer.from(pieces.join(""), "latin1");
+    const toBytes = (part: string, n: number) => (n % 2 ? fromStray(part) : Buffer.from(part).toString("latin1"));
+    return Buffer.from(
+      inPieces(raw, (piece) => piece.split(STRAY).map(toBytes).join("")),
+      "latin1",
+    );
   }
+}
+
+const PIECE_LENGTH = 2 ** 16;
+
+/** A replacement holds all its matches at once, which for a whole file is many times its size. */
+function inPieces(text: string, change: (piece: string) => string): string {
+  const changed: string[] = [];
+  for (let start = 0, end = 0; start < text.length; start = end) {
+    end = start + PIECE_LENGTH;
+    // Neither a UTF-8 sequence nor a surrogate pair may be split.
+    end += /^[\x80-\xbf\udc00-\udfff]*/.exec(text.slice(end, end + 3))?.[0].length ?? 0;
+    changed.push(change(text.slice(start, end)));
+  }
+  return changed.join("");
 }

@@ -1,9 +1,9 @@
 import { execFile } from "node:child_process";
-import { constants, mkdtempSync, openSync, readSync, rmSync } from "node:fs";
+import { constants, openSync, readSync, rmSync } from "node:fs";
 import { Socket, type SocketConstructorOpts } from "node:net";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import { makeTemporaryFolder } from "../../storage/temporary-folder.js";
 
 const BUFFER_BYTES = 64 * 1024;
 /** More than a pipe can hold, so that a process which goes on writing cannot keep `drain` going. */
@@ -21,7 +21,7 @@ export interface Pipe {
  * process can write to it, without keeping us alive. `onData` must not keep the bytes.
  */
 export async function openPipe(onData: (bytes: Buffer) => void): Promise<Pipe> {
-  const folder = mkdtempSync(join(tmpdir(), "toolreel-"));
+  const folder = makeTemporaryFolder("pipe");
   try {
     const path = join(folder, "pipe");
     await promisify(execFile)("mkfifo", [path], { env: { PATH: `/usr/bin:/bin:${process.env.PATH}` } });

@@ -1,10 +1,10 @@
 import { execFile } from "node:child_process";
-import { existsSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { existsSync, realpathSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import type { SandboxManager } from "@anthropic-ai/sandbox-runtime";
 import { type Policy, workingFolders } from "../../permissions/policy.js";
+import { makeTemporaryFolder } from "../../storage/temporary-folder.js";
 import { SetupError } from "../errors.js";
 import { ripgrepPath } from "../search/ripgrep.js";
 
@@ -38,19 +38,20 @@ export class Sandbox {
   static async start(policy: Policy, env: NodeJS.ProcessEnv): Promise<Sandbox> {
     if (isInUse) throw new SetupError("a process can have only one sandboxed runtime at a time");
     isInUse = true;
-    const { SandboxManager: manager } = await import("@anthropic-ai/sandbox-runtime");
-    const sandbox = new Sandbox(manager, realpathSync(mkdtempSync(join(tmpdir(), "toolreel-sandbox-"))));
+    let sandbox: Sandbox | undefined;
     try {
+      const { SandboxManager: manager } = await import("@anthropic-ai/sandbox-runtime");
+      sandbox = new Sandbox(manager, realpathSync(makeTemporaryFolder("sandbox")));
       await sandbox.configure(policy);
       await promisify(execFile)("bash", ["-c", await sandbox.wrap(LIST_PLACEHOLDERS)], { cwd: policy.cwd, env });
       sandbox.commandEnded();
       return sandbox;
     } catch (error) {
-      await sandbox.close();
+      await sandbox?.close();
+      isInUse = false;
       const cause = (error as { stderr?: string }).stderr?.trim() || (error as Error).message;
-      throw new SetupError(
-        `the sandbox is not available: ${cause}\nOn Linux it needs bubblewrap, socat and user namespaces.`,
-      );
+      const needs = sandbox ? "\nOn Linux it needs bubblewrap, socat and user namespaces." : "";
+      throw new SetupError(`the sandbox is not available: ${cause}${needs}`);
     }
   }
 

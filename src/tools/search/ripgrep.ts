@@ -1,10 +1,11 @@
 import { spawn } from "node:child_process";
+import { sizeLimit } from "../../storage/memory-limits.js";
 import { ToolError } from "../errors.js";
 
 /** Hidden files are searched, but not what `.gitignore` lists. The user's own configuration could run programs. */
 const COMMON_FLAGS = ["--no-config", "--no-messages", "--no-require-git", "--hidden", "--null"];
 const NO_GIT = ["--glob", "!.git"];
-const MAX_PENDING_LENGTH = 64 * 2 ** 20;
+const PENDING_LIMIT = sizeLimit(64);
 
 export async function ripgrepPath(): Promise<string> {
   return (await import("@vscode/ripgrep")).rgPath;
@@ -27,6 +28,8 @@ export async function ripgrep({ flags, folder, file, terminator, signal, onFile 
   const args = [...COMMON_FLAGS, ...flags, ...NO_GIT, "--", `./${file ?? ""}`];
   const child = spawn(await ripgrepPath(), args, { cwd: folder, signal, stdio: ["ignore", "pipe", "pipe"] });
   let pending = "";
+  // Kept apart, since slicing `pending` would copy all of it for each chunk.
+  let lastCharacter = "";
   let errors = "";
 
   // A path can hold any character but NUL, so the terminator is looked for only after that.
@@ -41,10 +44,11 @@ export async function ripgrep({ flags, folder, file, terminator, signal, onFile 
     return text.slice(start);
   };
   child.stdout.setEncoding("utf8").on("data", (text: string) => {
-    const mayEnd = (pending.slice(-1) + text).includes(terminator);
+    const mayEnd = (lastCharacter + text).includes(terminator);
+    lastCharacter = text.slice(-1);
     pending = mayEnd ? take(pending + text) : pending + text;
-    if (pending.length > MAX_PENDING_LENGTH) {
-      errors = "one file's matches are over 64 MB. Narrow the pattern.";
+    if (pending.length > PENDING_LIMIT.bytes) {
+      errors = `one file's matches are over ${PENDING_LIMIT.text}. Narrow the pattern.`;
       child.kill();
     }
   });

@@ -1,0 +1,5 @@
+import { MAX_BODY_BYTES } from "../readers/traffic/compression.js";
+import { sizeLimit } from "../storage/memory-limits.js";
+
+/** A larger body is forwarded, but neither recorded nor matched in a replay. */
+export const BODY_LIMIT = sizeLimit(MAX_BODY_BYTES / 2 ** 20);
