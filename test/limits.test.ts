@@ -79,6 +79,13 @@ describe("in a small heap", () => {
     expect(requests).toHaveLength(1);
   });
 
+  test("a recording that would not fit is not replayed", () => {
+    const cwd = folderWith({ "large.jsonl": " ".repeat(17 * MB) });
+    expect(toolreel(["proxy", "--replay", "large.jsonl"], { cwd, env }).stderr).toMatch(
+      /over 16 MB.*too large to replay/,
+    );
+  });
+
   test("a replay refuses huge bodies, and is still recorded", async () => {
     const proxy = await startProxy(["--replay", inProject("examples/replay.jsonl")], { env });
     expect((await send(`${proxy.url}/v1/messages`, { body: "x".repeat(5 * MB) })).text).toMatch(OVER);

@@ -160,3 +160,10 @@ test("nothing is asked of the model if the log cannot be written", async () => {
   await expect(run()).rejects.toThrow("cannot write the run's log");
   expect(requests).toEqual([]);
 });
+
+test("an edit tag whose path cannot be resolved fails alone", async () => {
+  const { run } = await scripted([{ text: "<E:a\0b:1-1>\nx\n</E>\n<E:missing:1-1>\nx\n</E>" }, { text: "Done." }], {
+    protocol: "tags",
+  });
+  expect((await run()).calls.map(({ status }) => status)).toEqual(["error", "error"]);
+});

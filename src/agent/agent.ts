@@ -1,7 +1,5 @@
 import { homedir } from "node:os";
-import { absolutePath } from "../permissions/paths.js";
 import { createPolicy, type Policy } from "../permissions/policy.js";
-import { resolvePath } from "../permissions/resolve-path.js";
 import type { Bill } from "../pricing/bill.js";
 import { loadPrices, pricesPath } from "../pricing/overrides.js";
 import { createRunTool } from "../script/run-tool.js";
@@ -91,7 +89,7 @@ export class Agent {
       };
       checkPriced(facts ? undefined : settings.model);
       const usedIds = new Set<unknown>();
-      const realPath = (path: string) => resolvePath(absolutePath(path, policy.cwd, policy.home));
+      const realPath = (path: string): string => agent.runtime?.realPath(path) ?? path;
       const agent = new Agent({ ...options, policy }, settings, journal, {
         provider,
         protocol: settings.protocol === "tags" ? tagsProtocol(realPath) : nativeProtocol(usedIds),

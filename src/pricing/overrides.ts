@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { configFolder } from "../storage/folders.js";
 import { readTextFile } from "../storage/text-file.js";
 import { ExplainedError } from "../text/explained-error.js";
+import { oneLine } from "../text/sanitize.js";
 import { asList, type Fields, isFields } from "../transcript/values.js";
 import { rememberedHistory } from "./listed-prices.js";
 import { type ModelFacts, PriceList } from "./price-list.js";
@@ -23,7 +24,9 @@ export function loadPrices(env: NodeJS.ProcessEnv = process.env): PriceList {
       rememberedHistory(env),
     );
   } catch (error) {
-    throw new ExplainedError(`cannot use the prices in ${path}: ${(error as Error).message}. Mend or remove it.`);
+    throw new ExplainedError(
+      `cannot use the prices in ${path}: ${oneLine((error as Error).message)}. Mend or remove it.`,
+    );
   }
 }
 

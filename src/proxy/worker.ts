@@ -1,9 +1,12 @@
 // The thread that passes the traffic.
+
 import { once } from "node:events";
+import { stat } from "node:fs/promises";
 import type { AddressInfo } from "node:net";
 import { setImmediate } from "node:timers/promises";
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import { readExchanges } from "../readers/traffic/read-exchanges.js";
+import { sizeLimit } from "../storage/memory-limits.js";
 import { ExplainedError } from "../text/explained-error.js";
 import { forwarder } from "./forward.js";
 import type { FromProxy, ProxyOptions } from "./proxy.js";
@@ -15,6 +18,8 @@ const parent = parentPort as MessagePort;
 const tell = (message: FromProxy) => parent.postMessage(message);
 const tally = { requests: 0, misses: 0 };
 
+/** A replay holds its whole recording, but changes and writes none of it. */
+const REPLAY_LIMIT = sizeLimit(Number.POSITIVE_INFINITY, 4);
 let lastWarning: string | undefined;
 function warn(message: string): void {
   if (message !== lastWarning) tell({ type: "warning", message });
@@ -22,6 +27,11 @@ function warn(message: string): void {
 }
 
 async function replayFrom(path: string): Promise<Responder> {
+  // A file that cannot be looked at is for the reader to explain.
+  const { size } = await stat(path).catch(() => ({ size: 0 }));
+  if (size > REPLAY_LIMIT.bytes) {
+    throw new ExplainedError(`${path} is over ${REPLAY_LIMIT.text}, too large to replay. Raise that in NODE_OPTIONS.`);
+  }
   const traffic = await readExchanges(path, warn);
   if (traffic.info.note) warn(`${path}: ${traffic.info.note}`);
   return replayer(traffic, (problem, isModelCall) => {

@@ -17,8 +17,8 @@ export interface SizeLimit {
 }
 
 /** That many megabytes, or fewer where the heap is small. */
-export function sizeLimit(megabytes: number): SizeLimit {
-  const affordable = 2 ** Math.floor(Math.log2(HEAP_BYTES / HEAP_PER_BYTE / 2 ** 20));
+export function sizeLimit(megabytes: number, heapPerByte = HEAP_PER_BYTE): SizeLimit {
+  const affordable = 2 ** Math.floor(Math.log2(HEAP_BYTES / heapPerByte / 2 ** 20));
   return affordable < megabytes
     ? { bytes: affordable * 2 ** 20, text: `${affordable} MB (the limit for Node's --max-old-space-size)` }
     : { bytes: megabytes * 2 ** 20, text: `${megabytes} MB` };
