@@ -1,20 +1,25 @@
 // The thread that passes the traffic.
+
 import { once } from "node:events";
+import { stat } from "node:fs/promises";
 import type { AddressInfo } from "node:net";
 import { setImmediate } from "node:timers/promises";
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import { readExchanges } from "../readers/traffic/read-exchanges.js";
+import { sizeLimit } from "../storage/memory-limits.js";
 import { ExplainedError } from "../text/explained-error.js";
 import { forwarder } from "./forward.js";
-import type { FromProxy, ProxyOptions, ProxyTally } from "./proxy.js";
+import type { FromProxy, ProxyOptions } from "./proxy.js";
 import { Tap } from "./recorder/tap.js";
 import { replayer } from "./replay/replayer.js";
 import { listen, type Responder } from "./server.js";
 
 const parent = parentPort as MessagePort;
 const tell = (message: FromProxy) => parent.postMessage(message);
-const tally: ProxyTally = { requests: 0, misses: 0 };
+const tally = { requests: 0, misses: 0 };
 
+/** A replay holds its whole recording, but changes and writes none of it. */
+const REPLAY_LIMIT = sizeLimit(Number.POSITIVE_INFINITY, 4);
 let lastWarning: string | undefined;
 function warn(message: string): void {
   if (message !== lastWarning) tell({ type: "warning", message });
@@ -22,6 +27,11 @@ function warn(message: string): void {
 }
 
 async function replayFrom(path: string): Promise<Responder> {
+  // A file that cannot be looked at is for the reader to explain.
+  const { size } = await stat(path).catch(() => ({ size: 0 }));
+  if (size > REPLAY_LIMIT.bytes) {
+    throw new ExplainedError(`${path} is over ${REPLAY_LIMIT.text}, too large to replay. Raise that in NODE_OPTIONS.`);
+  }
   const traffic = await readExchanges(path, warn);
   if (traffic.info.note) warn(`${path}: ${traffic.info.note}`);
   return replayer(traffic, (problem, isModelCall) => {
@@ -53,7 +63,7 @@ async function serve({ targets, port, replay, recordTo }: ProxyOptions): Promise
   await setImmediate();
   await setImmediate();
   await tap?.close();
-  tell({ type: "closed", ...tally });
+  tell({ type: "closed", ...tally, recorded: tap?.recorded ?? 0 });
 }
 
 serve(workerData as ProxyOptions).catch((error) => {
