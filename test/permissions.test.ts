@@ -206,3 +206,8 @@ test.for([
   expect(load).toThrow(join(home, PROJECT));
   expect(load).toThrow(cause);
 });
+
+test("a deny rule that was pasted with a no-break space still denies", () => {
+  const args = ["permissions", "check", "Bash(rm x)", "--mode", "bypassPermissions", "--deny", "Bash(rm\u00a0*)"];
+  expect(toolreel(args).stdout).toMatch(/^deny/);
+});

@@ -4,14 +4,16 @@ import { absolutePath } from "./paths.js";
 import { compileRules, type Rule, type RuleList } from "./rule.js";
 import { MODES, type Mode, type Verdict } from "./types.js";
 
+/** Compiled rules, with the mode and the folders that they hold in. It never changes. */
 export interface Policy {
   readonly mode: Mode;
   readonly cwd: string;
   readonly home: string;
   readonly projectRoot: string;
   readonly addDirs: readonly string[];
-  /** Files and folders that hold the policy itself. No rule approves writing to them. */
+  /** @internal Files and folders that hold the policy itself. No rule approves writing to them. */
   readonly ownFiles: readonly string[];
+  /** @internal */
   readonly rules: Readonly<Record<Verdict, readonly Rule[]>>;
   /** About rules that have no effect. */
   readonly warnings: readonly string[];
@@ -26,8 +28,9 @@ export interface PolicyOptions {
   deny?: readonly string[];
   addDirs?: readonly string[];
   projectRoot?: string;
+  /** @internal */
   ownFiles?: readonly string[];
-  /** Further rules, each list with its source. */
+  /** @internal Further rules, each list with its source. */
   lists?: readonly RuleList[];
 }
 

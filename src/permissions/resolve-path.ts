@@ -6,6 +6,7 @@ import type { ResolvePath } from "./types.js";
 /** The kernel gives up here too, so a longer chain opens nothing. */
 const MAX_LINKS = 40;
 
+/** Follows the links on this disk. Give it to `decide` for calls that will run here. */
 export const resolvePath: ResolvePath = (path) => {
   try {
     // Unlike the JavaScript version, this does not tidy `link/..` away first.

@@ -48,7 +48,7 @@ export interface RuleList {
 /** Compiles one list. `anchors.root` is the project's root. */
 export function compileRules(list: RuleList, anchors: Anchors, warn: (warning: string) => void): Rule[] {
   const compiled: Rule[] = [];
-  for (const text of list.rules) {
+  for (const text of list.verdict === "allow" ? list.rules : list.rules.flatMap(withPlainSpaces)) {
     try {
       const rule = compileRule(text, list, anchors, compiled);
       if (typeof rule === "string") warn(`${list.source}: the rule ${text} is ignored: ${rule}`);
@@ -59,6 +59,12 @@ export function compileRules(list: RuleList, anchors: Anchors, warn: (warning: s
     }
   }
   return compiled;
+}
+
+/** A rule pasted from a web page can hold spaces that only look plain. It must still restrict what it seems to. */
+function withPlainSpaces(text: string): string[] {
+  const plain = text.replace(/\p{Zs}/gu, " ").replace(/[\u200b\ufeff]/g, "");
+  return plain === text ? [text] : [text, plain];
 }
 
 export function splitRule(text: string): { tool: string; specifier?: string } | undefined {

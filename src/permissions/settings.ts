@@ -24,7 +24,7 @@ export interface LoadOptions {
 
 export interface LoadedPolicy {
   policy: Policy;
-  /** What it was made from, to make it again for another folder. */
+  /** @internal What it was made from, to make it again for another folder. */
   policyOptions: PolicyOptions;
   hooks: Hook[];
   warnings: string[];

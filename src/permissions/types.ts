@@ -1,6 +1,8 @@
 export const MODES = ["default", "acceptEdits", "plan", "dontAsk", "bypassPermissions"] as const;
+/** What happens where no rule matches, as in Claude Code. */
 export type Mode = (typeof MODES)[number];
 
+/** `ask` leaves it to the user. */
 export type Verdict = "allow" | "ask" | "deny";
 
 /** What a call would do, in the terms that rules speak of. Paths are as the call wrote them. */
@@ -11,6 +13,7 @@ export type Effect =
   | { type: "fetch"; url: string }
   | { type: "agent"; name: string };
 
+/** One call, as the policy sees it. */
 export interface PermissionRequest {
   /** The tool's name, then its aliases. A rule may use any of them. */
   names: readonly string[];
@@ -36,6 +39,7 @@ export interface Reason {
   source?: string;
 }
 
+/** The verdict on a whole call, with the reason for each of its parts. */
 export interface Decision {
   /** The strictest of the reasons. */
   decision: Verdict;
