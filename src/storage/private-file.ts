@@ -20,3 +20,8 @@ export function writePrivateFile(path: string, content: string | Iterable<string
     throw error;
   }
 }
+
+/** Whether a file is what a write of the file with that name left when it was killed. */
+export function isDraftOf(name: string, candidate: string): boolean {
+  return candidate.startsWith(`${name}.`) && candidate.endsWith(".tmp");
+}

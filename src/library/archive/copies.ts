@@ -28,6 +28,8 @@ export interface Manifest {
   /** The path of the session's log. */
   log: string;
   files: StoredFile[];
+  /** The name of the copy that this one only adds to. That is deleted next, unless the command is killed first. */
+  replaces?: string;
 }
 
 /** One copy of one session: a folder `<session>.<number>`, which is never changed once it has its name. */
@@ -48,12 +50,12 @@ export function storedName({ path }: Pick<StoredFile, "path">): string {
   return isPacked(path) ? path : `${path}.gz`;
 }
 
-/** The oldest of each session first. */
-export function listCopies(warn: (message: string) => void): Copy[] {
+/** The oldest of each session first. One that a later copy has made needless goes to `onReplaced`. */
+export function listCopies(warn: (message: string) => void, onReplaced?: (copy: Copy) => void): Copy[] {
   const root = archiveFolder();
   if (!existsSync(root)) return [];
   const catalog = asFields(readJson(join(root, CATALOG)));
-  const copies = namesIn(root, warn).flatMap((name) => {
+  const found = namesIn(root, warn).flatMap((name) => {
     const [, session, number] = COPY_NAME.exec(name) ?? [];
     if (!session || name.startsWith(".")) return [];
     const folder = join(root, name);
@@ -62,12 +64,19 @@ export function listCopies(warn: (message: string) => void): Copy[] {
     warn(`${folder} is left out, as its manifest is damaged or from a newer toolreel. Its files are plain gzip.`);
     return [];
   });
+  const copies = new Set<Copy>();
   const latest = new Map<string, Copy>();
-  for (const copy of copies.sort((a, b) => a.number - b.number)) {
-    Object.assign(latest.get(copy.session) ?? {}, { isEarlier: true });
+  for (const copy of found.sort((a, b) => a.number - b.number)) {
+    const before = latest.get(copy.session);
+    if (before) before.isEarlier = true;
+    if (before && before.name === copy.replaces) {
+      copies.delete(before);
+      onReplaced?.(before);
+    }
+    copies.add(copy);
     latest.set(copy.session, copy);
   }
-  return copies;
+  return [...copies];
 }
 
 function namesIn(folder: string, warn: (message: string) => void): string[] {

@@ -1,12 +1,23 @@
 import { createHash } from "node:crypto";
-import { createReadStream, createWriteStream, existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
+import {
+  closeSync,
+  createWriteStream,
+  existsSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+} from "node:fs";
 import { copyFile, link, mkdir, mkdtemp, open, rename, rm, stat, utimes, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { PassThrough } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
+import { isSystemError } from "../../readers/errors.js";
 import { archiveFolder } from "../../storage/folders.js";
-import { writePrivateFile } from "../../storage/private-file.js";
+import { isDraftOf, writePrivateFile } from "../../storage/private-file.js";
 import { stemOf } from "../log-files.js";
 import {
   ARCHIVE_VERSION,
@@ -40,9 +51,11 @@ export class ArchiveWriter {
   constructor(private readonly warn: (message: string) => void) {
     mkdirSync(this.root, { recursive: true, mode: 0o700 });
     this.names = new Set(readdirSync(this.root));
-    for (const name of this.names)
-      if (name.startsWith(DRAFT_PREFIX)) rmSync(join(this.root, name), { recursive: true, force: true });
-    this.latest = new Map(listCopies(warn).map((copy) => [copy.session, copy]));
+    for (const name of this.names) {
+      const isDraft = name.startsWith(DRAFT_PREFIX) || isDraftOf(CATALOG, name);
+      if (isDraft) rmSync(join(this.root, name), { recursive: true, force: true });
+    }
+    this.latest = new Map(listCopies(warn, (copy) => this.retire(copy)).map((copy) => [copy.session, copy]));
     // It is keyed by name, and a name can come again once its copy has been deleted by hand.
     rmSync(join(this.root, CATALOG), { force: true });
   }
@@ -52,13 +65,21 @@ export class ArchiveWriter {
     const session = `${basename(stemOf(log)).replace(/^\.+/, "").slice(0, 100)}-${sha256().update(join(anchor, log)).digest("hex").slice(0, 8)}`;
     const before = this.latest.get(session);
     const had = new Map(before?.files.map((file) => [file.path, file]));
+    // The agent may be deleting the session just now, and what is still there must be saved.
+    const unlessDeleted = <T>(path: string, work: Promise<T>) =>
+      work.catch((error) => {
+        if (path === log || !isSystemError(error) || error.code !== "ENOENT" || error.path !== join(anchor, path))
+          throw error;
+      });
     const changed: string[] = [];
     for (const path of paths) {
-      const { size, mtimeMs } = await stat(join(anchor, path));
+      const original = await unlessDeleted(path, stat(join(anchor, path)));
       const old = had.get(path);
       const copy = before && (await stat(join(before.folder, storedName({ path }))).catch(() => undefined));
       if (!copy) had.delete(path);
-      if (old?.size !== size || old.modified !== mtimeMs || old.storedSize !== copy?.size) changed.push(path);
+      if (!original) continue;
+      if (old?.size !== original.size || old.modified !== original.mtimeMs || old.storedSize !== copy?.size)
+        changed.push(path);
     }
     if (changed.length === 0) return { outcome: "unchanged", bytes: 0, storedBytes: 0 };
 
@@ -67,7 +88,9 @@ export class ArchiveWriter {
       const files = new Map(had);
       const stored: Stored = { outcome: before ? "updated" : "new", bytes: 0, storedBytes: 0 };
       for (const path of changed) {
-        const { file, extendsOld } = await pack(anchor, path, draft, had.get(path));
+        const packed = await unlessDeleted(path, pack(anchor, path, draft, had.get(path)));
+        if (!packed) continue;
+        const { file, extendsOld } = packed;
         files.set(path, file);
         stored.bytes += file.size;
         stored.storedBytes += file.storedSize;
@@ -75,17 +98,24 @@ export class ArchiveWriter {
       }
       // With those that the agent has deleted since.
       for (const file of had.values()) {
-        if (!before || changed.includes(file.path)) continue;
+        if (!before || files.get(file.path) !== file) continue;
         if (existsSync(join(before.folder, storedName(file)))) await share(before.folder, draft, storedName(file));
         else files.delete(file.path);
       }
-      const manifest: Manifest = { version: ARCHIVE_VERSION, anchor, log, files: [...files.values()] };
+      const replaced = stored.outcome === "updated" ? before : undefined;
+      const manifest: Manifest = {
+        version: ARCHIVE_VERSION,
+        anchor,
+        log,
+        files: [...files.values()],
+        replaces: replaced?.name,
+      };
       await writeFile(join(draft, MANIFEST), JSON.stringify(manifest), { mode: 0o600, flush: true });
 
       let number = (before?.number ?? 0) + 1;
       while (this.names.has(`${session}.${number}`)) number++;
       await rename(draft, join(this.root, `${session}.${number}`));
-      if (before && stored.outcome === "updated") await this.retire(before);
+      if (replaced) this.retire(replaced);
       return stored;
     } finally {
       await rm(draft, { recursive: true, force: true });
@@ -101,13 +131,22 @@ export class ArchiveWriter {
   }
 
   /** Not before the new name is on the disk, and by way of a draft's name, so that nobody finds half of it. */
-  private async retire({ folder, name }: Copy): Promise<void> {
-    const root = await open(this.root);
-    await root.sync().catch(() => {});
-    await root.close();
+  private retire({ folder, name }: Copy): void {
+    syncFolder(this.root);
     const draft = join(this.root, DRAFT_PREFIX + name);
-    await rename(folder, draft);
-    await rm(draft, { recursive: true });
+    renameSync(folder, draft);
+    rmSync(draft, { recursive: true });
+  }
+}
+
+function syncFolder(folder: string): void {
+  const fd = openSync(folder, "r");
+  try {
+    fsyncSync(fd);
+  } catch {
+    // Windows and some network shares cannot.
+  } finally {
+    closeSync(fd);
   }
 }
 
@@ -129,9 +168,11 @@ async function pack(anchor: string, path: string, draft: string, old: StoredFile
     }
   }
   await mkdir(dirname(target), { recursive: true, mode: 0o700 });
+  // Opened first, so that a file which is gone leaves nothing in the draft.
+  const input = await open(source);
   const output = createWriteStream(target, { mode: 0o600, flush: true });
   await pipeline(
-    createReadStream(source, { highWaterMark: 2 ** 20 }),
+    input.createReadStream({ highWaterMark: 2 ** 20 }),
     hashed,
     isPacked(path) ? new PassThrough() : createGzip({ chunkSize: 2 ** 18 }),
     output,
