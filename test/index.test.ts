@@ -2,6 +2,8 @@ import { appendFileSync, existsSync, readFileSync, rmSync, statSync, writeFileSy
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { DEPTH } from "../src/library/indexing/digest.js";
+import { readFile } from "../src/library/indexing/read-file.js";
 import { withLibrary } from "../src/library/library.js";
 import { listSessions } from "../src/library/listing.js";
 import { search } from "../src/library/search/search.js";
@@ -131,4 +133,17 @@ test("it survives kill -9, and two commands at once", async () => {
     Array(2).fill([0, 61, ""]),
   );
   expect(totals().inputTokens).toBe(721);
+});
+
+test("a log that is rewritten while it is read is not gone on from", async () => {
+  const long = (word) =>
+    inSession(
+      "a",
+      Array.from({ length: 4 }, () => user(`${word} `.repeat(20_000))),
+    );
+  const path = homeWith({ [logOf("a")]: long("first") }).at(logOf("a"));
+  const read = (onPage) => readFile({ fileId: 1, path, size: statSync(path).size, depth: DEPTH.text }, onPage);
+  expect((await read(() => {})).continuation).toBeDefined();
+  const other = long("other words");
+  expect((await read(() => write(path, other))).continuation).toBeUndefined();
 });

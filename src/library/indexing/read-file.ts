@@ -11,6 +11,8 @@ import { Tallier } from "./tallier.js";
 import { TextCollector } from "./text-collector.js";
 
 const LANDMARK_BYTES = 1024;
+/** A shorter file is read in one step, and too many are short to look at each twice. */
+const WATCHED_BYTES = 2 ** 18;
 
 export interface ReadJob {
   fileId: number;
@@ -27,7 +29,10 @@ export type ReadResult = { warnings: string[] } & (
 );
 
 /** Reads one file by itself, with the readers that `show` uses. A subagent's log is another file. */
-export async function readFile({ path, depth, earlier }: ReadJob, onPage: (page: Page) => void): Promise<ReadResult> {
+export async function readFile(
+  { path, size, depth, earlier }: ReadJob,
+  onPage: (page: Page) => void,
+): Promise<ReadResult> {
   const tallier = new Tallier(depth >= DEPTH.calls, earlier);
   const texts =
     depth >= DEPTH.text ? new TextCollector(() => tallier.info.id ?? path, onPage, earlier?.openCalls) : undefined;
@@ -40,6 +45,7 @@ export async function readFile({ path, depth, earlier }: ReadJob, onPage: (page:
   const warnings: string[] = [];
   try {
     const needs = depth === DEPTH.usage ? "counts" : "texts";
+    const landmarksBefore = size > WATCHED_BYTES ? landmarksOf(path, size) : undefined;
     await readLog(path, {
       emit,
       warn: (warning) => warnings.push(warning),
@@ -48,7 +54,9 @@ export async function readFile({ path, depth, earlier }: ReadJob, onPage: (page:
       from: earlier?.bookmark,
     });
     const openCalls = texts?.finish() ?? [];
-    const { bookmark } = report;
+    // What was read of a file that has since been rewritten is nothing to go on from.
+    const wasRewritten = landmarksBefore !== undefined && landmarksBefore !== landmarksOf(path, size);
+    const bookmark = wasRewritten ? undefined : report.bookmark;
     const continuation = bookmark && {
       bookmark,
       landmarks: landmarksOf(path, bookmark.offset),
