@@ -222,3 +222,11 @@ test("without a terminal, bare toolreel prints help and view points to show", ()
   });
   expect(toolreel(["view", "--help"]).stdout).toMatch(/Examples:(\n {2}toolreel view.*)+\n$/);
 });
+
+test("with no logs, the picker ends and says where it looked", async (context) => {
+  const terminal = inTerminal(context, [], { env: { HOME: folderWith() }, columns: 200 });
+  expect([await terminal.ended(), terminal.text()]).toEqual([
+    1,
+    expect.stringMatching(/Looked in:.*\.claude.*--root/s),
+  ]);
+});

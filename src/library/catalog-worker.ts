@@ -1,4 +1,5 @@
 // The thread that answers a picker from the index, which can take seconds to bring up to date.
+
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import { ExplainedError } from "../text/explained-error.js";
 import { DEPTH } from "./indexing/digest.js";
@@ -7,6 +8,7 @@ import { distanceFromProject } from "./project.js";
 import type { CatalogAnswer, CatalogData, Found, ListedSession } from "./recent-sessions.js";
 import { parseQuery } from "./search/query.js";
 import { search } from "./search/search.js";
+import { whereWeLooked } from "./sources.js";
 
 const MAX_FOUND = 200;
 
@@ -16,12 +18,13 @@ const warn = (warning: string) => parent.postMessage({ warning } satisfies Catal
 
 function list(): Promise<ListedSession[]> {
   const distanceOf = distanceFromProject(cwd);
-  return withLibrary({ roots, depth: DEPTH.usage, warn }, ({ sessions }) =>
-    sessions.map(({ id, agent, title, project, end, log }) => {
+  return withLibrary({ roots, depth: DEPTH.usage, warn }, ({ sessions }) => {
+    if (sessions.length === 0) throw new ExplainedError(`no sessions found. ${whereWeLooked(roots)}`);
+    return sessions.map(({ id, agent, title, project, end, log }) => {
       const isInProject = Number.isFinite(distanceOf({ ...log.digest.info, cwd: project }));
       return { id, agent, title, cwd: project, path: log.path, modified: end, isInProject };
-    }),
-  );
+    });
+  });
 }
 
 function find(words: string): Promise<Found[]> {

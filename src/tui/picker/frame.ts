@@ -42,7 +42,7 @@ export function pickerFrame(state: PickerState, preview: readonly Block[], size:
   const list = shown
     .slice(top, top + height)
     .map((session) => sessionLine(session, session === shown[position], listColumns, now));
-  if (list.length === 0) list.push(...whyNone(state).map((text) => [span(`  ${text}`, "dim")]));
+  if (list.length === 0) list.push([span(`  ${whyNone(state)}`, "dim")]);
   const previewColumns = isSideBySide ? columns - listColumns - 3 : columns - 2;
   const hit = hits.get(shown[position] as ListedSession);
   const previewed = [
@@ -72,12 +72,9 @@ export function pickerFrame(state: PickerState, preview: readonly Block[], size:
   return [spread(field, [span(count, "dim")], columns), ...filled(body, rows - 2), footer].slice(0, rows);
 }
 
-function whyNone(state: PickerState): string[] {
-  if (!state.isComplete) return ["Indexing…"];
-  if (awaitsSearch(state)) return ["Searching…"];
-  return state.sessions.length > 0
-    ? ["No session matches."]
-    : ["No sessions found.", "Try: toolreel view --pick --root DIR"];
+function whyNone(state: PickerState): string {
+  if (!state.isComplete) return "Indexing…";
+  return awaitsSearch(state) ? "Searching…" : "No session matches.";
 }
 
 function sessionLine(session: ListedSession, isSelected: boolean, columns: number, now: number): Line {
