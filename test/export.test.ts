@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
@@ -202,4 +202,11 @@ describe("HAR", () => {
     expect(written).toContain("Bad: [redacted:");
     for (const gone of [PASSWORD, "aGk="]) expect(written).not.toContain(gone);
   });
+});
+
+test("a link is written through, and not replaced", () => {
+  const folder = folderWith({ "page.md": "old" });
+  symlinkSync(join(folder, "page.md"), join(folder, "link.md"));
+  expect(toolreel(["export", session(), "-o", join(folder, "link.md")]).status).toBe(0);
+  expect(readFileSync(join(folder, "page.md"), "utf8")).toContain("Reading");
 });

@@ -14,6 +14,9 @@ const CAUSES: Record<string, string> = {
   EACCES: "permission denied",
   EPERM: "permission denied",
   EISDIR: "it is a folder",
+  ENOSPC: "the disk is full",
+  EDQUOT: "the disk quota is used up",
+  EROFS: "the file system is read-only",
 };
 
 export function isSystemError(error: unknown): error is NodeJS.ErrnoException {

@@ -1,4 +1,4 @@
-import { statSync, writeFileSync } from "node:fs";
+import { closeSync, openSync, realpathSync, statSync, writeFileSync } from "node:fs";
 import { extname } from "node:path";
 import { EXPORT_FORMATS, type ExportFormat } from "../../export/formats.js";
 import { harText } from "../../export/har.js";
@@ -66,14 +66,23 @@ function write(path: string, pieces: Iterable<string>, source: LogSource): void 
   }
   try {
     const target = statSync(path, { throwIfNoEntry: false });
-    const log = typeof source === "string" ? statSync(source) : undefined;
+    const log = typeof source === "string" ? statSync(source, { throwIfNoEntry: false }) : undefined;
     if (target?.isFile() && target.ino === log?.ino && target.dev === log.dev) {
       throw new OutputError(`${path} is the session's own log. Give -o another name.`);
     }
-    // A device or a pipe is written to, not replaced.
-    if (target && !target.isFile()) writeFileSync(path, [...pieces].join(""));
-    else writePrivateFile(path, pieces);
+    // Only a file is replaced: no device or pipe, and no link to one or to a file, such as /dev/stdout.
+    if (target && !target.isFile()) writeInto(path, pieces);
+    else writePrivateFile(target ? realpathSync(path) : path, pieces);
   } catch (error) {
     throw isSystemError(error) ? new OutputError(`cannot write ${path}: ${causeOf(error)}`) : error;
+  }
+}
+
+function writeInto(path: string, pieces: Iterable<string>): void {
+  const fd = openSync(path, "w");
+  try {
+    for (const piece of pieces) writeFileSync(fd, piece);
+  } finally {
+    closeSync(fd);
   }
 }
