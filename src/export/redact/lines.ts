@@ -16,6 +16,13 @@ export function matchAt(pattern: RegExp, text: string, position: number): RegExp
   return pattern.exec(text);
 }
 
+/** As `matchAll`, which copies its pattern for each text: that takes longer than scanning most. No match may be empty. */
+export function matchesIn(text: string, pattern: RegExp): RegExpExecArray[] {
+  const matches: RegExpExecArray[] = [];
+  for (let match = matchAt(pattern, text, 0); match; match = pattern.exec(text)) matches.push(match);
+  return matches;
+}
+
 export const isAtMargin = (text: string, position: number) => matchAt(AT_MARGIN, text, position) !== null;
 
 /** Where the first `[section]` of an INI file is. */

@@ -1,4 +1,5 @@
 import type { Finding } from "./finding.js";
+import { matchesIn } from "./lines.js";
 import { isRandom } from "./values.js";
 
 const ARMOUR = /-{4,5} ?(BEGIN|END)[A-Z0-9 +%]{1,40}PRIVATE(?: |\+|%20)KEY/g;
@@ -12,7 +13,7 @@ const MAX_KEY = 32_768;
 
 /** The lines of PEM keys, also of one whose start or end is cut off. Each goes by itself, so that a diff keeps its shape. */
 export function findPrivateKeys(text: string): Finding[] {
-  const armours = [...text.matchAll(ARMOUR)];
+  const armours = matchesIn(text, ARMOUR);
   return armours.flatMap(({ 0: armour, 1: edge, index }, position) => {
     const before = armours[position - 1];
     if (edge === "END") return before?.[1] === "BEGIN" ? [] : endOfKey(text, before?.index ?? 0, index);

@@ -1,6 +1,8 @@
 // Secrets that are known by their shape. Each pattern has a fixed start and, once it has read a bounded stretch,
 // either fails or consumes all that it reads. That keeps it linear.
+
 import type { Finding } from "./finding.js";
+import { matchesIn } from "./lines.js";
 import { isPlaceholder, isWords } from "./values.js";
 
 const KEYS: Record<string, RegExp> = {
@@ -58,12 +60,12 @@ const decode = (base64: string) => Buffer.from(base64, "base64").toString("latin
 
 export function findShapes(text: string): Finding[] {
   const findings: Finding[] = [];
-  for (const match of text.matchAll(ANY_KEY)) {
+  for (const match of matchesIn(text, ANY_KEY)) {
     const kind = KINDS[match.indexOf(match[0], 1) - 1] as string;
     findings.push({ kind, start: match.index, end: match.index + match[0].length });
   }
   for (const [kind, pattern, isSecret] of IN_CONTEXT) {
-    for (const { 0: whole, 1: value = "", index } of text.matchAll(pattern)) {
+    for (const { 0: whole, 1: value = "", index } of matchesIn(text, pattern)) {
       const end = index + whole.length;
       if (isSecret(value) && !isPlaceholder(value)) findings.push({ kind, start: end - value.length, end });
     }
