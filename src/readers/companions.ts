@@ -5,6 +5,7 @@ import { MAX_RECORD_BYTES } from "./bytes/damage.js";
 import { FileCursor } from "./bytes/file-cursor.js";
 import { type OnRecord, RecordSplitter, type Skim } from "./bytes/splitter.js";
 import { causeOf, isSystemError } from "./errors.js";
+import { requireHeapForText } from "./heap.js";
 
 /** A path from the log's folder, as its names. */
 export type CompanionPath = readonly string[];
@@ -56,7 +57,9 @@ export class Companions {
   readText(file: CompanionPath): string | undefined {
     const found = this.locateFile(file);
     if (!found || found.size > MAX_RECORD_BYTES) return undefined;
-    return this.attempt(found.path, () => (unpacked(found.path) ?? readFileSync(found.path)).toString());
+    const bytes = this.attempt(found.path, () => unpacked(found.path, MAX_RECORD_BYTES) ?? readFileSync(found.path));
+    if (bytes) requireHeapForText(bytes);
+    return bytes?.toString();
   }
 
   firstRecord(file: CompanionPath): Fields | undefined {
@@ -138,9 +141,9 @@ export class Companions {
 
 const MAX_UNPACKED_BYTES = 2 ** 30;
 
-function unpacked(path: string): Buffer | undefined {
+function unpacked(path: string, maxOutputLength: number): Buffer | undefined {
   if (!path.endsWith(".gz")) return undefined;
-  return process.getBuiltinModule("node:zlib").gunzipSync(readFileSync(path), { maxOutputLength: MAX_UNPACKED_BYTES });
+  return process.getBuiltinModule("node:zlib").gunzipSync(readFileSync(path), { maxOutputLength });
 }
 
 function isUnpackingError(error: unknown): error is NodeJS.ErrnoException {
@@ -152,7 +155,7 @@ function cursorFor(path: string, chunkBytes = 2 ** 20): Pick<FileCursor, "readOn
   let isRead = false;
   return {
     *readOn() {
-      const bytes = isRead ? undefined : unpacked(path);
+      const bytes = isRead ? undefined : unpacked(path, MAX_UNPACKED_BYTES);
       isRead = true;
       for (let at = 0; bytes && at < bytes.length; at += chunkBytes) yield bytes.subarray(at, at + chunkBytes);
     },

@@ -8,6 +8,7 @@ import { NotALog } from "./errors.js";
 import { FactFinder } from "./facts/fact-finder.js";
 import type { LogFormat, Reader, ReaderContext } from "./format.js";
 import { FORMATS } from "./formats.js";
+import { requireHeap } from "./heap.js";
 import type { ExchangeSink } from "./traffic/exchange.js";
 
 /** Input with this many lines and no record of a known format is refused without reading on. */
@@ -15,6 +16,8 @@ const MAX_UNRECOGNISED_LINES = 10_000;
 /** Likewise for this many bytes, unless they start as a record does. */
 const MAX_UNRECOGNISED_BYTES = 16 * 2 ** 20;
 const HEAD_BYTES = 512;
+/** The heap is looked at each time that this much more is read. */
+const HEAP_CHECK_BYTES = 2 ** 20;
 
 export interface ReadReport {
   /** Missing for an empty log. */
@@ -66,6 +69,7 @@ export class LogParser {
   private origin: Origin | undefined;
   private events: TranscriptEvent[] = [];
   private head = Buffer.alloc(0);
+  private bytesAtHeapCheck = 0;
 
   constructor(private readonly options: ParserOptions) {
     const { path, warn, report } = options;
@@ -183,6 +187,10 @@ export class LogParser {
     this.events = [];
     events.forEach(this.options.emit);
     this.options.onBatch?.();
+    const { bytes } = this.options.report;
+    if (bytes - this.bytesAtHeapCheck < HEAP_CHECK_BYTES) return;
+    this.bytesAtHeapCheck = bytes;
+    requireHeap("it");
   }
 
   private unrecognisedLines(): number {

@@ -5,6 +5,7 @@ import { FileCursor } from "./bytes/file-cursor.js";
 import { type ByteStream, buffersOf, inSteps, liveBuffersOf, openSpecialFile } from "./bytes/streams.js";
 import { causeOf, isSystemError, LogError } from "./errors.js";
 import type { ReaderContext } from "./format.js";
+import { HeapFull } from "./heap.js";
 import { type Bookmark, LogParser, type ReadReport } from "./parser.js";
 import type { ExchangeSink } from "./traffic/exchange.js";
 
@@ -94,6 +95,7 @@ export async function readLog(source: LogSource, options: ReadOptions): Promise<
     if (signal?.aborted) parser.stop();
     else parser.end();
   } catch (error) {
+    if (error instanceof HeapFull) throw new LogError(`cannot read ${name}: ${error.message}`);
     throw isSystemError(error) ? new LogError(`cannot read ${name}: ${causeOf(error)}`) : error;
   }
 }

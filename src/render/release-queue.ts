@@ -8,8 +8,12 @@ export interface BlockTree {
   isLate: boolean;
 }
 
+/** Trees are walked by recursion, so a block that stands deeper starts one of its own. */
+const MAX_TREE_DEPTH = 100;
+
 interface Held extends BlockTree {
   root: Held | undefined;
+  depth: number;
   openCalls: number;
   position: number;
 }
@@ -28,7 +32,11 @@ export class ReleaseQueue {
 
   add(block: Block): void {
     const parent = block.parentId === undefined ? undefined : this.parents.get(block.parentId);
-    const node = this.hold(block, false, parent && !parent.isLate ? parent : undefined);
+    const node = this.hold(
+      block,
+      false,
+      parent && !parent.isLate && parent.depth < MAX_TREE_DEPTH ? parent : undefined,
+    );
     if (block.kind === "tool_call" || block.kind === "subagent") this.parents.set(block.id, node);
     if (block.kind === "tool_call" && block.status === "running") (node.root ?? node).openCalls++;
   }
@@ -54,7 +62,8 @@ export class ReleaseQueue {
 
   private hold(block: Block, isLate: boolean, parent: Held | undefined): Held {
     const root = parent && (parent.root ?? parent);
-    const node = { block, children: undefined, isLate, root, openCalls: 0, position: this.position };
+    const depth = parent ? parent.depth + 1 : 0;
+    const node = { block, children: undefined, isLate, root, depth, openCalls: 0, position: this.position };
     if (parent) parent.children ??= [];
     (parent?.children ?? this.held).push(node);
     return node;

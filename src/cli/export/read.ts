@@ -1,13 +1,18 @@
 import type { Exported } from "../../export/exported.js";
 import { LogError } from "../../readers/errors.js";
+import { requireHeap } from "../../readers/heap.js";
 import type { LogSource } from "../../readers/read-log.js";
 import { readTranscript } from "../../readers/read-transcript.js";
 import { plural } from "../../text/format.js";
 import { note } from "../output.js";
 
+/** An export holds the session as it was read, as it is redacted, and in the shape of its format. */
+const COPIES = 3;
+
 export async function readSession(source: LogSource, contents = false): Promise<Exported> {
   const { warnings, ...session } = await readTranscript(source, { contents });
   warnings.forEach(note);
+  requireHeap(`an export of ${nameOf(source)}`, { copies: COPIES });
   return session;
 }
 

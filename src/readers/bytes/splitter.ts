@@ -1,4 +1,5 @@
 import { type Fields, isFields, parseJson } from "../../transcript/values.js";
+import { requireHeapForRecord } from "../heap.js";
 import { type FieldPlan, isSkimmerLoaded, skimmer } from "../skim/skimmer.js";
 import {
   BACKSLASH,
@@ -150,7 +151,7 @@ export class RecordSplitter {
     } else if (!(looksWhole(line) && this.accept(line, offset))) {
       // A writer that died in mid-line leaves the next record glued to the stump.
       const start = startOfLastObject(line);
-      const glued = start > 0 ? parseJson(decodeText(line.subarray(start))) : undefined;
+      const glued = start > 0 ? parseRecord(line.subarray(start)) : undefined;
       this.scan(isFields(glued) ? line.subarray(0, start) : line);
       if (isFields(glued)) {
         this.scanner.abandon();
@@ -165,11 +166,16 @@ export class RecordSplitter {
   }
 
   private accept(bytes: Buffer, offset?: number): boolean {
-    const record = parseJson(decodeText(bytes));
+    const record = parseRecord(bytes);
     if (!isFields(record)) return false;
     this.onRecord(record, bytes.length, this.transcoder.isTranscoding ? undefined : offset);
     return true;
   }
+}
+
+function parseRecord(bytes: Buffer): unknown {
+  requireHeapForRecord(bytes);
+  return parseJson(decodeText(bytes));
 }
 
 function startsEventStream(line: Buffer): boolean | undefined {
