@@ -2,6 +2,7 @@ import { StoredSession } from "../../library/store/stored-session.js";
 import type { PriceList } from "../../pricing/price-list.js";
 import type { LogSource } from "../../readers/read-log.js";
 import { ExplainedError } from "../../text/explained-error.js";
+import { oneLine } from "../../text/sanitize.js";
 import { TurnCache } from "../layout/turn-cache.js";
 import type { Input } from "../terminal/keys.js";
 import { paint } from "../terminal/line.js";
@@ -9,7 +10,7 @@ import { Screen } from "../terminal/screen.js";
 import type { Terminal } from "../terminal/terminal.js";
 import { loadWidthTables } from "../terminal/width.js";
 import { type Frame, frameOf } from "./frame.js";
-import type { Topic } from "./insight-panel.js";
+import type { InsightRow, Topic } from "./insight-panel.js";
 import { nextMoment } from "./moments.js";
 import { scan } from "./scan.js";
 import { Spending } from "./spending.js";
@@ -188,6 +189,10 @@ export class Viewer extends Screen<void> {
       store: this.session.store,
       prices: this.prices,
       signal,
+    }).catch((error): InsightRow[] => {
+      // The log is read again for this, and may no longer allow it. The transcript is still worth looking at.
+      if (!(error instanceof ExplainedError)) throw error;
+      return [{ text: oneLine(error.message), style: "warning", depth: 0 }];
     });
     if (!signal.aborted) this.guard(() => this.report({ type: "analysed", topic, rows }));
   }
