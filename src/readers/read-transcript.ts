@@ -4,6 +4,7 @@ import type { SessionInfo } from "../transcript/events.js";
 import { type ResponseUsage, UsageLedger } from "../transcript/usage.js";
 import { type LogSource, type ReadOptions, readLog } from "./read-log.js";
 
+/** A whole session, as `readTranscript` gives it. */
 export interface Transcript {
   session: SessionInfo;
   /** In order, subagents' blocks included. */

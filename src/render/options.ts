@@ -1,8 +1,10 @@
 import type { Block } from "../transcript/blocks.js";
 
 export const TOOL_LEVELS = ["summary", "compact", "full"] as const;
+/** How much of each call is shown: a count for each run of calls, the start of each result, or all of it. */
 export type ToolLevel = (typeof TOOL_LEVELS)[number];
 
+/** What a drawing of a transcript includes. */
 export interface RenderOptions {
   /** How much of each call to show. The default is `compact`. */
   tools?: ToolLevel;

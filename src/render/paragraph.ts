@@ -23,6 +23,7 @@ export type Style =
   | "literal"
   | "name";
 
+/** A piece of text in one style. */
 export interface Span {
   text: string;
   style: Style;

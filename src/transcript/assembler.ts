@@ -1,7 +1,16 @@
 import { stringify } from "../text/json.js";
 import type { Block, ToolCallBlock } from "./blocks.js";
 import { EarlyResults } from "./early-results.js";
-import type { BlockDraft, Emit, Origin, ResultEvent, SessionInfo, StreamingEvent, TranscriptEvent } from "./events.js";
+import {
+  addSessionInfo,
+  type BlockDraft,
+  type Emit,
+  type Origin,
+  type ResultEvent,
+  type SessionInfo,
+  type StreamingEvent,
+  type TranscriptEvent,
+} from "./events.js";
 import type { Backup } from "./facts.js";
 import type { ResponseUsage } from "./usage.js";
 
@@ -65,7 +74,7 @@ export class Assembler {
         this.listener.backedUp?.(event.backup);
         break;
       case "session":
-        Object.assign(this.session, Object.fromEntries(Object.entries(event.info).filter(([, value]) => value)));
+        addSessionInfo(this.session, event.info);
         break;
     }
   }

@@ -18,6 +18,7 @@ interface BlockBase {
   time?: string;
 }
 
+/** A picture in a prompt or a result. */
 export interface Image {
   mediaType?: string;
   /** Base64. Missing where the log only refers to the image. */
@@ -58,6 +59,7 @@ export interface ThinkingBlock extends BlockBase {
   text: string;
 }
 
+/** Where a call stands. It is `unanswered` if its log ends without its result. */
 export type CallStatus = "running" | "ok" | "error" | "denied" | "cancelled" | "unanswered";
 
 /** A file that a call changed, as the agent recorded it. */
@@ -281,4 +283,11 @@ export type Block =
 
 export function isFailure(status: CallStatus): boolean {
   return status === "error" || status === "denied" || status === "cancelled";
+}
+
+/** A call that did not succeed, an API error, or a failure that the agent reported. */
+export function hasFailed(block: Block): boolean {
+  if (block.kind === "tool_call" || block.kind === "tool_result") return isFailure(block.status);
+  if (block.kind === "command_output") return block.failed === true;
+  return block.kind === "api_error" || (block.kind === "notice" && block.level === "error");
 }

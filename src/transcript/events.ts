@@ -8,6 +8,7 @@ type Draft<B> = B extends Block ? Omit<B, "id" | "index" | "turn"> & { id?: stri
 /** A block as a source knows it. The assembler gives it its place, and an id if it has none. */
 export type BlockDraft = Draft<Block>;
 
+/** What a log says about its session. Any of it may be missing. */
 export interface SessionInfo {
   agent?: "claude-code" | "codex" | "gemini" | "toolreel" | "recording";
   id?: string;
@@ -22,6 +23,11 @@ export interface SessionInfo {
   created?: string;
   /** The agent's version. */
   version?: string;
+}
+
+/** A later record may say more about a session, but an empty value takes nothing back. */
+export function addSessionInfo(known: SessionInfo, news: SessionInfo): void {
+  Object.assign(known, Object.fromEntries(Object.entries(news).filter(([, value]) => value)));
 }
 
 /** The record that an event was made from. */

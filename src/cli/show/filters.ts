@@ -1,4 +1,4 @@
-import { type Block, isFailure } from "../../transcript/blocks.js";
+import { type Block, hasFailed } from "../../transcript/blocks.js";
 import type { ShowOptions } from "./command.js";
 
 type Test = (block: Block) => boolean;
@@ -13,9 +13,4 @@ export function selection({ tool, errors }: ShowOptions): Test | undefined {
   const names = new Set(tool?.flatMap((list) => list.toLowerCase().split(/\s*,\s*/)));
   return (block) =>
     (!tool || (block.kind === "tool_call" && names.has(block.name.toLowerCase()))) && (!errors || hasFailed(block));
-}
-
-function hasFailed(block: Block): boolean {
-  if (block.kind === "tool_call" || block.kind === "tool_result") return isFailure(block.status);
-  return block.kind === "api_error" || (block.kind === "notice" && block.level === "error");
 }

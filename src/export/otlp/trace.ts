@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { groupBy } from "../../text/groups.js";
 import type { Block } from "../../transcript/blocks.js";
 import type { ResponseUsage } from "../../transcript/usage.js";
 import { type Exported, turnFinder } from "../exported.js";
@@ -24,15 +25,6 @@ function timeOf(text: string | undefined): number | undefined {
 /** A turn's own blocks, or a subagent's. */
 const agentKey = (parentId: string | undefined, turn: number | undefined) =>
   parentId === undefined ? `turn ${turn}` : `subagent ${parentId}`;
-
-function groupBy(blocks: Block[], keyOf: (block: Block) => string | undefined): Map<string, Block[]> {
-  const groups = new Map<string, Block[]>();
-  for (const block of blocks) {
-    const key = keyOf(block);
-    if (key !== undefined) groups.get(key)?.push(block) ?? groups.set(key, [block]);
-  }
-  return groups;
-}
 
 /** A session as one trace: session, turns, and in each its responses and calls. Nothing if the log has no times. */
 export function traceOf(exported: Exported, traceId: string, withContent: boolean): Span[] {
@@ -80,7 +72,7 @@ export function traceOf(exported: Exported, traceId: string, withContent: boolea
   };
   for (const used of usage) addChat(used.id, responses.get(used.responseId ?? used.id) ?? [], used);
   for (const used of usage) responses.delete(used.responseId ?? used.id);
-  for (const [id, own] of responses) addChat(id, own);
+  for (const [id, own] of responses) if (id !== undefined) addChat(id, own);
 
   // Children come after their parents, so going backwards widens each parent before its own. A call keeps its times.
   const toolSpans = new Set(calls.values());

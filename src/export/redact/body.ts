@@ -1,3 +1,4 @@
+import { entryOf } from "../../text/groups.js";
 import { stringify } from "../../text/json.js";
 import { asFields, parseJson } from "../../transcript/values.js";
 import { mapStrings, type Place } from "../strings.js";
@@ -79,7 +80,7 @@ function streamsIn(events: unknown[]): Map<string, string[]> {
   const streams = new Map<string, string[]>();
   const collect = (text: string, place: Place) => {
     const name = streamAt(place);
-    if (name !== undefined) streams.get(name)?.push(text) ?? streams.set(name, [text]);
+    if (name !== undefined) entryOf(streams, name, (): string[] => []).push(text);
     return text;
   };
   for (const event of events) mapStrings(event, { value: collect });

@@ -1,11 +1,10 @@
+import { escapeRegex } from "../../text/escape-regex.js";
 import type { Exported } from "../exported.js";
 
 const USUAL_HOME = /^(?:(?:[A-Za-z]:)?[/\\](?:Users|home)[/\\][^/\\]{1,64}|\/root(?=\/|$))/;
 /** Not within another path, but after an escape or the `a` and `b` of a diff. */
 const START = /(?:(?<![\w.~-])|(?<=\\[nrt]|\s[ab]|\s-\w|^-|\n-))/.source;
 const SEPARATOR = /(?:\\{0,7}[/\\])/.source;
-
-const literal = (text: string) => text.replace(/[^\w\s]/g, "\\$&");
 
 /** A folder of the session. Gemini's logs name none, but the paths in their calls do. */
 export function folderOf({ session, blocks }: Exported): string | undefined {
@@ -20,7 +19,7 @@ export function homePattern(home: string | undefined, cwd: string | undefined): 
   const spellings = [home, USUAL_HOME.exec(cwd ?? "")?.[0]].flatMap((path = "") => {
     const parts = path.replace(/[/\\]$/, "").split(/[/\\]/);
     if (parts.length < 2) return [];
-    const asPath = `${parts.map(literal).join(SEPARATOR)}(?![\\w-]|\\.\\w)`;
+    const asPath = `${parts.map(escapeRegex).join(SEPARATOR)}(?![\\w-]|\\.\\w)`;
     // Claude Code names a project's folder by its path, with dashes. `-root` alone is too common.
     return parts.length > 2 ? [asPath, `${path.replace(/[^A-Za-z0-9]/g, "-")}(?!\\w)`] : [asPath];
   });

@@ -1,7 +1,7 @@
 import { oneLine } from "../../text/sanitize.js";
 import { truncate } from "../../text/truncate.js";
 import { isFailure, type Outcome } from "../../transcript/blocks.js";
-import type { BlockDraft, Emit } from "../../transcript/events.js";
+import { addSessionInfo, type BlockDraft, type Emit } from "../../transcript/events.js";
 import type { ResponseUsage } from "../../transcript/usage.js";
 import { CALL, CALL_STATE, type Continuation, type Digest, isGlobalId, keyOf, RESPONSE, type Tally } from "./digest.js";
 
@@ -41,8 +41,7 @@ export class Tallier {
     if (event.type === "usage") this.addResponse(event.usage);
     else if (event.type === "block") this.addBlock(event.block);
     else if (event.type === "result") this.addResult(event.callId, event.outcome);
-    else if (event.type === "session")
-      Object.assign(this.info, Object.fromEntries(Object.entries(event.info).filter(([, value]) => value)));
+    else if (event.type === "session") addSessionInfo(this.info, event.info);
   };
 
   finish(): Tally {

@@ -1,3 +1,4 @@
+import { escapeRegex } from "../../text/escape-regex.js";
 import { ExplainedError } from "../../text/explained-error.js";
 import { spaceOut, splitHumps } from "./words.js";
 
@@ -13,8 +14,6 @@ export interface Query {
   /** One for each word or phrase, to find it in a text. */
   patterns: RegExp[];
 }
-
-const escaped = (text: string) => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
 
 /** Loading Unicode's tables takes a few milliseconds, which most queries can do without. */
 function tokensOf(text: string): string[] {
@@ -37,7 +36,7 @@ export function parseQuery(text: string): Query {
     });
   // Punctuation is not indexed.
   if (terms.length === 0)
-    return { patterns: text.trim() ? [new RegExp(escaped(text.trim().replace(/^"(.+)"$/s, "$1")), "g")] : [] };
+    return { patterns: text.trim() ? [new RegExp(escapeRegex(text.trim().replace(/^"(.+)"$/s, "$1")), "g")] : [] };
 
   const match = terms.map(({ tokens, isPrefix }) => {
     const spellings = new Set([tokens.join(" "), splitHumps(tokens.join(" "))]);
@@ -68,7 +67,7 @@ export function parseRegex(text: string, warn: (message: string) => void): Query
     return { patterns: [new RegExp(text, flags)] };
   } catch (error) {
     warn(`${(error as Error).message}. It is searched for as plain text.`);
-    return { patterns: [new RegExp(escaped(text), flags)] };
+    return { patterns: [new RegExp(escapeRegex(text), flags)] };
   }
 }
 

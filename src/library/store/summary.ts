@@ -1,5 +1,5 @@
 import { oneLine } from "../../text/sanitize.js";
-import { type Block, type CallStatus, isFailure } from "../../transcript/blocks.js";
+import { type Block, type CallStatus, hasFailed } from "../../transcript/blocks.js";
 import type { ResponseUsage } from "../../transcript/usage.js";
 
 /** What stays in memory of each block. */
@@ -79,12 +79,6 @@ export function titleOf(text: string): string {
 
 export function millisecondsOf(time: string | undefined): number | undefined {
   return (time && Date.parse(time)) || undefined;
-}
-
-function hasFailed(block: Block): boolean {
-  if (block.kind === "tool_call" || block.kind === "tool_result") return isFailure(block.status);
-  if (block.kind === "command_output") return block.failed === true;
-  return block.kind === "api_error" || (block.kind === "notice" && block.level === "error");
 }
 
 /** A turn's blocks as they are read: each subagent's right after its call. */

@@ -1,9 +1,9 @@
 // What an index needs of the commonest records. Any rare case has its record parsed whole.
-import { asFields, asList, asText, type Fields } from "../../transcript/values.js";
+
+import { asFields } from "../../transcript/values.js";
 import type { Skim } from "../bytes/splitter.js";
 import type { FieldPlan } from "../skim/skimmer.js";
-import { flattenContent } from "./content.js";
-import { isReadAttachment } from "./system.js";
+import { hasSavedOutput, isRare } from "./rare-records.js";
 
 export const USAGE: FieldPlan = {
   input_tokens: "telling",
@@ -52,22 +52,6 @@ const WORDED_MESSAGE: FieldPlan = {
   toolUseResult: { status: true, interrupted: "ifSet" },
 };
 
-export function isRare(record: Fields): boolean {
-  if (record.type === "attachment") return isReadAttachment(record);
-  return (
-    record.type === "system" ||
-    record.type === "queue-operation" ||
-    record.type === "custom-title" ||
-    record.type === "ai-title"
-  );
-}
-
-/** The whole of such a result is elsewhere in its record, or in a file. */
-function isPreview(block: unknown): boolean {
-  const { content } = asFields(block);
-  return (asText(content) ?? flattenContent(asList(content).slice(0, 1)).text).startsWith("<persisted-output>");
-}
-
 /** Has no texts, nor the results that are fine, so it is for after the first prompt, which gives a session its title. */
 export const COUNTS: Skim = {
   fields: { ...COUNTED_MESSAGE, data: { message: COUNTED_MESSAGE }, customTitle: "telling", aiTitle: "telling" },
@@ -83,8 +67,7 @@ export const TEXTS: Skim = {
     data: { agentId: true, message: WORDED_MESSAGE },
     attachment: { type: true },
   },
-  needsWhole: (record) =>
-    isRare(record) || (record.type === "user" && asList(asFields(record.message).content).some(isPreview)),
+  needsWhole: (record) => isRare(record) || hasSavedOutput(record),
 };
 
 export const OPENING: Skim = { ...TEXTS, stepBytes: 8192 };

@@ -1,8 +1,10 @@
 // What the analyses need of the commonest records. Any rare case has its record parsed whole.
-import { asFields, asList, asText } from "../../transcript/values.js";
+
+import { asFields } from "../../transcript/values.js";
 import type { Skim } from "../bytes/splitter.js";
 import type { FieldPlan } from "../skim/skimmer.js";
-import { isRare, USAGE } from "./index-skims.js";
+import { USAGE } from "./index-skims.js";
+import { hasSavedOutput, isRare } from "./rare-records.js";
 
 function skimOf(message: FieldPlan, content: FieldPlan): Skim {
   const record: FieldPlan = {
@@ -47,12 +49,10 @@ function skimOf(message: FieldPlan, content: FieldPlan): Skim {
     fields: { ...record, parentToolUseID: true, data: { agentId: true, message: record }, attachment: { type: true } },
     needsWhole: (each) =>
       isRare(each) ||
-      (each.type === "user" &&
-        (asFields(each.toolUseResult).agentId !== undefined || asList(asFields(each.message).content).some(isPreview))),
+      hasSavedOutput(each) ||
+      (each.type === "user" && asFields(each.toolUseResult).agentId !== undefined),
   };
 }
-
-const isPreview = (block: unknown) => asText(asFields(block).content)?.startsWith("<persisted-output>");
 
 export const INSIGHT_SKIMS = {
   calls: skimOf(

@@ -1,6 +1,6 @@
 import { asFields, asList, asText, type Fields } from "../../transcript/values.js";
 import type { Skim } from "../bytes/splitter.js";
-import { isReadAttachment } from "./system.js";
+import { isRare } from "./rare-records.js";
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: lines of nothing but escapes do not count in a preview
 const NEEDS_UNWRAPPING = /^(<persisted-output>|<status>|<retrieval_status>|\[Subagent)|<system-reminder>|\x1b/;
@@ -65,15 +65,8 @@ export const PREVIEW: Skim = {
           asFields(record.toolUseResult).agentId !== undefined ||
           asList(asFields(record.message).content).some(isUnusualResult)
         );
-      case "attachment":
-        return isReadAttachment(record);
-      case "system":
-      case "queue-operation":
-      case "custom-title":
-      case "ai-title":
-        return true;
       default:
-        return false;
+        return isRare(record);
     }
   },
 };

@@ -19,6 +19,7 @@ export interface ToolPresenter {
   views?: InputView[];
 }
 
+/** Draws some fields of a call's input, such as a command or an edit. */
 export interface InputView {
   /** The fields that it draws. */
   fields: string[];

@@ -1,3 +1,4 @@
+import { escapeRegex } from "../../text/escape-regex.js";
 import { type Direction, type Layout, type Place, spotOf } from "../layout/layout.js";
 import { lineAt, type Row } from "../layout/rows.js";
 import type { TurnCache } from "../layout/turn-cache.js";
@@ -11,7 +12,7 @@ import { goTo, onScreen, withCursor } from "./viewport.js";
 export function patternOf({ text, isRegex }: Search): RegExp | undefined {
   const hasCapital = /\p{Lu}/u.test(isRegex ? text.replace(/\\./g, "") : text);
   try {
-    const source = isRegex ? text : text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+    const source = isRegex ? text : escapeRegex(text);
     return text ? new RegExp(source, hasCapital ? "gm" : "gim") : undefined;
   } catch {
     return undefined;

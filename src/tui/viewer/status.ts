@@ -1,7 +1,7 @@
 import type { BlockStore } from "../../library/store/block-store.js";
 import type { Category } from "../../render/categories.js";
 import { span } from "../../render/paragraph.js";
-import { formatCount, formatDollars, plural } from "../../text/format.js";
+import { formatCount, formatDollars, formatShortCount, plural } from "../../text/format.js";
 import { oneLine } from "../../text/sanitize.js";
 import { CATEGORY_ORDER, type Level } from "../layout/levels.js";
 import { firstFitting, inverse, type Line, spread, textOf } from "../terminal/line.js";
@@ -120,7 +120,7 @@ function searchField(search: Search, note: Line | undefined, columns: number): L
 function totals({ totals: { calls, failures } }: BlockStore, spending: Spending | undefined): Line[] {
   const counted = plural(calls, "call");
   const failed = failures ? `${formatCount(failures)} failed` : "";
-  const tokens = spending?.tokens ? `${roundCount(spending.tokens)} tokens` : "";
+  const tokens = spending?.tokens ? `${formatShortCount(spending.tokens)} tokens` : "";
   const cost = spending?.tokens ? costOf(spending) : "";
   const forms = [
     [counted, failed, tokens, cost, "? help"],
@@ -134,9 +134,4 @@ function totals({ totals: { calls, failures } }: BlockStore, spending: Spending 
 function costOf({ cost, unpriced }: Spending): string {
   if (!unpriced) return formatDollars(cost);
   return cost > 0 ? `${formatDollars(cost)} + unpriced` : "unpriced";
-}
-
-function roundCount(count: number): string {
-  const [unit, suffix] = count >= 1e9 ? [1e9, "B"] : count >= 1e6 ? [1e6, "M"] : [1e3, "k"];
-  return count < 1000 ? String(count) : `${(count / unit).toFixed(1)}${suffix}`;
 }
