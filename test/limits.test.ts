@@ -16,7 +16,7 @@ test.for([
   ["many values", [call("a", "Bash", { list: Array(1.5e6).fill({}) })], {}],
   ["many lines", [call("a", "Write", { file_path: "/a", content: "a\n".repeat(1e6) })], {}],
   ["a saved output", [call("a"), result("a", saved)], { "session/tool-results/big.txt": "x".repeat(2e7) }],
-])("%s that the heap cannot hold is refused", ([, records, others]) => {
+])("what the heap cannot hold is refused: %s", ([, records, others]) => {
   expect(capped("show", logFile([user("Before"), ...records], others), "--tools", "full")).toMatchObject({
     status: 1,
     stderr: expect.stringContaining(ADVICE),

@@ -33,6 +33,8 @@ import {
 import type { Family } from "./family.js";
 
 const DRAFT_PREFIX = ".draft-";
+const MIN_BUFFER_BYTES = 2 ** 14;
+const MAX_BUFFER_BYTES = 2 ** 20;
 
 export interface Stored {
   /** `kept both` means that the earlier copy has something that the files have no longer. */
@@ -156,7 +158,9 @@ async function pack(anchor: string, path: string, draft: string, old: StoredFile
   const source = join(anchor, path);
   const target = join(draft, storedName({ path }));
   // Taken first, so that a file which grows meanwhile is seen as changed next time.
-  const { mtimeMs: modified } = await stat(source);
+  const { mtimeMs: modified, size: expected } = await stat(source);
+  // Full-size buffers for each of thousands of small files would keep the garbage collector busy.
+  const bufferBytes = Math.max(MIN_BUFFER_BYTES, Math.min(expected, MAX_BUFFER_BYTES));
   const [whole, start] = [sha256(), sha256()];
   let size = 0;
   async function* hashed(chunks: AsyncIterable<Buffer>) {
@@ -172,9 +176,9 @@ async function pack(anchor: string, path: string, draft: string, old: StoredFile
   const input = await open(source);
   const output = createWriteStream(target, { mode: 0o600, flush: true });
   await pipeline(
-    input.createReadStream({ highWaterMark: 2 ** 20 }),
+    input.createReadStream({ highWaterMark: bufferBytes }),
     hashed,
-    isPacked(path) ? new PassThrough() : createGzip({ chunkSize: 2 ** 18 }),
+    isPacked(path) ? new PassThrough() : createGzip({ chunkSize: bufferBytes >> 2 }),
     output,
   );
   await utimes(target, modified / 1000, modified / 1000);
