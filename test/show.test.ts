@@ -144,9 +144,11 @@ describe("manners", () => {
   test("a full disk is an error", (context) => {
     context.skip(!existsSync("/dev/full"), "this system has no /dev/full");
     const full = openSync("/dev/full", "w");
-    const { status, stderr } = toolreel(["show", logFile(SESSION)], { stdio: ["ignore", full, "pipe"] });
+    for (const argument of [logFile(SESSION), "--help"]) {
+      const { status, stderr } = toolreel(["show", argument], { stdio: ["ignore", full, "pipe"] });
+      expect([status, stderr]).toEqual([1, expect.stringMatching(/^toolreel: cannot write the output: ENOSPC.*\n$/)]);
+    }
     closeSync(full);
-    expect([status, stderr]).toEqual([1, expect.stringContaining("cannot write the output: ENOSPC")]);
   });
 
   test("without WebAssembly the output is the same", () => {

@@ -4,7 +4,7 @@ import { defineCompletions } from "./completions/command.js";
 import { defineExport } from "./export/command.js";
 import { defineDiff, defineExplain, defineRestore } from "./insights/command.js";
 import { defineArchive, defineList, defineSearch, defineStats } from "./library/command.js";
-import { isatty, note, OutputClosed } from "./output.js";
+import { isatty, note, Output, OutputClosed } from "./output.js";
 import { definePermissions } from "./permissions/command.js";
 import { defineProxy } from "./proxy/command.js";
 import { defineRun } from "./run/command.js";
@@ -23,7 +23,7 @@ const program = new Command("toolreel")
   .description("The flight recorder for coding agents: every tool call of Claude Code, Codex and Gemini CLI.")
   .version(PACKAGE_VERSION)
   .showHelpAfterError("Add --help for usage and examples.")
-  .configureOutput({ outputError: (message) => note(message.replace(/^error: /, "").trimEnd()) })
+  .configureOutput({ writeOut: print, outputError: (message) => note(message.replace(/^error: /, "").trimEnd()) })
   .exitOverride()
   .addHelpText(
     "after",
@@ -61,12 +61,16 @@ definePermissions(program);
 defineCompletions(program);
 
 const isBare = process.argv.length === 2;
-if (isBare && !(isatty(0) && isatty(1) && process.env.TERM !== "dumb")) {
-  program.outputHelp();
-} else {
-  program.parseAsync(isBare ? [...process.argv, "view", "--pick"] : process.argv).catch((error) => {
-    process.exitCode = exitCodeFor(error);
-  });
+const canPick = () => isatty(0) && isatty(1) && process.env.TERM !== "dumb";
+const implied = !isBare ? [] : canPick() ? ["view", "--pick"] : ["--help"];
+program.parseAsync([...process.argv, ...implied]).catch((error) => {
+  process.exitCode = exitCodeFor(error);
+});
+
+function print(text: string): void {
+  const output = new Output();
+  output.write(text);
+  output.flush();
 }
 
 function exitCodeFor(error: unknown): number {

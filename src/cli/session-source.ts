@@ -18,6 +18,9 @@ export async function sessionSource(session: string | undefined, roots?: string[
   return path;
 }
 
+/** What messages call it. */
+export const nameOf = (source: LogSource) => (typeof source === "string" ? source : "standard input");
+
 function isPath(session: string): boolean {
   const looksLikePath = /[/\\]|^\.|\.jsonl?(\.\w+)?$/.test(session);
   let isFolder: boolean;

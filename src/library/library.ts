@@ -1,6 +1,7 @@
 import { basename, join } from "node:path";
 import { isSystemError } from "../readers/errors.js";
 import { cacheFolder } from "../storage/folders.js";
+import { plural } from "../text/format.js";
 import { truncate } from "../text/truncate.js";
 import { IndexFile, StaleIndex, type Table } from "./indexing/index-file.js";
 import { deletedFiles, isStale, type RefreshOptions, refresh } from "./indexing/refresh.js";
@@ -9,7 +10,7 @@ import { isNamedAsSession, type LogFile } from "./log-files.js";
 import { groupSessions, type Session, type Source } from "./sessions.js";
 import { findSources } from "./sources.js";
 
-const MAX_NAMED = 3;
+const MAX_EXPLAINED = 3;
 const NO_ROWS = new Float64Array();
 
 export interface LibraryOptions extends RefreshOptions {
@@ -115,7 +116,10 @@ function reportStrangers(sources: Source[], warn: (message: string) => void): vo
   const strangers = sources.filter(
     ({ digest, path }) => digest.problem && isNamedAsSession(path) && !path.includes("journal.jsonl"),
   );
-  for (const { digest } of strangers.slice(0, MAX_NAMED)) warn(digest.problem ?? "");
-  const more = strangers.slice(MAX_NAMED).map(({ path }) => basename(path));
-  if (more.length > 0) warn(`nor are these: ${truncate(more.join(", "), 500)}`);
+  if (strangers.length <= MAX_EXPLAINED) {
+    for (const { digest } of strangers) warn(digest.problem ?? "");
+    return;
+  }
+  const names = truncate(strangers.map(({ path }) => basename(path)).join(", "), 500);
+  warn(`${plural(strangers.length, "file")} are no logs that toolreel reads, and are left out: ${names}`);
 }

@@ -1,3 +1,5 @@
+import { escapeRegex } from "../text/escape-regex.js";
+
 /** Wildcard patterns for one name or one command: `*`, `?`, `[a-z]`, and a backslash before a literal character. */
 
 const TOKEN = /\\.|\[[!^]?(?:\]|(?!\]))(?:\[:[a-z]+:\]|\\.|[^\]\\])*\]|./gsu;
@@ -19,7 +21,6 @@ const NAMED_CLASSES: Record<string, string> = {
 const tokensOf = (glob: string): string[] => glob.match(TOKEN) ?? [];
 const isClass = (token: string) => token.length > 2 && token.startsWith("[");
 const isWild = (token: string) => token === "*" || token === "?" || isClass(token);
-const escapeRegExp = (text: string) => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
 
 export const escapeGlob = (text: string): string => text.replace(/[\\*?[\]]/g, "\\$&");
 export const unescapeGlob = (glob: string): string => glob.replace(/\\(.)/gs, "$1");
@@ -32,7 +33,7 @@ export function globToRegExp(glob: string, ignoreCase: boolean): RegExp {
     .map((token) => {
       if (token === "*") return ".*";
       if (token === "?") return ".";
-      return isClass(token) ? classToRegExp(token) : escapeRegExp(unescapeGlob(token));
+      return isClass(token) ? classToRegExp(token) : escapeRegex(unescapeGlob(token));
     });
   return new RegExp(`^${source.join("")}$`, ignoreCase ? "isu" : "su");
 }
@@ -41,7 +42,7 @@ function classToRegExp(token: string): string {
   const isNegated = token[1] === "!" || token[1] === "^";
   const members = token.slice(isNegated ? 2 : 1, -1).replace(/\[:([a-z]+):\]|\\(.)|[[\]^]/gs, (all, name, escaped) => {
     if (name) return NAMED_CLASSES[name] ?? "";
-    return escaped === "-" ? "\\-" : escapeRegExp(escaped ?? all);
+    return escaped === "-" ? "\\-" : escapeRegex(escaped ?? all);
   });
   return `[${isNegated ? "^" : ""}${members}]`;
 }

@@ -1,10 +1,10 @@
-import { constants, copyFileSync, linkSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { constants, copyFileSync, linkSync, lstatSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 
 /** Takes a lock file, unless a running process holds it. One that a dead process left is taken over. */
 export function tryLock(path: string): { release(): void } | { holder: number } {
   const draft = `${path}.${process.pid}`;
-  writeFileSync(draft, String(process.pid), { mode: 0o600 });
   try {
+    writeFileSync(draft, String(process.pid), { mode: 0o600 });
     for (;;) {
       try {
         publish(draft, path);
@@ -12,12 +12,23 @@ export function tryLock(path: string): { release(): void } | { holder: number } 
       } catch (error) {
         if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
       }
-      const holder = lockHolder(path);
+      const holder = lockHolder(path) ?? removeStale(path);
       if (holder) return { holder };
-      rmSync(path, { force: true });
     }
   } finally {
     rmSync(draft, { force: true });
+  }
+}
+
+/** Under a lock of its own, or the second of two takers could remove the first one's. Returns who is at it already. */
+function removeStale(path: string): number | undefined {
+  const guard = tryLock(`${path}.stale`);
+  if ("holder" in guard) return guard.holder;
+  try {
+    if (lstatSync(path, { throwIfNoEntry: false }) && !lockHolder(path)) rmSync(path, { force: true });
+    return undefined;
+  } finally {
+    guard.release();
   }
 }
 

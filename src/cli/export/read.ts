@@ -5,6 +5,7 @@ import type { LogSource } from "../../readers/read-log.js";
 import { readTranscript } from "../../readers/read-transcript.js";
 import { plural } from "../../text/format.js";
 import { note } from "../output.js";
+import { nameOf } from "../session-source.js";
 
 /** An export holds the session as it was read, as it is redacted, and in the shape of its format. */
 const COPIES = 3;
@@ -25,5 +26,3 @@ export function requireBlocks(exported: Exported, whole: Exported, source: LogSo
     turns > 0 ? `nothing matches in the ${plural(turns, "turn")} of ${name}` : `${name} has no messages`,
   );
 }
-
-export const nameOf = (source: LogSource) => (typeof source === "string" ? source : "standard input");

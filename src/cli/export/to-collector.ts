@@ -15,10 +15,10 @@ import { filtersOf } from "../library/flags.js";
 import { useLibrary, whyNoSessions } from "../library/open.js";
 import { clearStatus, note } from "../output.js";
 import { statusLine } from "../progress.js";
-import { sessionSource } from "../session-source.js";
+import { nameOf, sessionSource } from "../session-source.js";
 import type { ExportFlags } from "./command.js";
 import type { ExportContext } from "./export.js";
-import { nameOf, readSession, requireBlocks } from "./read.js";
+import { readSession, requireBlocks } from "./read.js";
 import type { Delivery } from "./report.js";
 
 export async function exportTraces(

@@ -7,10 +7,10 @@ import { jsonLine } from "../../text/json.js";
 import { oneLine } from "../../text/sanitize.js";
 import { Assembler } from "../../transcript/assembler.js";
 import { note, Output } from "../output.js";
-import { sessionSource } from "../session-source.js";
+import { nameOf, sessionSource } from "../session-source.js";
 import { cutToWidth } from "../table.js";
 import type { ExplainOptions } from "./command.js";
-import { feed, nameOf } from "./feed.js";
+import { feed } from "./feed.js";
 
 /** The most that a section shows without `--all`. */
 const SHORT = { items: 3, details: 3, slowCalls: 2 };

@@ -3,8 +3,7 @@ import type { Assembler } from "../../transcript/assembler.js";
 import { engineTuner } from "../engine.js";
 import { clearStatus, note } from "../output.js";
 import { readingProgress } from "../progress.js";
-
-export const nameOf = (source: LogSource) => (typeof source === "string" ? source : "standard input");
+import { nameOf } from "../session-source.js";
 
 /** Reads a log to its end, with progress on a terminal. */
 export async function feed(

@@ -6,9 +6,8 @@ import type { LogSource } from "../../readers/read-log.js";
 import { ExplainedError } from "../../text/explained-error.js";
 import { oneLine } from "../../text/sanitize.js";
 import { useLibrary, whyNoSessions } from "../library/open.js";
-import { sessionSource } from "../session-source.js";
+import { nameOf, sessionSource } from "../session-source.js";
 import type { RestoreOptions } from "./command.js";
-import { nameOf } from "./feed.js";
 import { readHistory } from "./read-history.js";
 
 /** One file in one session. */

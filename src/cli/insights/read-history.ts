@@ -1,10 +1,8 @@
-import { dirname } from "node:path";
 import { FileHistory } from "../../insights/files/history.js";
 import { backupLoader } from "../../library/backups.js";
-import { Companions } from "../../readers/companions.js";
+import { folderNamedAbove } from "../../readers/gemini/folder.js";
 import type { LogSource } from "../../readers/read-log.js";
 import { Assembler } from "../../transcript/assembler.js";
-import { note } from "../output.js";
 import { feed } from "./feed.js";
 
 /** `folder` is for a log that does not name its own. */
@@ -17,11 +15,6 @@ export async function readHistory(source: LogSource, folder?: string) {
   if (cwdHash && typeof source === "string") fallback ??= folderNamedAbove(source);
   if (cwdHash) fallback ??= hashedFolder(cwdHash, [process.cwd(), ...history.absolutePaths]);
   return { history, loadBackup: typeof source === "string" ? backupLoader(source) : undefined };
-}
-
-/** Gemini CLI logs only a hash of its folder. Newer versions name it in a file above their chats. */
-function folderNamedAbove(log: string): string | undefined {
-  return new Companions(dirname(log), note, () => {}).readText([".project_root"])?.trim() || undefined;
 }
 
 /** The folder with that hash is most often the current one, or above a file that it changed. */

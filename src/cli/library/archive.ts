@@ -1,7 +1,5 @@
-import { existsSync, mkdirSync, statSync } from "node:fs";
-import { join, resolve } from "node:path";
-import { listCopies, storedName } from "../../library/archive/copies.js";
-import { extractCopies } from "../../library/archive/extract.js";
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
 import { familyOf } from "../../library/archive/family.js";
 import { ArchiveWriter, type Stored } from "../../library/archive/store.js";
 import { filterSessions } from "../../library/filters.js";
@@ -9,13 +7,11 @@ import { DEPTH } from "../../library/indexing/digest.js";
 import { sqliteCode, withLock } from "../../library/indexing/sqlite.js";
 import type { Library } from "../../library/library.js";
 import { isNamedAsSession, subagentPlace } from "../../library/log-files.js";
-import { resolveSession } from "../../library/resolve.js";
 import { causeOf, isSystemError } from "../../readers/errors.js";
 import { archiveFolder } from "../../storage/folders.js";
 import { ExplainedError } from "../../text/explained-error.js";
 import { formatBytes, formatCount, plural } from "../../text/format.js";
 import { jsonLine } from "../../text/json.js";
-import { sanitize } from "../../text/sanitize.js";
 import { clearStatus, note, Output } from "../output.js";
 import { statusLine } from "../progress.js";
 import type { ArchiveFlags } from "./command.js";
@@ -125,30 +121,4 @@ async function storeAll(jobs: Job[], folder: string): Promise<{ stored: Stored[]
     clearStatus();
   }
   return { stored, failures: [...failures] };
-}
-
-export async function extract(session: string, folder: string, { root, json, quiet }: ArchiveFlags): Promise<void> {
-  const copies = listCopies(note);
-  const isPath = /[/\\]|\.jsonl?(\.\w+)?$/.test(session);
-  const path = isPath ? resolve(session) : await resolveSession(session, process.cwd(), root);
-  const copy = copies.findLast((each) =>
-    each.files.some((file) => [join(each.anchor, file.path), join(each.folder, storedName(file))].includes(path)),
-  );
-  if (!copy) throw new ExplainedError(`${path} is not in the archive. To add it: toolreel archive`);
-  try {
-    const paths = await extractCopies(
-      copies.filter((each) => each.session === copy.session),
-      resolve(folder),
-    );
-    const output = new Output();
-    if (json) output.write(jsonLine({ files: paths }));
-    else if (!quiet) output.write(sanitize(paths.map((each) => `${each}\n`).join("")));
-    output.flush();
-    const log = join(copy.anchor, copy.log);
-    const size = existsSync(log) ? statSync(log).size : undefined;
-    if (!copy.isEarlier && size !== undefined && size !== copy.files.find((file) => file.path === copy.log)?.size)
-      note(`${log} has changed since this copy was made. To bring the copy up to date: toolreel archive`);
-  } catch (error) {
-    throw isSystemError(error) ? new ExplainedError(`cannot extract to ${folder}: ${causeOf(error)}`) : error;
-  }
 }

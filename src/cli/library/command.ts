@@ -125,7 +125,7 @@ Examples:
     .action(async (folder: string | undefined, flags: ArchiveFlags) => {
       if ((folder ?? flags.extract) !== undefined && !(folder && flags.extract))
         command.error("to extract, give both: --extract SESSION DIR");
-      const { archive, extract } = await import("./archive.js");
-      await (folder && flags.extract ? extract(flags.extract, folder, flags) : archive(flags));
+      if (folder && flags.extract) await (await import("./extract.js")).extract(flags.extract, folder, flags);
+      else await (await import("./archive.js")).archive(flags);
     });
 }

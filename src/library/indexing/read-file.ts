@@ -1,8 +1,7 @@
 import { closeSync, openSync, readSync } from "node:fs";
-import { dirname } from "node:path";
-import { Companions } from "../../readers/companions.js";
 import { causeOf, isSystemError, LogError, NotALog } from "../../readers/errors.js";
 import { FORMATS } from "../../readers/formats.js";
+import { folderNamedAbove } from "../../readers/gemini/folder.js";
 import { emptyReport, readLog } from "../../readers/read-log.js";
 import type { Emit } from "../../transcript/events.js";
 import { type Continuation, DEPTH, type Depth, keyOf, type Tally } from "./digest.js";
@@ -63,7 +62,7 @@ export async function readFile(
       localKeys: tallier.recentLocalKeys,
       openCalls,
     };
-    if (tallier.info.cwdHash) tallier.info.cwd ??= geminiProjectOf(path);
+    if (tallier.info.cwdHash) tallier.info.cwd ??= folderNamedAbove(path);
     const tally = tallier.finish();
     tally.digest.isPrinted = FORMATS.find(({ name }) => name === report.format)?.isPrinted;
     return { warnings, tally, continuation };
@@ -89,17 +88,4 @@ export function landmarksOf(path: string, offset: number): string {
   } finally {
     closeSync(fd);
   }
-}
-
-/** Gemini CLI logs only a hash of its folder, and names it in a file above its chats. */
-function geminiProjectOf(path: string): string | undefined {
-  return (
-    new Companions(
-      dirname(path),
-      () => {},
-      () => {},
-    )
-      .readText([".project_root"])
-      ?.trim() || undefined
-  );
 }

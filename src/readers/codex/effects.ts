@@ -53,7 +53,7 @@ function changesOf(changes: unknown): FileChange[] {
       path: asText(change.path) ?? key,
       action: kind === "add" ? "create" : kind === "delete" ? "delete" : "update",
       diff: asText(change.unified_diff),
-      content: asText(change.content),
+      content: typeof change.content === "string" ? change.content : undefined,
       movedTo: asText(change.move_path),
     };
   });

@@ -67,8 +67,9 @@ function changesOf(display: Fields): FileChange[] | undefined {
   const path = asText(display.filePath) ?? asText(display.fileName);
   const patch = asText(display.fileDiff);
   if (!path || !patch) return undefined;
-  const content = asText(display.newContent);
-  if (content && !display.originalContent && patch.includes("\n@@ -0,0 ")) return [{ path, action: "create", content }];
+  const content = typeof display.newContent === "string" ? display.newContent : undefined;
+  if (content !== undefined && !display.originalContent && (content === "" || patch.includes("\n@@ -0,0 ")))
+    return [{ path, action: "create", content }];
   const firstHunk = patch.search(/^@@ /m);
   const diff = firstHunk < 0 ? undefined : patch.slice(firstHunk);
   return [{ path, action: "update", diff, before: asText(display.originalContent), after: content }];

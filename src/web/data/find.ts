@@ -1,3 +1,4 @@
+import { escapeRegex } from "../../text/escape-regex.js";
 import type { Block } from "../../transcript/blocks.js";
 
 /** Fields that a reader never sees as text. Inside a call's input, every field counts. */
@@ -18,5 +19,5 @@ export function matcherOf(text: string): (block: Block) => boolean {
 }
 
 export function patternOf(text: string, flags: string): RegExp {
-  return new RegExp(text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), flags);
+  return new RegExp(escapeRegex(text), flags);
 }
