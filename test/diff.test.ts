@@ -280,6 +280,18 @@ describe("diff", () => {
     expect(stderr).toMatch(/pre-commit: not in the patch.*\n.*\/out.txt: not in the patch/);
   });
 
+  test("keeps an empty file that Codex added", () => {
+    const changes = { "__init__.py": { type: "add", content: "" } };
+    const log = logFile([
+      codex.meta(),
+      codex.message("user", "Go"),
+      codex.customCall("1", "apply_patch", "*** Begin Patch\n*** Add File: __init__.py\n*** End Patch\n"),
+      codex.other("event_msg", { type: "patch_apply_end", call_id: "1", success: true, changes }),
+      codex.output("1", "Success."),
+    ]);
+    expect(applied({}, run("diff", log).stdout)).toEqual({ "__init__.py": "" });
+  });
+
   test("follows Codex's patches through updates, moves and deletions", () => {
     const patch = (id, body) => [
       codex.customCall(id, "apply_patch", `*** Begin Patch\n${body}*** End Patch\n`),
