@@ -4,8 +4,9 @@ import { cacheFolder } from "../storage/folders.js";
 import { plural } from "../text/format.js";
 import { truncate } from "../text/truncate.js";
 import { IndexFile, StaleIndex, type Table } from "./indexing/index-file.js";
-import { deletedFiles, isStale, type RefreshOptions, refresh } from "./indexing/refresh.js";
+import type { RefreshOptions } from "./indexing/refresh.js";
 import { type Sqlite, sqliteCode, withLock } from "./indexing/sqlite.js";
+import { deletedPaths, isStale } from "./indexing/staleness.js";
 import { isNamedAsSession, type LogFile } from "./log-files.js";
 import { groupSessions, type Session, type Source } from "./sessions.js";
 import { findSources } from "./sources.js";
@@ -76,14 +77,18 @@ async function withIndex<T>(
     const isFresh =
       states &&
       !files.some((file) => isStale(file, states?.get(file.path), depth)) &&
-      deletedFiles(states, files).length === 0;
+      deletedPaths(states, files).length === 0;
     if (!isFresh) {
+      const edition = index.edition;
       index.sql.exec("COMMIT");
+      // The readers are loaded only now, as most runs need none.
+      const { refresh } = await import("./indexing/refresh.js");
       const update = async () => {
-        await refresh(index, files, options);
-        // Still under the lock, so that no other command's half-done work is seen.
+        const fresh = await refresh(index, files, options, index.edition === edition ? states : undefined);
+        // The view begins with a read under the lock, so that no other command's half-done work is seen.
         index.sql.exec("BEGIN");
-        return index.states();
+        index.sql.value("SELECT count(*) FROM files");
+        return fresh;
       };
       states = await (path ? withLock(`${path}.lock`, onWait, update) : update());
     }

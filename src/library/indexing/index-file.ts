@@ -64,6 +64,11 @@ export class IndexFile {
     return version === 0;
   }
 
+  /** Changes whenever another connection has written. */
+  get edition(): number | undefined {
+    return this.sql.value<number>("PRAGMA data_version");
+  }
+
   prepareToWrite(): void {
     // Each commit is atomic even so. Only the latest could be lost, and those files would be read again.
     this.sql.exec("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST; PRAGMA journal_size_limit = 0");

@@ -1,9 +1,9 @@
-import { existsSync } from "node:fs";
 import type { LogFile } from "../log-files.js";
 import type { Depth } from "./digest.js";
 import type { FileState, IndexFile, Table } from "./index-file.js";
 import { readFiles } from "./pool.js";
 import { landmarksOf, type ReadJob } from "./read-file.js";
+import { deletedPaths, isStale, stampOf } from "./staleness.js";
 
 /** A crash loses this much work at most. */
 const COMMIT_MS = 1500;
@@ -14,29 +14,15 @@ export interface RefreshOptions {
   onProgress?(doneBytes: number, totalBytes: number): void;
 }
 
-/** In whole microseconds, which survive the way through SQLite's JSON. */
-const stampOf = ({ modified }: LogFile) => Math.round((modified % 1e11) * 1000);
-
-export function isStale(file: LogFile, state: FileState | undefined, depth: Depth): boolean {
-  return (state?.depth ?? 0) < depth || state?.size !== file.size || state.modified !== stampOf(file);
-}
-
-/** The files that the index has and the disk no longer does. Those of other roots stay. */
-export function deletedFiles(states: Map<string, FileState>, files: LogFile[]): FileState[] {
-  const found = new Set(files.map(({ path }) => path));
-  return [...states.keys()]
-    .filter((path) => !found.has(path) && !existsSync(path))
-    .flatMap((path) => states.get(path) ?? []);
-}
-
-/** Brings the index up to date with these files. The caller must hold the index's lock. */
+/** Brings the index up to date with these files, and returns their states. The caller must hold the index's lock. */
 export async function refresh(
   index: IndexFile,
   files: LogFile[],
   { depth, warn, onProgress }: RefreshOptions,
-): Promise<void> {
+  known: Map<string, FileState> | undefined,
+): Promise<Map<string, FileState>> {
   index.prepareToWrite();
-  const states = index.states();
+  const states = known ?? index.states();
   // Oldest first, so that a search can take the highest ids for the newest.
   const stale = files
     .filter((file) => isStale(file, states.get(file.path), depth))
@@ -57,7 +43,10 @@ export async function refresh(
   }
 
   index.sql.exec("BEGIN IMMEDIATE");
-  for (const { id } of deletedFiles(states, files)) index.removeFile(id);
+  for (const path of deletedPaths(states, files)) {
+    index.removeFile((states.get(path) as FileState).id);
+    states.delete(path);
+  }
   let [done, committedAt] = [0, Date.now()];
   await readFiles(jobs(), total, (message) => {
     const { fileId: id } = message;
@@ -72,9 +61,11 @@ export async function refresh(
       if ("unreadable" in result) {
         warn(result.unreadable);
         index.removeFile(id);
+        states.delete(job.file.path);
       } else {
         const state = { id, size: job.file.size, modified: stampOf(job.file), depth: job.depth };
         index.finishFile(state, result.tally, result.continuation, job.lastPage);
+        states.set(job.file.path, { ...state, digest: result.tally.digest });
       }
       reading.delete(id);
       done += toRead(job.file);
@@ -85,6 +76,7 @@ export async function refresh(
     committedAt = Date.now();
   });
   index.sql.exec("COMMIT; PRAGMA busy_timeout = 100; PRAGMA wal_checkpoint(TRUNCATE)");
+  return states;
 }
 
 /** Goes on where the last reading ended if the file has only grown, and else forgets all that was known of it. */
