@@ -62,7 +62,16 @@ const onlyCommandsIn = (folder) => ({
 
 // The command is CommonJS, which starts without Node's ES module loader. A run scans all of its bundle, so the
 // commands that must start fastest have their own, which src/cli/launch.ts picks.
-const command = { ...common, format: "cjs", minifyWhitespace: true, lineLimit: 200 };
+// They run as plain scripts, which have no `import()`.
+const command = {
+  ...common,
+  format: "cjs",
+  minifyWhitespace: true,
+  lineLimit: 200,
+  supported: { "dynamic-import": false },
+};
+const { outputFiles } = await build({ ...common, entryPoints: ["src/cli/bundles.ts"], format: "esm", write: false });
+const { saveBytecode } = await import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);
 for (const part of ["show", "library", "all"]) {
   await build({
     ...command,
@@ -73,8 +82,9 @@ for (const part of ["show", "library", "all"]) {
     footer: { js: licences.join("\n") },
     define: { PACKAGE_VERSION: JSON.stringify(version), "import.meta.url": "__filename" },
   });
+  saveBytecode(`dist/cli-${part}.cjs`);
 }
-await build({ ...command, bundle: false, entryPoints: ["src/cli/launch.ts"], outfile: "dist/toolreel.cjs" });
+await build({ ...command, entryPoints: ["src/cli/launch.ts"], outfile: "dist/toolreel.cjs" });
 chmodSync("dist/toolreel.cjs", 0o755);
 
 await buildPage();

@@ -1,5 +1,8 @@
 #!/usr/bin/env node
-// Picks the smallest of the command's bundles that has the subcommand. scripts/build.js makes them.
+// Runs the smallest of the command's bundles that has the subcommand. scripts/build.js makes them.
+import { compileBundle } from "./bundles.js";
+
 const subcommand = process.argv[2] ?? "";
-const bundle = subcommand === "show" ? "show" : ["list", "search", "stats"].includes(subcommand) ? "library" : "all";
-require(`./cli-${bundle}.cjs`);
+const part = subcommand === "show" ? "show" : ["list", "search", "stats"].includes(subcommand) ? "library" : "all";
+const path = `${__dirname}/cli-${part}.cjs`;
+compileBundle(path).runInThisContext()(require, path);

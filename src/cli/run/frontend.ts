@@ -21,8 +21,8 @@ export interface Frontend {
 }
 
 /** Prints what `show` would, and asks nothing. With nobody left to read the output, it interrupts the run. */
-export async function pipedFrontend(output: Output, flags: RunFlags, interrupt: () => void): Promise<Frontend> {
-  const writer = flags.json ? jsonWriter(output, flags) : await textWriter(output, flags);
+export function pipedFrontend(output: Output, flags: RunFlags, interrupt: () => void): Frontend {
+  const writer = flags.json ? jsonWriter(output, flags) : textWriter(output, flags);
   let isEarlier = false;
   let firstNewIndex = 0;
   let failure: unknown;

@@ -33,8 +33,8 @@ export async function run(words: string, flags: RunFlags, command: Command): Pro
   const commands = new SlashCommands(customCommands(policy, process.env, note));
   const turn = new Interrupter();
   const frontend = isInteractive
-    ? await terminalFrontend(output, flags, { commandNames: commands.names, interrupt: () => turn.interrupt() })
-    : await pipedFrontend(output, flags, () => turn.interrupt());
+    ? terminalFrontend(output, flags, { commandNames: commands.names, interrupt: () => turn.interrupt() })
+    : pipedFrontend(output, flags, () => turn.interrupt());
 
   const { provider, protocol, model, baseUrl, contextWindow, maxTurns, maxCost, maxTokens, sandbox } = flags;
   const { ask, onEvent, onEarlierEvent } = frontend;

@@ -2,19 +2,19 @@ import { marked, type Paragraph, paragraph, span } from "../../render/paragraph.
 import type { Answer, Question } from "../../tools/gate.js";
 import { drawQuestion } from "../../tools/question-text.js";
 import { Assembler } from "../../transcript/assembler.js";
+import { loadWidthTables } from "../../tui/terminal/width.js";
 import type { Output } from "../output.js";
 import type { RunFlags } from "./command.js";
 import type { Frontend } from "./frontend.js";
 import { Keyboard } from "./keyboard.js";
 import { eraseRows, LiveScreen } from "./live-screen.js";
 
-export async function terminalFrontend(
+export function terminalFrontend(
   output: Output,
   flags: RunFlags,
   { commandNames, interrupt }: { commandNames: string[]; interrupt(): void },
-): Promise<Frontend> {
-  const { default: stringWidth } = await import("string-width");
-  const screen = new LiveScreen(output, { tools: flags.tools, thinking: flags.thinking }, stringWidth);
+): Frontend {
+  const screen = new LiveScreen(output, { tools: flags.tools, thinking: flags.thinking }, loadWidthTables());
   const assembler = new Assembler(screen);
   const keyboard = new Keyboard({ interrupt, beforeSuspend: () => screen.clear() });
   const print = (...paragraphs: Paragraph[]) => {

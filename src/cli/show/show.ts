@@ -22,7 +22,7 @@ export async function show(session: string | undefined, options: ShowOptions, fi
   const name = isStream ? "standard input" : source;
   const output = new Output();
   const report = emptyReport();
-  const writer = options.json ? jsonWriter(output, options) : await textWriter(output, options);
+  const writer = options.json ? jsonWriter(output, options) : textWriter(output, options);
   const ledger = options.verbose ? new UsageLedger() : undefined;
 
   const isWanted = inTurns(options);

@@ -4,6 +4,7 @@ import { type Paragraph, paragraphsToText } from "../../render/paragraph.js";
 import { TranscriptPrinter } from "../../render/printer.js";
 import { jsonLine } from "../../text/json.js";
 import type { Block, ToolCallBlock } from "../../transcript/blocks.js";
+import { widthOf } from "../../tui/terminal/width.js";
 import type { Output } from "../output.js";
 import type { ShowOptions } from "./command.js";
 import { selection } from "./filters.js";
@@ -20,13 +21,10 @@ export interface BlockWriter {
   end?(): void;
 }
 
-export async function textWriter(output: Output, options: ShowOptions): Promise<BlockWriter> {
-  const { color } = output;
-  let fit = (paragraphs: Paragraph[]) => paragraphs;
-  if (output.isTerminal) {
-    const { default: stringWidth } = await import("string-width");
-    fit = (paragraphs) => fitParagraphs(paragraphs, process.stdout.columns || Number.POSITIVE_INFINITY, stringWidth);
-  }
+export function textWriter(output: Output, options: ShowOptions): BlockWriter {
+  const { color, isTerminal } = output;
+  const fit = (paragraphs: Paragraph[]) =>
+    isTerminal ? fitParagraphs(paragraphs, process.stdout.columns || Number.POSITIVE_INFINITY, widthOf) : paragraphs;
   return new TranscriptPrinter((paragraphs) => output.write(paragraphsToText(fit(paragraphs), color)), {
     tools: options.tools,
     thinking: options.thinking,
