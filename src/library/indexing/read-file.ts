@@ -58,7 +58,7 @@ export async function readFile(
     const bookmark = wasRewritten ? undefined : report.bookmark;
     const continuation = bookmark && {
       bookmark,
-      landmarks: landmarksOf(path, bookmark.offset),
+      landmarks: (bookmark.offset === size && landmarksBefore) || landmarksOf(path, bookmark.offset),
       localKeys: tallier.recentLocalKeys,
       openCalls,
     };

@@ -14,8 +14,8 @@ export class Utf8Transcoder {
 
   push(chunk: Buffer): Buffer {
     if (!this.head) return this.transcode(chunk);
-    const head = Buffer.concat([this.head, chunk]);
-    this.head = head.length < 2 ? head : undefined;
+    const head = this.head.length > 0 ? Buffer.concat([this.head, chunk]) : chunk;
+    this.head = head.length < 2 ? Buffer.from(head) : undefined;
     if (this.head) return NO_BYTES;
     const encoding = utf16Variant(head);
     if (encoding) this.decoder = new TextDecoder(encoding);

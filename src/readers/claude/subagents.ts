@@ -101,7 +101,8 @@ export class Subagents {
   }
 
   private startInlineThread(root: Fields): Thread {
-    const callId = this.callWithPrompt(flattenContent(asFields(root.message).content).text);
+    const callId =
+      this.unlinkedCalls.size > 0 && this.callWithPrompt(flattenContent(asFields(root.message).content).text);
     if (callId) return this.threadOf(callId);
     const agentId = asText(root.agentId) ?? asText(root.uuid)?.slice(0, 8) ?? String(this.inlineThreads.size);
     return this.announce({ agentId, time: asText(root.timestamp) });
