@@ -9,7 +9,7 @@ const percent = (part, whole) => (100 * part) / (whole || 1);
 export default function benchInsights({ scratch, logs }) {
   const json = (...args) => {
     const env = { HOME: scratch, PATH: process.env.PATH };
-    const options = { cwd: scratch, env, maxBuffer: 2 ** 28, stdio: ["ignore", "pipe", "ignore"] };
+    const options = { cwd: scratch, env, maxBuffer: 2 ** 28, stdio: "pipe" };
     return execFileSync(process.execPath, toolreel(...args, "--json"), options).toString();
   };
   const audit = (root, ...flags) =>
