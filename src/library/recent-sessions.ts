@@ -1,7 +1,7 @@
-import { createRequire } from "node:module";
-import { Worker } from "node:worker_threads";
+import type { Worker } from "node:worker_threads";
 import { LogError } from "../readers/errors.js";
 import { emptyReport, readLog } from "../readers/read-log.js";
+import { startWorker } from "../storage/threads.js";
 import { Assembler } from "../transcript/assembler.js";
 import type { Block } from "../transcript/blocks.js";
 import type { SessionInfo } from "../transcript/events.js";
@@ -40,7 +40,7 @@ export class SessionCatalog {
   private readonly waiting: { resolve(result: never): void; reject(error: Error): void }[] = [];
 
   constructor(workerData: CatalogData) {
-    this.worker = new Worker(createRequire(import.meta.url).resolve("#catalog-worker"), { workerData });
+    this.worker = startWorker("#catalog-worker", workerData);
     this.worker.on("error", (error) => this.waiting.shift()?.reject(error));
     this.worker.on("message", (answer: CatalogAnswer) => {
       if ("warning" in answer) this.onWarning?.(answer.warning);

@@ -1,5 +1,4 @@
-import { createRequire } from "node:module";
-import { Worker } from "node:worker_threads";
+import { startWorker } from "../storage/threads.js";
 import { ExplainedError } from "../text/explained-error.js";
 
 export interface ProxyOptions {
@@ -37,7 +36,7 @@ export interface RunningProxy {
 
 /** Runs the proxy in a thread of its own, so that nothing that draws or prints can hold up the traffic. */
 export function startProxy(options: ProxyOptions, warn: (message: string) => void): Promise<RunningProxy> {
-  const worker = new Worker(createRequire(import.meta.url).resolve("#proxy-worker"), { workerData: options });
+  const worker = startWorker("#proxy-worker", options);
   return new Promise((started, failedToStart) => {
     const closed = new Promise<ProxyTally>((resolve, reject) => {
       worker.on("error", (error: NodeJS.ErrnoException) => {

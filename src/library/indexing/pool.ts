@@ -1,6 +1,6 @@
-import { createRequire } from "node:module";
 import { availableParallelism } from "node:os";
-import { Worker } from "node:worker_threads";
+import type { Worker } from "node:worker_threads";
+import { startWorker } from "../../storage/threads.js";
 import type { Page } from "./pages.js";
 import { type ReadJob, type ReadResult, readFile } from "./read-file.js";
 
@@ -32,10 +32,8 @@ export async function readFiles(
   }
 
   const unwritten = new Int32Array(new SharedArrayBuffer(4));
-  const script = createRequire(import.meta.url).resolve("#index-worker");
-  const workers = Array.from(
-    { length: Math.min(availableParallelism(), MAX_THREADS) },
-    () => new Worker(script, { workerData: unwritten }),
+  const workers = Array.from({ length: Math.min(availableParallelism(), MAX_THREADS) }, () =>
+    startWorker("#index-worker", unwritten),
   );
   try {
     await new Promise<void>((resolve, reject) => {

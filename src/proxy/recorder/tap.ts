@@ -1,7 +1,7 @@
 import { once } from "node:events";
-import { createRequire } from "node:module";
-import { Worker } from "node:worker_threads";
+import type { Worker } from "node:worker_threads";
 import type { Headers } from "../../readers/traffic/exchange.js";
+import { startWorker } from "../../storage/threads.js";
 import { BODY_LIMIT } from "../body-limit.js";
 import type { FromRecorder, RecorderData, ToRecorder } from "./messages.js";
 
@@ -47,7 +47,7 @@ export class Tap {
   }
 
   static async start(workerData: RecorderData, warn: (message: string) => void): Promise<Tap> {
-    const worker = new Worker(createRequire(import.meta.url).resolve("#recorder-worker"), { workerData });
+    const worker = startWorker("#recorder-worker", workerData);
     await once(worker, "message");
     return new Tap(worker, warn);
   }

@@ -1,6 +1,6 @@
 import { on } from "node:events";
-import { createRequire } from "node:module";
-import { Worker } from "node:worker_threads";
+import type { Worker } from "node:worker_threads";
+import { startWorker } from "../../storage/threads.js";
 import { ExplainedError } from "../../text/explained-error.js";
 import type { Status } from "../../web/data/api.js";
 import { suffixed } from "./addresses.js";
@@ -44,7 +44,7 @@ export class Catalog {
   }
 
   private async exchange(question: Question<keyof Questions>): Promise<unknown> {
-    this.worker ??= this.startWorker();
+    this.worker ??= this.start();
     this.worker.postMessage(question);
     try {
       for await (const [reply] of on(this.worker, "message") as AsyncIterable<[Reply]>) {
@@ -62,9 +62,8 @@ export class Catalog {
     }
   }
 
-  private startWorker(): Worker {
-    const path = createRequire(import.meta.url).resolve("#server-worker");
-    return new Worker(path, { workerData: { roots: this.roots } }).on("error", () => {
+  private start(): Worker {
+    return startWorker("#server-worker", { roots: this.roots }).on("error", () => {
       this.worker = undefined;
     });
   }

@@ -1,7 +1,7 @@
 import { once } from "node:events";
-import { createRequire } from "node:module";
-import { Worker } from "node:worker_threads";
+import type { Worker } from "node:worker_threads";
 import type { BlockStore } from "../../library/store/block-store.js";
+import { startWorker } from "../../storage/threads.js";
 import { ExplainedError } from "../../text/explained-error.js";
 import type { Report } from "../../web/data/report.js";
 import type { OpenSession } from "./open-session.js";
@@ -53,7 +53,7 @@ export class Reports {
   /** On a new thread each time, which gives its memory back when it ends. */
   private async analyse(path: string): Promise<Report> {
     if (this.isClosed) throw new ExplainedError("the server has stopped");
-    this.worker = new Worker(createRequire(import.meta.url).resolve("#report-worker"), { workerData: path });
+    this.worker = startWorker("#report-worker", path);
     const [reply] = (await once(this.worker, "message")) as [ReportReply];
     if ("refusal" in reply) throw new ExplainedError(reply.refusal);
     return reply.report;
