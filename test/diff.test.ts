@@ -39,6 +39,7 @@ const read = (name, content) =>
   );
 const run = (...args) => toolreel(args);
 const filesOf = (log, ...flags) => JSON.parse(run("diff", log, "--json", ...flags).stdout).files;
+const exported = (log, ...flags) => logFile(run("export", log, "-o", "-", "--format", "jsonl", ...flags).stdout);
 
 const SESSION = [
   user("Make it"),
@@ -229,6 +230,24 @@ describe("diff", () => {
     expect(applied({}, run("diff", log).stdout)).toEqual({ "src/a": "1\n" });
     const root = folderWith({ ".project_root": "/work/app/src\n", "chats/s.jsonl": readFileSync(log) });
     expect(filesOf(join(root, "chats/s.jsonl"))).toMatchObject([{ path: "a" }]);
+    expect(filesOf(exported(join(root, "chats/s.jsonl")))).toMatchObject([{ path: "a" }]);
+    const redacted = exported(log, "--redact", "work");
+    expect(filesOf(redacted)).toMatchObject([{ path: "src/a" }]);
+    expect(readFileSync(redacted, "utf8")).not.toMatch(/work|[0-9a-f]{64}/);
+  });
+
+  test.for([
+    ["/home/ada/app", "/home/ada/app/src/a"],
+    ["/home/ada", "/home/ada/src/a"],
+    ["C:\\Users\\ada\\app", "C:\\Users\\ada\\app\\src\\a"],
+  ])("an export from %s, where the home folder is ~, gives the same paths", ([cwd, filePath]) => {
+    const written = tool(
+      "Write",
+      { file_path: filePath },
+      { type: "create", filePath, content: "1\n", structuredPatch: [] },
+    );
+    const log = logFile([user("Go"), ...written].map((record) => ({ ...record, cwd })));
+    expect(applied({}, run("diff", exported(log)).stdout)).toEqual({ "src/a": "1\n" });
   });
 
   test("places a Codex patch in the folder that its command runs in", () => {

@@ -19,7 +19,8 @@ export function prepare(whole: Exported, options: PrepareOptions): Exported {
   const clean = <T>(record: T): T => (redactor ? redactor.clean(record, BLOCK_STRUCTURE) : record);
   const { session, blocks, usage } = select(whole, options);
   return {
-    session: clean(session),
+    // With the rest of the path in view, its hash would confirm a guess at the redacted part.
+    session: clean(redactor ? { ...session, cwdHash: undefined } : session),
     blocks: blocks.map((block) => {
       const cleaned = clean(options.images.apply(block));
       return options.tools === "compact" ? compact(cleaned) : cleaned;

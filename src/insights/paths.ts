@@ -1,13 +1,14 @@
 // Paths from a log, which may be another system's. They are only ever compared and printed.
 
-const ROOT = /^(?:[a-z]:)?\//i;
+/** An export has `~` in place of the home folder. */
+const ROOT = /^(?:[a-z]:|~)?\//i;
 
-export const isAbsolute = (path: string) => ROOT.test(path) || /^[a-z]:\\/i.test(path);
+export const isAbsolute = (path: string) => ROOT.test(path) || /^(?:[a-z]:|~)\\/i.test(path);
 
 /** With forward slashes, and without `.` or `..`. It stays relative if the folder is unknown. */
 export function resolveIn(folder: string | undefined, path: string): string {
   let whole = isAbsolute(path) || !folder ? path : `${folder}/${path}`;
-  if (/^[a-z]:[\\/]/i.test(whole)) whole = whole.charAt(0).toUpperCase() + whole.slice(1).replaceAll("\\", "/");
+  if (/^(?:[a-z]:[\\/]|~\\)/i.test(whole)) whole = whole.charAt(0).toUpperCase() + whole.slice(1).replaceAll("\\", "/");
   const root = ROOT.exec(whole)?.[0] ?? "";
   const names: string[] = [];
   for (const name of whole.slice(root.length).split("/")) {

@@ -1,5 +1,6 @@
 import type { Exported } from "../../export/exported.js";
 import { LogError } from "../../readers/errors.js";
+import { folderNamedAbove, hashedFolder } from "../../readers/gemini/folder.js";
 import { requireHeap } from "../../readers/heap.js";
 import type { LogSource } from "../../readers/read-log.js";
 import { readTranscript } from "../../readers/read-transcript.js";
@@ -11,10 +12,21 @@ import { nameOf } from "../session-source.js";
 const COPIES = 3;
 
 export async function readSession(source: LogSource, contents = false): Promise<Exported> {
-  const { warnings, ...session } = await readTranscript(source, { contents });
+  const { warnings, ...whole } = await readTranscript(source, { contents });
   warnings.forEach(note);
   requireHeap(`an export of ${nameOf(source)}`, { copies: COPIES });
-  return session;
+  const { session } = whole;
+  if (session.cwdHash) session.cwd ??= geminiFolder(whole, session.cwdHash, source);
+  return whole;
+}
+
+/** Whoever gets the export has no file beside the log, and no unredacted path to hash. */
+function geminiFolder({ blocks }: Exported, hash: string, source: LogSource): string | undefined {
+  const paths = blocks
+    .flatMap((block) => (block.kind === "tool_call" ? [...(block.changes ?? []), ...(block.actions ?? [])] : []))
+    .flatMap((each) => ("path" in each && each.path) || []);
+  const named = typeof source === "string" ? folderNamedAbove(source) : undefined;
+  return named ?? hashedFolder(hash, [process.cwd(), ...paths]);
 }
 
 /** Refuses an export that the filters, or the log itself, leave empty. */

@@ -1,6 +1,6 @@
 import { FileHistory } from "../../insights/files/history.js";
 import { backupLoader } from "../../library/backups.js";
-import { folderNamedAbove } from "../../readers/gemini/folder.js";
+import { folderNamedAbove, hashedFolder } from "../../readers/gemini/folder.js";
 import type { LogSource } from "../../readers/read-log.js";
 import { Assembler } from "../../transcript/assembler.js";
 import { feed } from "./feed.js";
@@ -15,14 +15,4 @@ export async function readHistory(source: LogSource, folder?: string) {
   if (cwdHash && typeof source === "string") fallback ??= folderNamedAbove(source);
   if (cwdHash) fallback ??= hashedFolder(cwdHash, [process.cwd(), ...history.absolutePaths]);
   return { history, loadBackup: typeof source === "string" ? backupLoader(source) : undefined };
-}
-
-/** The folder with that hash is most often the current one, or above a file that it changed. */
-function hashedFolder(hash: string, paths: string[]): string | undefined {
-  const { createHash } = process.getBuiltinModule("node:crypto");
-  const folders = paths.flatMap((path) => {
-    const names = path.split(/[\\/]/);
-    return names.map((_, at) => names.slice(0, at + 1).join(/^[a-z]:/i.test(path) ? "\\" : "/"));
-  });
-  return [...new Set(folders)].find((folder) => createHash("sha256").update(folder).digest("hex") === hash);
 }

@@ -8,10 +8,10 @@ const SEPARATOR = /(?:\\{0,7}[/\\])/.source;
 
 /** A folder of the session. Gemini's logs name none, but the paths in their calls do. */
 export function folderOf({ session, blocks }: Exported): string | undefined {
-  if (session.cwd) return session.cwd;
+  if (session.cwd && !session.cwdHash) return session.cwd;
   const actions = blocks.flatMap((block) => (block.kind === "tool_call" && block.actions) || []);
   const paths = actions.map((action) => (action.type === "shell" ? action.cwd : "path" in action ? action.path : ""));
-  return paths.find((path) => path && USUAL_HOME.test(path));
+  return [session.cwd, ...paths].find((path) => path && USUAL_HOME.test(path));
 }
 
 /** Matches this machine's home folder, and that of the one where the session ran, which its folder tells. */

@@ -7,3 +7,13 @@ const ignore = () => {};
 export function folderNamedAbove(log: string): string | undefined {
   return new Companions(dirname(log), ignore, ignore).readText([".project_root"])?.trim() || undefined;
 }
+
+/** The folder with that hash is most often the current one, or above a file that it changed. */
+export function hashedFolder(hash: string, paths: string[]): string | undefined {
+  const { createHash } = process.getBuiltinModule("node:crypto");
+  const folders = paths.flatMap((path) => {
+    const names = path.split(/[\\/]/);
+    return names.map((_, at) => names.slice(0, at + 1).join(/^[a-z]:/i.test(path) ? "\\" : "/"));
+  });
+  return [...new Set(folders)].find((folder) => createHash("sha256").update(folder).digest("hex") === hash);
+}
