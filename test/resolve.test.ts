@@ -54,6 +54,18 @@ test.for([
   expect(machine().show([session])).toMatchObject({ status: 0, stdout: `❯ ${prompt}\n` });
 });
 
+test("finds a log that opens with a compaction, by its id and by its project", () => {
+  const { at, show } = machine();
+  const facts = { cwd: at("new"), sessionId: id("ffff1111") };
+  write(at(".claude/projects/new/renamed.jsonl"), [
+    { ...facts, type: "system", subtype: "compact_boundary", uuid: "c", parentUuid: null },
+    user("A long summary. ".repeat(10_000), { ...facts, isCompactSummary: true }),
+    user("resumed", facts),
+  ]);
+  expect(show(["ffff1111"]).stdout).toContain("❯ resumed");
+  expect(show([], "new").stdout).toContain("❯ resumed");
+});
+
 test.for([
   ["a b", "with a space"],
   ["a b/src", "with a space"],

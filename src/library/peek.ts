@@ -3,6 +3,9 @@ import { emptyReport, readLog } from "../readers/read-log.js";
 import { Assembler } from "../transcript/assembler.js";
 import type { SessionInfo } from "../transcript/events.js";
 
+/** A compaction can come before the record that names the session and its folder. Some logs never name them. */
+const MAX_BLOCKS = 20;
+
 export interface SessionPeek extends SessionInfo {
   /** The first thing that the user typed. */
   opening?: string;
@@ -20,7 +23,7 @@ export async function peekSession(path: string): Promise<SessionPeek | undefined
     added(block) {
       if (block.kind === "prompt" || block.kind === "command") opening ??= block.text;
       if (block.kind !== "context") hasMessages = true;
-      if (hasMessages) stop.abort();
+      if (hasMessages && (assembler.session.id !== undefined || block.index >= MAX_BLOCKS)) stop.abort();
     },
   });
   try {
