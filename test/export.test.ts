@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
@@ -80,6 +81,20 @@ test("the home folder of a log that names no folder is told by its calls", () =>
   );
   const log = logFile([gemini.header(), gemini.user("u", "Go"), gemini.reply("r", "", { toolCalls: [read] })]);
   expect(parseLines(exported(log, "jsonl")).at(-1)).toMatchObject({ input: { file_path: "~/a" }, result: "See ~/b" });
+});
+
+test("the home folder is told by the path in a result that has Gemini's hash", () => {
+  const output = "See /Users/bo/b\nWrote to /Users/al/app/a.";
+  const toolCalls = [gemini.call("a", { output }, { name: "write_file", args: { file_path: "a" } })];
+  const header = gemini.header({ projectHash: createHash("sha256").update("/Users/al/app").digest("hex") });
+  const log = logFile([header, gemini.user("u", "Go"), gemini.reply("r", "", { toolCalls })]);
+  expect(parseLines(exported(log, "jsonl")).at(-1).result).toBe("See /Users/bo/b\nWrote to ~/app/a.");
+});
+
+test("a session that was resumed on another machine loses both home folders", () => {
+  const resumed = { ...call("a", "Read", { file_path: "/Users/bo/app/a" }), cwd: "/Users/bo/app" };
+  const log = logFile([user("Go", { cwd: "/home/al/app" }), resumed]);
+  expect(exported(log, "jsonl")).not.toMatch(/\/home\/al|\/Users\/bo/);
 });
 
 test("a field that blocks gain later is redacted, and goes with --tools", () => {

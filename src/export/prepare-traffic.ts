@@ -12,7 +12,7 @@ export function prepareTraffic(
   { info, exchanges }: RecordedTraffic,
   { redaction, images }: Pick<PrepareOptions, "redaction" | "images">,
 ): HarTraffic {
-  const redactor = redaction && new Redactor(redaction, info.cwd);
+  const redactor = redaction && new Redactor(redaction, [info.cwd]);
   if (redactor) for (const exchange of exchanges) teach(redactor, exchange);
   const clean = <T>(data: T): T => (redactor ? redactor.clean(data) : data);
 

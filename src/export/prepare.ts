@@ -2,7 +2,7 @@ import type { Exported } from "./exported.js";
 import { type ContentFilters, compact, select } from "./filters.js";
 import type { ImageFilter } from "./images.js";
 import { BLOCK_STRUCTURE } from "./redact/block-structure.js";
-import { folderOf } from "./redact/home.js";
+import { foldersOf } from "./redact/home.js";
 import { type RedactionOptions, Redactor } from "./redact/redactor.js";
 
 export interface PrepareOptions extends ContentFilters {
@@ -13,7 +13,7 @@ export interface PrepareOptions extends ContentFilters {
 
 /** What a format may see of a session. */
 export function prepare(whole: Exported, options: PrepareOptions): Exported {
-  const redactor = options.redaction && new Redactor(options.redaction, folderOf(whole));
+  const redactor = options.redaction && new Redactor(options.redaction, foldersOf(whole));
   // From all of it: the turn that names a secret may be left out, and one that uses it kept.
   redactor?.learn(whole);
   const clean = <T>(record: T): T => (redactor ? redactor.clean(record, BLOCK_STRUCTURE) : record);

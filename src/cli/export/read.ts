@@ -5,6 +5,7 @@ import { requireHeap } from "../../readers/heap.js";
 import type { LogSource } from "../../readers/read-log.js";
 import { readTranscript } from "../../readers/read-transcript.js";
 import { plural } from "../../text/format.js";
+import type { Block } from "../../transcript/blocks.js";
 import { note } from "../output.js";
 import { nameOf } from "../session-source.js";
 
@@ -26,7 +27,13 @@ function geminiFolder({ blocks }: Exported, hash: string, source: LogSource): st
     .flatMap((block) => (block.kind === "tool_call" ? [...(block.changes ?? []), ...(block.actions ?? [])] : []))
     .flatMap((each) => ("path" in each && each.path) || []);
   const named = typeof source === "string" ? folderNamedAbove(source) : undefined;
-  return named ?? hashedFolder(hash, [process.cwd(), ...paths]);
+  return named ?? hashedFolder(hash, [process.cwd(), ...paths]) ?? hashedFolder(hash, blocks.flatMap(pathsSaidIn));
+}
+
+/** Where calls have relative paths, the opening context and the first lines of results still have whole ones. */
+function pathsSaidIn(block: Block): string[] {
+  const text = block.kind === "context" ? block.text : block.kind === "tool_call" ? block.result : undefined;
+  return text?.slice(0, 1000).match(/(?<=^|\s)(?:\/|[a-z]:\\).*[^\s.:]/gi) ?? [];
 }
 
 /** Refuses an export that the filters, or the log itself, leave empty. */

@@ -6,17 +6,23 @@ const USUAL_HOME = /^(?:(?:[A-Za-z]:)?[/\\](?:Users|home)[/\\][^/\\]{1,64}|\/roo
 const START = /(?:(?<![\w.~-])|(?<=\\[nrt]|\s[ab]|\s-\w|^-|\n-))/.source;
 const SEPARATOR = /(?:\\{0,7}[/\\])/.source;
 
-/** A folder of the session. Gemini's logs name none, but the paths in their calls do. */
-export function folderOf({ session, blocks }: Exported): string | undefined {
-  if (session.cwd && !session.cwdHash) return session.cwd;
-  const actions = blocks.flatMap((block) => (block.kind === "tool_call" && block.actions) || []);
-  const paths = actions.map((action) => (action.type === "shell" ? action.cwd : "path" in action ? action.path : ""));
-  return [session.cwd, ...paths].find((path) => path && USUAL_HOME.test(path));
+/** The folders that tell whose home the session ran under. One that was resumed on another machine has several. */
+export function foldersOf({ session, blocks }: Exported): string[] {
+  const calls = blocks.filter((block) => block.kind === "tool_call");
+  const folders = new Set([session.cwd, ...calls.map(({ cwd }) => cwd)]);
+  // Gemini's logs name no folder, but the paths in their calls do.
+  if (!session.cwd || session.cwdHash) {
+    const actions = calls.flatMap((call) => call.actions ?? []);
+    const paths = actions.map((action) => (action.type === "shell" ? action.cwd : "path" in action ? action.path : ""));
+    folders.add([session.cwd, ...paths].find((path) => path && USUAL_HOME.test(path)));
+  }
+  return [...folders].filter((folder) => folder !== undefined);
 }
 
-/** Matches this machine's home folder, and that of the one where the session ran, which its folder tells. */
-export function homePattern(home: string | undefined, cwd: string | undefined): RegExp | undefined {
-  const spellings = [home, USUAL_HOME.exec(cwd ?? "")?.[0]].flatMap((path = "") => {
+/** Matches this machine's home folder, and those where the session ran, which its folders tell. */
+export function homePattern(home: string | undefined, folders: (string | undefined)[]): RegExp | undefined {
+  const homes = new Set([home, ...folders.map((folder = "") => USUAL_HOME.exec(folder)?.[0])]);
+  const spellings = [...homes].flatMap((path = "") => {
     const parts = path.replace(/[/\\]$/, "").split(/[/\\]/);
     if (parts.length < 2) return [];
     const asPath = `${parts.map(escapeRegex).join(SEPARATOR)}(?![\\w-]|\\.\\w)`;

@@ -5,7 +5,7 @@ import { stringify } from "../../text/json.js";
 import { Redactor } from "./redactor.js";
 
 function redact(data, { cwd, ...options } = {}) {
-  const redactor = new Redactor({ counts: new Map(), ...options }, cwd);
+  const redactor = new Redactor({ counts: new Map(), ...options }, [cwd]);
   redactor.learn(data);
   return redactor.clean(data);
 }

@@ -33,9 +33,9 @@ export class Redactor {
 
   constructor(
     private readonly options: RedactionOptions,
-    cwd?: string,
+    folders: (string | undefined)[] = [],
   ) {
-    this.home = homePattern(options.home, cwd);
+    this.home = homePattern(options.home, folders);
   }
 
   learn(data: unknown): void {
