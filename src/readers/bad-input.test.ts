@@ -111,6 +111,7 @@ test.for([
   ["\x01\x02\0\xf3", "binary data"],
   ["\0\0\0\0", "binary data"],
   ["<!DOCTYPE html>\n<p>hi", "an HTML page"],
+  ['<!doctype html>\n<script>[\n{"kind":"text"}\n]</script>', "an HTML page"],
   ["name,size\na,1\n", "a table (CSV)"],
   ["Dear diary, today\nit rained.\n", "plain text"],
   ['{"name":"x","type":"module"}', 'JSON of another kind, with the keys "name", "type"'],

@@ -26,7 +26,7 @@ export function defineExport(program: Command): void {
       "a path, - for standard input, an id or its prefix, or latest (default: this project's newest)",
     )
     .option("-o, --out <file>", "the file to write, or - for standard output")
-    .option("--format <name>", "markdown, jsonl or har (default: by the file's extension)")
+    .option("--format <name>", "html, markdown, jsonl or har (default: by the file's extension)")
     .option("--turns <range>", "keep only these turns, such as 4, 3-7, 3- or 1,5-6", parseTurns)
     .option("--no-thinking", "remove the model's thinking")
     .addOption(new Option("--tools <level>", "how much of each call to keep").choices(TOOL_LEVELS).default("full"))

@@ -27,8 +27,9 @@ const SIGNATURES: [RegExp, string][] = [
 
 /** What a file that is no log seems to be, from its first bytes and its first JSON object. */
 export function describeContent(head: Buffer, firstRecord: Fields | undefined): string {
-  if (!firstRecord || firstRecord.type === EVENT_LINE) {
-    const start = head.toString("latin1").replace(/^\xef\xbb\xbf/, "");
+  const start = head.toString("latin1").replace(/^\xef\xbb\xbf/, "");
+  // An exported page has a JSON object on most of its lines.
+  if (!firstRecord || firstRecord.type === EVENT_LINE || /^<!doctype html/i.test(start)) {
     return SIGNATURES.find(([signature]) => signature.test(start))?.[1] ?? "plain text";
   }
   const keys = Object.keys(firstRecord).slice(0, 5);
