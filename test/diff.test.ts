@@ -10,6 +10,7 @@ import { parseLines, toolreel } from "./support/cli.js";
 import * as codex from "./support/codex.js";
 import { folderWith, jsonl, logFile } from "./support/files.js";
 import { applied, treeOf } from "./support/patches.js";
+import { inTerminal } from "./support/terminal.js";
 
 let count = 0;
 function tool(name, input, toolUseResult, text = "done") {
@@ -250,6 +251,14 @@ describe("diff", () => {
     expect(applied({}, run("diff", exported(log)).stdout)).toEqual({ "src/a": "1\n" });
   });
 
+  test("an export gives back the tabs that Claude Code's diff has as spaces", () => {
+    const filePath = "/project/a.go";
+    const structuredPatch = [{ oldStart: 1, oldLines: 1, newStart: 1, newLines: 2, lines: [" a", "+  b"] }];
+    const input = { file_path: filePath, old_string: "a\n", new_string: "a\n\tb\n" };
+    const log = logFile([user("Go"), ...create("a.go", "a\n"), ...tool("Edit", input, { filePath, structuredPatch })]);
+    expect(applied({}, run("diff", exported(log)).stdout)).toEqual({ "a.go": "a\n\tb\n" });
+  });
+
   test("places a Codex patch in the folder that its command runs in", () => {
     const adding = (name) => `*** Begin Patch\n*** Add File: ${name}\n+1\n*** End Patch`;
     const inputs = [
@@ -342,6 +351,12 @@ describe("diff", () => {
 });
 
 describe("restore", () => {
+  test("on a terminal, its note does not run on from a last line that has no end", async (context) => {
+    const terminal = inTerminal(context, ["restore", "a", "--session", logFile([user("Go"), ...create("a", "one")])]);
+    await terminal.ended();
+    expect(terminal.text()).toMatch(/^one\ntoolreel: this is/);
+  });
+
   test("gives each version, and a partial one only when asked to", () => {
     const restore = (...args) => run("restore", "--session", logFile(SESSION), ...args);
     expect(restore("new.txt").stdout).toBe("b\nend\n");

@@ -48,7 +48,7 @@ function printFile(output: Output, file: FileInSession, options: RestoreOptions)
   const out = options.out === "-" ? undefined : options.out;
   if (out !== undefined) save(out, text, options.force);
   if (options.json) output.write(jsonLine({ session, path, ...snapshot }));
-  else if (out === undefined) output.write(output.isTerminal ? sanitize(text) : text);
+  else if (out === undefined) output.write(output.isTerminal ? sanitize(text).replace(/[^\n]$/, "$&\n") : text);
   output.flush();
   const earlier = snapshot.cause === "original" ? file.timeline.precededBy : undefined;
   const doubt = earlier ?? doubtedBy;

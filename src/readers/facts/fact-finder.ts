@@ -38,6 +38,12 @@ export class FactFinder {
   }
 
   private addContents(call: Call, outcome: Outcome): void {
+    const [change] = outcome.changes ?? [];
+    // Printed blocks have Claude Code's diff, whose tabs are spaces, without that fact or the texts that mend it.
+    if (change?.diff && !change.fidelity && (this.agent ?? "claude-code") === "claude-code") {
+      const [asked] = /^(Edit|MultiEdit|Write)$/.test(call.name) ? (changesAskedBy(call, outcome) ?? []) : [];
+      if (asked) outcome.changes = [{ ...asked, ...change, fidelity: "line-ends" }];
+    }
     outcome.changes ??= changesAskedBy(call, outcome);
     const text = outcome.reads ? undefined : textReadBy(call, outcome, this.agent);
     if (text) outcome.reads = [text];
