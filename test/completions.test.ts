@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
+import { EXPORT_FORMATS } from "../src/export/formats.js";
 import { toolreel } from "./support/cli.js";
 
 test.for([
@@ -10,6 +11,10 @@ test.for([
   ["show la", "latest"],
   ["permissions check --mode a", "acceptEdits"],
   ["list --root ", ""],
+  ["list --agent c", "claude-code codex"],
+  ["export --format ", EXPORT_FORMATS.map(({ name }) => name).join(" ")],
+  ["show --tools =", "summary compact full"],
+  ["stats --by = m", "month model"],
 ])("Bash completes toolreel %s", ([line, offers]) => {
   const words = ["toolreel", ...line.split(" ")];
   const script = `${toolreel(["completions", "bash"]).stdout}\nCOMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _toolreel; echo "\${COMPREPLY[*]}"`;

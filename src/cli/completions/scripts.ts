@@ -1,7 +1,16 @@
 import type { Command, Option } from "commander";
+import { AGENTS } from "../../library/filters.js";
 import { shellQuote } from "../../text/shell-quote.js";
 import { Output } from "../output.js";
 import type { SHELLS } from "./command.js";
+
+/** These flags take other values too, so they have no `argChoices`. */
+const USUAL_VALUES: Record<string, readonly string[]> = {
+  "--agent": AGENTS,
+  "--format": ["html", "markdown", "jsonl", "har"],
+};
+
+const valuesOf = ({ argChoices, long = "" }: Option) => argChoices ?? USUAL_VALUES[long];
 
 /** What can follow the words in `path`. */
 interface Place {
@@ -35,22 +44,24 @@ function bash(places: Place[]): string {
   const offers = places.flatMap(({ path, words, options }) => [
     ...options
       .filter(({ required }) => required)
-      .map(
-        ({ long, short, argChoices = [] }) =>
-          `    ${[long, short].flatMap((flag) => (flag ? `"${keyOf(path)} ${flag} "*` : [])).join("|")}) offers="${argChoices.join(" ")}" ;;`,
-      ),
+      .map((option) => {
+        const patterns = [option.long, option.short].flatMap((flag) => (flag ? `"${keyOf(path)} ${flag} "*` : []));
+        return `    ${patterns.join("|")}) offers="${valuesOf(option)?.join(" ") ?? ""}" ;;`;
+      }),
     `    "${keyOf(path)} "*" -") offers="${options.map(({ long }) => long).join(" ")}" ;;`,
     `    "${keyOf(path)} "*) offers="${words.map(({ name }) => name).join(" ")}" ;;`,
   ]);
   return `_toolreel() {
-  local word=\${COMP_WORDS[COMP_CWORD]} place="" offers="" each
+  local word=\${COMP_WORDS[COMP_CWORD]} before=\${COMP_WORDS[COMP_CWORD - 1]} place="" offers="" each
+  # Bash makes three words of --flag=value.
+  if [[ $word == "=" ]]; then word=""; elif [[ $before == "=" ]]; then before=\${COMP_WORDS[COMP_CWORD - 2]}; fi
   for each in "\${COMP_WORDS[@]:1:$((COMP_CWORD - 1))}"; do
     case "$place/$each" in ${places
       .slice(1)
       .map(({ path }) => keyOf(path))
       .join("|")}) place="$place/$each" ;; esac
   done
-  case "$place \${COMP_WORDS[COMP_CWORD - 1]} \${word:0:1}" in
+  case "$place $before \${word:0:1}" in
 ${offers.join("\n")}
   esac
   COMPREPLY=($(compgen -W "$offers" -- "$word"))
@@ -70,8 +81,10 @@ function fish(places: Place[]): string {
     const start = `complete -c toolreel -n ${quoted(seen || "__fish_use_subcommand")}`;
     return [
       ...words.map(({ name, summary }) => `${start} -a ${name}${summary && ` -f -d ${quoted(summary)}`}`),
-      ...options.map(({ long = "", short, required, argChoices, description }) => {
-        const value = argChoices ? ` -x -a ${quoted(argChoices.join(" "))}` : required ? " -r" : "";
+      ...options.map((option) => {
+        const { long = "", short, required, description } = option;
+        const values = valuesOf(option);
+        const value = values ? ` -x -a ${quoted(values.join(" "))}` : required ? " -r" : "";
         return `${start} -l ${long.slice(2)}${short ? ` -s ${short.slice(1)}` : ""}${value} -d ${quoted(description)}`;
       }),
     ];
