@@ -115,6 +115,11 @@ describe("diff", () => {
     expect(run("diff", log, "--turns", "1,3").status).toBe(2);
   });
 
+  test("says how to give a path without a session", () => {
+    expect(run("diff", "src/a.ts")).toMatchObject({ status: 1, stderr: expect.stringContaining("diff -- src/a.ts") });
+    expect(run("diff", "gone.jsonl").stderr).not.toContain("diff --");
+  });
+
   test("a later read fills in the original, and one that differs shows an outside edit", () => {
     const records = [user("Go"), ...edit("a", 2, "x", "y"), ...read("a", "1\ny\nend\n")];
     expect(run("restore", "a", "--original", "--session", logFile(records)).stdout).toBe("1\nx\nend\n");

@@ -3,11 +3,13 @@ import { namedBy } from "../../insights/files/named-by.js";
 import { type FileDiff, netDiff } from "../../insights/files/net-diff.js";
 import { isPatchable, patchOf } from "../../insights/files/patch.js";
 import { isOutside, resolveIn } from "../../insights/paths.js";
+import { LogError } from "../../readers/errors.js";
 import { paragraph, paragraphsToText, type Style } from "../../render/paragraph.js";
 import { ExplainedError } from "../../text/explained-error.js";
 import { plural } from "../../text/format.js";
 import { jsonLine } from "../../text/json.js";
 import { oneLine, sanitize } from "../../text/sanitize.js";
+import { shellQuote } from "../../text/shell-quote.js";
 import { note, Output } from "../output.js";
 import { sessionSource } from "../session-source.js";
 import { printTable } from "../table.js";
@@ -18,7 +20,7 @@ const MAX_COMMANDS = 20;
 const STYLES: Record<string, Style> = { "+": "added", "-": "removed", "@": "hunk", d: "strong" };
 
 export async function diff(session: string | undefined, paths: string[], options: DiffOptions): Promise<void> {
-  const { history, loadBackup } = await readHistory(await sessionSource(session, options.root));
+  const { history, loadBackup } = await historyOf(session, options.root);
   const cwd = history.sessionFolder();
   const { first = 1, last = Number.POSITIVE_INFINITY } = options.turns ?? {};
   const turnCount = Math.max(1, history.prompts.size);
@@ -44,6 +46,16 @@ export async function diff(session: string | undefined, paths: string[], options
   if (files.length === 0) note(`no net change is recorded${paths.length > 0 || options.turns ? " there" : ""}`);
   for (const file of files) for (const caveat of caveatsOf(file)) note(`${oneLine(file.path)}: ${caveat}`);
   if (shellCommands.length > 0) note(describeCommands(shellCommands));
+}
+
+/** `git diff FILE` is a habit, but here the first argument is the session. */
+async function historyOf(session: string | undefined, roots: string[] | undefined) {
+  try {
+    return await readHistory(await sessionSource(session, roots));
+  } catch (error) {
+    if (!(error instanceof LogError && session && /[/\\.]/.test(session)) || /\.jsonl?\b/.test(session)) throw error;
+    throw new LogError(`${error.message}\nFor the changes to that path: toolreel diff -- ${shellQuote(session)}`);
+  }
 }
 
 /** A filter counts from the session's folder, and also from here. Without a slash, a glob matches at any depth. */
