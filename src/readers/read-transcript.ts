@@ -17,7 +17,8 @@ export interface Transcript {
 
 /**
  * Reads a whole log of Claude Code, Codex or Gemini CLI into memory. Given a path, it also reads the subagents' logs
- * beside it. Rejects with a `LogError` if the source cannot be read or is no log.
+ * beside it. With `contents`, calls also have the text of the files that they read and changed.
+ * Rejects with a `LogError` if the source cannot be read or is no log.
  */
 export async function readTranscript(
   source: LogSource,
