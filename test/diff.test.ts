@@ -10,6 +10,7 @@ import { parseLines, toolreel } from "./support/cli.js";
 import * as codex from "./support/codex.js";
 import { folderWith, jsonl, logFile } from "./support/files.js";
 import { applied, treeOf } from "./support/patches.js";
+import { inTerminal } from "./support/terminal.js";
 
 let count = 0;
 function tool(name, input, toolUseResult, text = "done") {
@@ -39,6 +40,7 @@ const read = (name, content) =>
   );
 const run = (...args) => toolreel(args);
 const filesOf = (log, ...flags) => JSON.parse(run("diff", log, "--json", ...flags).stdout).files;
+const exported = (log, ...flags) => logFile(run("export", log, "-o", "-", "--format", "jsonl", ...flags).stdout);
 
 const SESSION = [
   user("Make it"),
@@ -111,6 +113,11 @@ describe("diff", () => {
       stderr: expect.stringContaining("only 2 turns"),
     });
     expect(run("diff", log, "--turns", "1,3").status).toBe(2);
+  });
+
+  test("says how to give a path without a session", () => {
+    expect(run("diff", "src/a.ts")).toMatchObject({ status: 1, stderr: expect.stringContaining("diff -- src/a.ts") });
+    expect(run("diff", "gone.jsonl").stderr).not.toContain("diff --");
   });
 
   test("a later read fills in the original, and one that differs shows an outside edit", () => {
@@ -229,6 +236,32 @@ describe("diff", () => {
     expect(applied({}, run("diff", log).stdout)).toEqual({ "src/a": "1\n" });
     const root = folderWith({ ".project_root": "/work/app/src\n", "chats/s.jsonl": readFileSync(log) });
     expect(filesOf(join(root, "chats/s.jsonl"))).toMatchObject([{ path: "a" }]);
+    expect(filesOf(exported(join(root, "chats/s.jsonl")))).toMatchObject([{ path: "a" }]);
+    const redacted = exported(log, "--redact", "work");
+    expect(filesOf(redacted)).toMatchObject([{ path: "src/a" }]);
+    expect(readFileSync(redacted, "utf8")).not.toMatch(/work|[0-9a-f]{64}/);
+  });
+
+  test.for([
+    ["/home/ada/app", "/home/ada/app/src/a"],
+    ["/home/ada", "/home/ada/src/a"],
+    ["C:\\Users\\ada\\app", "C:\\Users\\ada\\app\\src\\a"],
+  ])("an export from %s, where the home folder is ~, gives the same paths", ([cwd, filePath]) => {
+    const written = tool(
+      "Write",
+      { file_path: filePath },
+      { type: "create", filePath, content: "1\n", structuredPatch: [] },
+    );
+    const log = logFile([user("Go"), ...written].map((record) => ({ ...record, cwd })));
+    expect(applied({}, run("diff", exported(log)).stdout)).toEqual({ "src/a": "1\n" });
+  });
+
+  test("an export gives back the tabs that Claude Code's diff has as spaces", () => {
+    const filePath = "/project/a.go";
+    const structuredPatch = [{ oldStart: 1, oldLines: 1, newStart: 1, newLines: 2, lines: [" a", "+  b"] }];
+    const input = { file_path: filePath, old_string: "a\n", new_string: "a\n\tb\n" };
+    const log = logFile([user("Go"), ...create("a.go", "a\n"), ...tool("Edit", input, { filePath, structuredPatch })]);
+    expect(applied({}, run("diff", exported(log)).stdout)).toEqual({ "a.go": "a\n\tb\n" });
   });
 
   test("places a Codex patch in the folder that its command runs in", () => {
@@ -323,6 +356,12 @@ describe("diff", () => {
 });
 
 describe("restore", () => {
+  test("on a terminal, its note does not run on from a last line that has no end", async (context) => {
+    const terminal = inTerminal(context, ["restore", "a", "--session", logFile([user("Go"), ...create("a", "one")])]);
+    await terminal.ended();
+    expect(terminal.text()).toMatch(/^one\ntoolreel: this is/);
+  });
+
   test("gives each version, and a partial one only when asked to", () => {
     const restore = (...args) => run("restore", "--session", logFile(SESSION), ...args);
     expect(restore("new.txt").stdout).toBe("b\nend\n");
