@@ -24,7 +24,7 @@ const MAY_IMPORT = {
   agent: ["tools", "tags", "script", "readers", "render", "pricing", "permissions", "storage"],
   proxy: ["readers", "storage"],
   web: ["render", "pricing", "insights", "library", "tui"],
-  server: ["web", "readers", "render", "library", "pricing"],
+  server: ["web", "readers", "render", "library", "pricing", "storage"],
   export: ["readers", "render", "pricing", "web"],
   mcp: ["tools"],
   tui: ["readers", "render", "library", "pricing", "insights"],
