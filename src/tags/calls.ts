@@ -1,6 +1,6 @@
 import { truncate } from "../text/truncate.js";
 import type { Tag } from "./syntax.js";
-import type { LineEdit, ParsedTags, RunBlock, Span, TagCall, TagOptions, TagUse } from "./types.js";
+import type { LineEdit, ParsedTags, RunBlock, SourceSpan, TagCall, TagOptions, TagUse } from "./types.js";
 
 const UNSEARCHED = "!.git !node_modules !.venv !__pycache__";
 /** No longer path opens a file, and resolving one takes memory. */
@@ -22,7 +22,7 @@ export class CallList {
     this.maxKept = maxKept;
   }
 
-  add(tag: Tag, span: Span, body?: string): void {
+  add(tag: Tag, span: SourceSpan, body?: string): void {
     const use = useOf(tag, body);
     if (typeof use === "string") this.refuse(tag.source, use, span);
     else if (++this.count > this.maxKept) return;
@@ -38,7 +38,7 @@ export class CallList {
     if (++this.count <= this.maxKept) this.parsed.runs.push(run);
   }
 
-  refuse(source: string, why: string, span: Span): void {
+  refuse(source: string, why: string, span: SourceSpan): void {
     if (++this.count > this.maxKept) return;
     this.parsed.diagnostics.push({ message: `${truncate(source, 200)} ${why}`, span });
   }

@@ -1,3 +1,3 @@
 export { parseToolTags, type ScannerOptions, TagScanner } from "./scanner.js";
 export { translateToolCalls } from "./translate.js";
-export type { Diagnostic, LineEdit, ParsedTags, RunBlock, Span, TagCall, TagOptions } from "./types.js";
+export type { Diagnostic, LineEdit, ParsedTags, RunBlock, SourceSpan, TagCall, TagOptions } from "./types.js";

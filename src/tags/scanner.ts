@@ -12,7 +12,7 @@ import {
   RUN_OPENING,
   type Tag,
 } from "./syntax.js";
-import type { ParsedTags, Span, TagOptions } from "./types.js";
+import type { ParsedTags, SourceSpan, TagOptions } from "./types.js";
 
 interface Line {
   /** With its line end. */
@@ -162,7 +162,7 @@ export class TagScanner {
   }
 }
 
-function spanOf({ text, start, source }: Line): Span {
+function spanOf({ text, start, source }: Line): SourceSpan {
   const first = start + text.length - text.trimStart().length;
   return { start: first, end: first + source.length };
 }

@@ -1,5 +1,5 @@
 /** The part of a reply that `text.slice(start, end)` gives. */
-export interface Span {
+export interface SourceSpan {
   start: number;
   end: number;
 }
@@ -22,21 +22,21 @@ export type TagUse =
 /** A tool call, with its place in the reply. */
 export type TagCall = TagUse & {
   /** From the `<` of the tag to the `>` of its closing tag, if it has one. */
-  span: Span;
+  span: SourceSpan;
   /** The later edits to the same file, which this call includes. */
-  mergedSpans?: Span[];
+  mergedSpans?: SourceSpan[];
 };
 
 /** The JavaScript between `<run>` and `</run>`. */
 export interface RunBlock {
   code: string;
-  span: Span;
+  span: SourceSpan;
 }
 
 /** Something that looked like a call and is none. The message is written for the model. */
 export interface Diagnostic {
   message: string;
-  span: Span;
+  span: SourceSpan;
 }
 
 /** All that was found in a reply. Each list is in order of position. */
