@@ -73,6 +73,12 @@ test("follows a growing log until the user scrolls up", async (context) => {
   await terminal.shows(/Reply 80.*following/s);
 });
 
+test("follows a log that grew while it was loading", async (context) => {
+  const terminal = await viewing(context, [...SHORT, ...replies(1, 20_000)]);
+  appendFileSync(terminal.path, jsonl([call("slow")]));
+  await terminal.shows(/Running….*following/s);
+});
+
 test("streams text from a pipe, with keys from the terminal", async (context) => {
   const line = (fields) => ({ session_id: "s", parent_tool_use_id: null, ...fields });
   const piece = (text) => line({ type: "stream_event", event: { delta: { type: "text_delta", text } } });

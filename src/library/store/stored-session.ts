@@ -27,6 +27,8 @@ export class StoredSession {
   private readonly report = emptyReport();
   private readonly stopper = new AbortController();
   private readonly file: { path: string; stats: Stats } | undefined;
+  /** A pipe has no size, so what comes before its first rest counts as there from the start. */
+  private bytesAtFirstRest = Infinity;
 
   constructor(
     private readonly source: LogSource,
@@ -45,7 +47,8 @@ export class StoredSession {
   /** Whether the log has been written to since it was opened. A reader may also find more without that. */
   get hasGrown(): boolean {
     const { file } = this;
-    return file ? regularFile(file.path)?.stats.size !== file.stats.size : this.phase === "live";
+    if (file) return regularFile(file.path)?.stats.size !== file.stats.size;
+    return this.phase === "live" && this.report.bytes > this.bytesAtFirstRest;
   }
 
   /** Resolves when nothing more can come, or after `close`. Rejects with a `LogError` if the log cannot be read. */
@@ -83,6 +86,7 @@ export class StoredSession {
     const caughtUp = (phase: "live" | "finished") => {
       if (store !== this.store) this.store.close();
       this.store = store;
+      this.bytesAtFirstRest = Math.min(this.bytesAtFirstRest, this.report.bytes);
       announce(phase);
     };
     const stopWaiting = () => {

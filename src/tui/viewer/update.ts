@@ -52,7 +52,7 @@ function afterReading(
   turns: TurnCache,
   { isCaughtUp, hasGrown }: ViewEvent & { type: "read" },
 ): ViewState {
-  const following = before.following ?? ((before.isLoaded && hasGrown) || undefined);
+  const following = before.following ?? (hasGrown || undefined);
   const state = { ...before, following, isLoaded: before.isLoaded || isCaughtUp };
   if (!state.wanted) return state;
 
