@@ -1,6 +1,6 @@
 import type { Exported } from "../../export/exported.js";
 import { LogError } from "../../readers/errors.js";
-import { folderNamedAbove, hashedFolder } from "../../readers/gemini/folder.js";
+import { findHashedFolder } from "../../readers/gemini/folder.js";
 import { requireHeap } from "../../readers/heap.js";
 import type { LogSource } from "../../readers/read-log.js";
 import { readTranscript } from "../../readers/read-transcript.js";
@@ -16,18 +16,20 @@ export async function readSession(source: LogSource, contents = false): Promise<
   const { warnings, ...whole } = await readTranscript(source, { contents });
   warnings.forEach(note);
   requireHeap(`an export of ${nameOf(source)}`, { copies: COPIES });
-  const { session } = whole;
-  if (session.cwdHash) session.cwd ??= geminiFolder(whole, session.cwdHash, source);
+  const { session, blocks } = whole;
+  // Whoever gets the export has no file beside the log, and no unredacted path to hash.
+  if (session.cwdHash) session.cwd ??= findHashedFolder(session.cwdHash, source, pathsIn(blocks));
   return whole;
 }
 
-/** Whoever gets the export has no file beside the log, and no unredacted path to hash. */
-function geminiFolder({ blocks }: Exported, hash: string, source: LogSource): string | undefined {
-  const paths = blocks
-    .flatMap((block) => (block.kind === "tool_call" ? [...(block.changes ?? []), ...(block.actions ?? [])] : []))
-    .flatMap((each) => ("path" in each && each.path) || []);
-  const named = typeof source === "string" ? folderNamedAbove(source) : undefined;
-  return named ?? hashedFolder(hash, [process.cwd(), ...paths]) ?? hashedFolder(hash, blocks.flatMap(pathsSaidIn));
+function* pathsIn(blocks: readonly Block[]): Generator<string> {
+  for (const block of blocks) {
+    if (block.kind !== "tool_call") continue;
+    for (const each of [...(block.changes ?? []), ...(block.actions ?? [])]) {
+      if ("path" in each && each.path) yield each.path;
+    }
+  }
+  yield* blocks.flatMap(pathsSaidIn);
 }
 
 /** Where calls have relative paths, the opening context and the first lines of results still have whole ones. */

@@ -1,6 +1,6 @@
 import { FileHistory } from "../../insights/files/history.js";
 import { backupLoader } from "../../library/backups.js";
-import { folderNamedAbove, hashedFolder } from "../../readers/gemini/folder.js";
+import { findHashedFolder } from "../../readers/gemini/folder.js";
 import type { LogSource } from "../../readers/read-log.js";
 import { Assembler } from "../../transcript/assembler.js";
 import { feed } from "./feed.js";
@@ -12,7 +12,6 @@ export async function readHistory(source: LogSource, folder?: string) {
   const assembler = new Assembler(history);
   await feed(source, assembler, { contents: true });
   const { cwdHash } = assembler.session;
-  if (cwdHash && typeof source === "string") fallback ??= folderNamedAbove(source);
-  if (cwdHash) fallback ??= hashedFolder(cwdHash, [process.cwd(), ...history.absolutePaths]);
+  if (cwdHash) fallback ??= findHashedFolder(cwdHash, source, history.absolutePaths);
   return { history, loadBackup: typeof source === "string" ? backupLoader(source) : undefined };
 }

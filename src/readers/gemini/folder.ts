@@ -1,5 +1,6 @@
 import { dirname } from "node:path";
 import { Companions } from "../companions.js";
+import type { LogSource } from "../read-log.js";
 
 const ignore = () => {};
 
@@ -8,8 +9,13 @@ export function folderNamedAbove(log: string): string | undefined {
   return new Companions(dirname(log), ignore, ignore).readText([".project_root"])?.trim() || undefined;
 }
 
-/** The folder with that hash is most often the current one, or above a file that it changed. */
-export function hashedFolder(hash: string, paths: string[]): string | undefined {
+/** Where no file names it, the folder with that hash is most often the current one, or above one of the session's paths. */
+export function findHashedFolder(hash: string, source: LogSource, paths: Iterable<string>): string | undefined {
+  const named = typeof source === "string" ? folderNamedAbove(source) : undefined;
+  return named ?? folderWithHash(hash, [process.cwd(), ...paths]);
+}
+
+function folderWithHash(hash: string, paths: string[]): string | undefined {
   const { createHash } = process.getBuiltinModule("node:crypto");
   const folders = paths.flatMap((path) => {
     const names = path.split(/[\\/]/);
