@@ -5,7 +5,7 @@ import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { inProject } from "./measure.js";
 
-const PARTS = ["show", "view", "tools", "tags", "proxy", "sessions", "insights", "web", "watch"];
+const PARTS = ["show", "view", "tools", "tags", "proxy", "sessions", "insights", "web", "watch", "tables"];
 
 const { values, positionals } = parseArgs({ options: { logs: { type: "string" } }, allowPositionals: true });
 const unknown = positionals.find((part) => !PARTS.includes(part));

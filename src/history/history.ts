@@ -6,7 +6,7 @@ import type { PriceList } from "../pricing/price-list.js";
 import { expiringSessions } from "../sessions/archive/expiry.js";
 import { type FoundLog, findLogs, logsAround, type Roots, whereWeLooked } from "../sessions/discovery.js";
 import type { Filters } from "../sessions/filters.js";
-import type { IndexFile } from "../sessions/index/index-file.js";
+import { type IndexFile, LIST } from "../sessions/index/index-file.js";
 import { type IndexOptions, withIndex } from "../sessions/index/open.js";
 import { DEPTH, type Depth } from "../sessions/index/schema.js";
 import { changesTo } from "../sessions/queries/changes.js";
@@ -18,11 +18,13 @@ import {
   findSessions,
   rowsOf,
 } from "../sessions/queries/sessions.js";
-import { type Grouping, isByTrigger, type Spending, spendingBefore, spendingBy } from "../sessions/queries/spending.js";
+import { type Grouping, isByTrigger, spendingBefore, spendingBy } from "../sessions/queries/spending.js";
+import type { Spending } from "../sessions/queries/spending-rows.js";
 import { withStandings } from "../sessions/queries/standings.js";
 import { type CallGrouping, toolStats } from "../sessions/queries/tools.js";
 import type { SearchOptions } from "../sessions/search/search.js";
 import type { Session } from "../sessions/session.js";
+import type { TableName } from "../sessions/tables/columns.js";
 import { LogError } from "../sources/errors.js";
 import { plural } from "../text/format.js";
 import { isActive } from "../transcript/state.js";
@@ -218,6 +220,32 @@ export class History {
     });
     const answer = await this.ask(DEPTH.counts, list, { logs, needsFacts });
     return { ...answer, found: logs, isComplete: unreadable === 0 && answer.logs.length === logs.length };
+  }
+
+  /** The matching sessions, and `read`, which gives the rows of some of them for the public tables. */
+  async tables(filters: Filters) {
+    const { sessionRevisions } = await import("../sessions/tables/sessions.js");
+    let unreadable = 0;
+    const logs = findLogs(this.options.roots, (message) => {
+      unreadable++;
+      this.warn(message);
+    });
+    const { filtersIn, needsFacts } = await scopeOf(filters);
+    const choose = (index: IndexFile) => ({
+      sessions: sessionRevisions(index, filtersIn(index)),
+      doubted: doubtedSessions(index, filtersIn(index)),
+      isComplete: unreadable === 0 && index.note("fingerprint") !== undefined,
+    });
+    const read = async (keys: string[], wanted: readonly TableName[]) => {
+      const { tablesOf } = await import("../sessions/tables/rows.js");
+      const rowsIn = (index: IndexFile) =>
+        index.select<[number]>("id", `sessions WHERE key IN ${LIST}`, JSON.stringify(keys)).flat();
+      const work = (index: IndexFile, prices: PriceList) => ({
+        sessions: tablesOf(index, findSessions(index, { rows: rowsIn(index) }), filters, prices, wanted),
+      });
+      return (await this.ask(DEPTH.facts, work, { logs })).sessions;
+    };
+    return { ...(await this.ask(DEPTH.facts, choose, { logs, needsFacts })), read };
   }
 
   /** How well the logs are understood. It reads each of them whole, and its answer has none of their content. */

@@ -5,7 +5,8 @@ import { agentIds, agentNamed } from "../agents/registry.js";
 import type { FileDiff } from "../insights/files/net-diff.js";
 import type { Report } from "../insights/report.js";
 import type { Filters } from "../sessions/filters.js";
-import type { Grouping, Spending } from "../sessions/queries/spending.js";
+import type { Grouping } from "../sessions/queries/spending.js";
+import type { Spending } from "../sessions/queries/spending-rows.js";
 import type { CallGrouping, ToolRow } from "../sessions/queries/tools.js";
 import { parsePeriod } from "../text/dates.js";
 import {

@@ -1,6 +1,6 @@
 // Sessions, hits and bills as JSON, the same from the commands and from the server.
 import { type Bill, roundedUsd, sumOfBills } from "../pricing/bill.js";
-import type { Previous, SpendingRow } from "../sessions/queries/spending.js";
+import type { Previous, SpendingRow } from "../sessions/queries/spending-rows.js";
 import type { Hit } from "../sessions/search/search.js";
 import type { Session } from "../sessions/session.js";
 import { isActive } from "../transcript/state.js";

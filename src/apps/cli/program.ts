@@ -15,6 +15,7 @@ import { defineRun } from "./run/command.js";
 import { defineServe } from "./serve/command.js";
 import { defineAdvise, defineArchive, defineList, defineSearch, defineStats } from "./sessions/command.js";
 import { defineShow } from "./show/command.js";
+import { definePush, defineSql } from "./tables/command.js";
 import { defineExec, defineMcp } from "./tools/command.js";
 import { defineView } from "./view/command.js";
 import { defineWatch } from "./watch/command.js";
@@ -61,6 +62,7 @@ Examples:
   toolreel resume --in codex     go on with a session in another agent
   toolreel stats --since 7d      what the week cost
   toolreel advise                what to change, and what it would save
+  toolreel sql                   the tables, and questions to ask of them
   toolreel explain               what broke, and what it cost
   toolreel diff --stat           what the newest session changed
   toolreel blame src/app.ts:40   the prompt behind a line
@@ -80,6 +82,7 @@ Examples:
   defineResume(program);
   defineStats(program);
   defineAdvise(program);
+  defineSql(program);
   defineArchive(program);
   defineExplain(program);
   defineDiff(program);
@@ -87,6 +90,7 @@ Examples:
   defineBlame(program);
   defineReview(program);
   defineExport(program);
+  definePush(program);
   defineProxy(program, frontEnds);
   defineRun(program);
   defineExec(program);

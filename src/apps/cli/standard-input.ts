@@ -2,8 +2,8 @@ import { fstatSync } from "node:fs";
 import { sizeLimit } from "../../storage/heap.js";
 import { ExplainedError } from "../../text/explained-error.js";
 
-/** All of standard input, which holds a model's reply or a task for one. */
-export async function readStandardInput(what: "reply" | "task"): Promise<Buffer> {
+/** All of standard input, which holds a model's reply, a task for one, or a query. */
+export async function readStandardInput(what: "reply" | "task" | "query"): Promise<Buffer> {
   if (fstatSync(0).isDirectory())
     throw new ExplainedError(`standard input is a folder. Give it the text of a ${what}.`);
   const limit = sizeLimit(32);

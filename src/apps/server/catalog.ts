@@ -12,7 +12,7 @@ import { figuresOf } from "../../insights/advice/wording.js";
 import type { Filters } from "../../sessions/filters.js";
 import { suffixOf } from "../../sessions/ids.js";
 import { isPeriod, type Period } from "../../sessions/queries/periods.js";
-import type { Spending } from "../../sessions/queries/spending.js";
+import type { Spending } from "../../sessions/queries/spending-rows.js";
 import type { TriggerGrouping } from "../../sessions/queries/triggers.js";
 import type { Session } from "../../sessions/session.js";
 import { ExplainedError } from "../../text/explained-error.js";

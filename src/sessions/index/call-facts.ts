@@ -28,6 +28,7 @@ export function outcomeColumns(call: CallDraft, outcome?: Outcome): Partial<Fact
     command: command.slice(0, MAX_COMMAND_LENGTH) || undefined,
     mcp_server: actions.find((action) => action.type === "mcp")?.server,
     exit_code: outcome?.exitCode,
+    is_exit_unknown: outcome?.exitUnknown ? 1 : undefined,
     output_bytes: outcome && Buffer.byteLength(outcome.result),
     made_commit: commits.findLast(({ hash }) => hash)?.hash,
     commit_subject: commits.at(-1)?.subject?.slice(0, MAX_COMMAND_LENGTH),

@@ -42,7 +42,7 @@ export class FactCollector {
 
   /** Without `hasOutcomes`, the events have only the results that are failures, and no inputs. */
   constructor(
-    private readonly path: string,
+    private readonly name: string,
     private readonly hasOutcomes: boolean,
   ) {
     this.causes = hasOutcomes ? new CauseCollector() : undefined;
@@ -50,7 +50,7 @@ export class FactCollector {
 
   /** Names the session, for ids that only count up. */
   get scope(): string {
-    return this.summary.info.id ?? this.path;
+    return this.summary.info.id ?? this.name;
   }
 
   /** A reader that `skims` gives texts and results only at some depths, so they cannot count. */

@@ -14,6 +14,8 @@ import { TextCollector } from "./text-collector.js";
 export interface ReadJob {
   logId: number;
   path: string;
+  /** Tells it from other logs, if it names no session itself. */
+  name: string;
   size: number;
   depth: Depth;
   /** The hashes of the pages that the index has of it. They are not made again. */
@@ -38,8 +40,11 @@ export type ReadResult = { warnings: string[] } & (LogFacts | { unreadable: stri
  * Reads one log by itself, with the readers that `show` uses. It is always read whole, even if it has only grown:
  * that is the one way to notice a change in its middle, and it gives what a fresh index would.
  */
-export async function readJob({ path, depth, knownPages }: ReadJob, onPage: (page: Page) => void): Promise<ReadResult> {
-  const facts = new FactCollector(path, depth >= DEPTH.facts);
+export async function readJob(
+  { path, name, depth, knownPages }: ReadJob,
+  onPage: (page: Page) => void,
+): Promise<ReadResult> {
+  const facts = new FactCollector(name, depth >= DEPTH.facts);
   const pages = new PageWriter(new Set(knownPages), onPage);
   const texts = depth >= DEPTH.text ? new TextCollector(() => facts.scope, pages) : undefined;
   const edits = new EditCollector(() => facts.scope);

@@ -1,6 +1,8 @@
 import type { PriceList } from "../../pricing/price-list.js";
 import { entryOf } from "../../text/groups.js";
 import { changedAmong, type FoundLog } from "../discovery.js";
+import { originalPath } from "../found-log.js";
+import { idInName } from "../ids.js";
 import type { IndexFile } from "./index-file.js";
 import { LogTables } from "./log-tables.js";
 import { readLogs } from "./pool.js";
@@ -95,7 +97,8 @@ async function readStale(
   function* jobs(): Generator<ReadJob> {
     for (const log of stale) {
       const { logId, depth, oldPages } = entryOf(reading, tables.rowFor(log.path).id, () => start(log));
-      yield { logId, path: log.path, size: log.size, depth, knownPages: oldPages.map(([, hash]) => hash) };
+      const name = idInName(log) ?? originalPath(log);
+      yield { logId, name, path: log.path, size: log.size, depth, knownPages: oldPages.map(([, hash]) => hash) };
     }
   }
 

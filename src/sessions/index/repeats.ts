@@ -14,7 +14,7 @@ const FULLNESS = {
 /** What tells apart two responses with one id. A running total changes in both, and stays the same response. */
 const MARKS = { responses: `iif(modifiers -> 'sum' IS NULL, ${INPUT}, 0), time`, calls: "0, NULL", checks: "0, NULL" };
 /** A response's input can grow while it is being written, but it is not written for longer than this. */
-const LONGEST_RESPONSE_MS = 600_000;
+export const LONGEST_RESPONSE_MS = 600_000;
 const IN_A_SESSION = "log IN (SELECT id FROM logs WHERE session IS NOT NULL)";
 
 type Row = [

@@ -1,7 +1,7 @@
 import { agentOf, agents } from "../../agents/registry.js";
 
 /** Raise it when the tables change, or what all readers make of a log. An index of another version is rebuilt. */
-export const VERSION = 9;
+export const VERSION = 10;
 
 /** How much is known of a log. Each depth costs more to read, and includes those before it. */
 export const DEPTH = {
@@ -65,6 +65,8 @@ export const FACTS = {
     output_bytes: "INTEGER",
     command: "TEXT",
     exit_code: "INTEGER",
+    /** Its `ok` only means that the log has no failure. */
+    is_exit_unknown: "INTEGER",
     /** The responses of `thread` from `first_step` up to, but without, `end_step` carried its result. */
     thread: "INTEGER",
     result_tokens: "INTEGER",

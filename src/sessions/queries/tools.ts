@@ -36,7 +36,12 @@ export interface ToolRow {
   share: number;
 }
 
-type Row = [key: string | null, status: string | null, durationMs: number | null, outputBytes: number | null];
+export type CallUse = [
+  key: string | null,
+  status: string | null,
+  durationMs: number | null,
+  outputBytes: number | null,
+];
 
 /** Tools come the most used first, and servers the costliest first. `totals` are those of the same choice. */
 export function toolStats(
@@ -53,11 +58,21 @@ export function toolStats(
   ]);
   const from = `${counted("calls", chosen)} AND ${inRange}`;
   const columns = `${by === "tool" ? "tool" : "mcp_server"}, status, duration_ms, output_bytes`;
-  const calls = groupBy(index.select<Row>(columns, from, ...ofChosen, ...ofRange), ([key]) => key);
+  const calls = groupBy(index.select<CallUse>(columns, from, ...ofChosen, ...ofRange), ([key]) => key);
   const carried = groupBy(carriedCallsIn(index, indexedThreads(index, choice, prices)), (call) =>
     by === "tool" ? call.tool : call.mcpServer,
   );
-  const rowOf = (key: string, made: Row[] | undefined, { cost, carriedTokens, unpriced }: Carried): ToolRow => ({
+  return toolRows(by, calls, carried, totals);
+}
+
+/** Both are by the tool or the server, and by null for a call that has no server. */
+export function toolRows(
+  by: CallGrouping,
+  calls: Map<string | null, CallUse[]>,
+  carried: Map<string | null, Carried[]>,
+  totals: Bill,
+): ToolRow[] {
+  const rowOf = (key: string, made: CallUse[] | undefined, { cost, carriedTokens, unpriced }: Carried): ToolRow => ({
     key,
     ...useOf(made ?? []),
     carriedTokens,
@@ -79,7 +94,7 @@ export function toolStats(
   return [...rows, rowOf(NO_SERVER, calls.get(null), rest)];
 }
 
-type Carried = Pick<CarriedCall, "cost" | "carriedTokens" | "unpriced">;
+export type Carried = Pick<CarriedCall, "cost" | "carriedTokens" | "unpriced">;
 
 const sumOf = (calls: Carried[]): Carried => ({
   cost: calls.reduce((sum, { cost }) => sum + cost, 0),
@@ -87,7 +102,7 @@ const sumOf = (calls: Carried[]): Carried => ({
   unpriced: [...new Set(calls.flatMap(({ unpriced }) => unpriced))],
 });
 
-function useOf(calls: Row[]) {
+function useOf(calls: CallUse[]) {
   const answered = calls.filter(([, status]) => status !== null);
   const failures = answered.filter(([, status]) => status === "error").length;
   const times = Float64Array.from(calls.flatMap(([, , durationMs]) => durationMs ?? [])).sort();

@@ -61,7 +61,7 @@ type Start = [
 ];
 
 /** A subagent's own log seldom says what it was started as, or for. The call that started it does. */
-function triggersOfSubagentLogs(index: IndexFile): Map<number, Trigger> {
+export function triggersOfSubagentLogs(index: IndexFile): Map<number, Trigger> {
   const logs = index
     .select<Log>(
       `id, session, coalesce(copy_of, path), summary ->> '$.info.parentId' IS NOT NULL, summary ->> 'start',

@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import { collect, parseCount } from "../arguments.js";
-import { type ArchiveFlags, addLibraryFlags, GROUPINGS, type SearchFlags } from "./flags.js";
+import { type ArchiveFlags, addLibraryFlags, GROUPINGS, type SearchFlags, type StatsFlags } from "./flags.js";
 
 export function defineList(program: Command): void {
   addLibraryFlags(program.command("list"))
@@ -70,7 +70,7 @@ Examples:
 }
 
 export function defineStats(program: Command): void {
-  addLibraryFlags(program.command("stats"))
+  const command: Command = addLibraryFlags(program.command("stats"))
     .summary("count tokens, cost and tool use")
     .description(
       "Count tokens and cost, or the use of tools and MCP servers. A command is a slash command or a skill. Costs are list prices, not what a subscription bills.",
@@ -78,6 +78,12 @@ export function defineStats(program: Command): void {
     .argument("[session]", "only this one: a path, - for standard input, an id or its prefix, a commit, or latest")
     .addOption(
       new Option("--by <what>", "what makes a row (default: day, or model for one session)").choices(GROUPINGS),
+    )
+    .addOption(
+      new Option("--from <dest>", "count what a team has pushed to this folder or s3://bucket/prefix").conflicts([
+        "root",
+        "updatePrices",
+      ]),
     )
     .option("--json", "print {totals, rows}")
     .addOption(new Option("--csv", "print the rows as CSV").conflicts("json"))
@@ -91,9 +97,14 @@ Examples:
   toolreel stats --by branch --project .
   toolreel stats --by command --since 7d
   toolreel stats latest --by tool
+  toolreel stats --from s3://team/agents --by machine
   toolreel stats --update-prices`,
     )
-    .action(async (session, flags) => (await import("./stats.js")).stats(session, flags));
+    .action(async (session: string | undefined, flags: StatsFlags) => {
+      if (flags.from === undefined) return (await import("./stats.js")).stats(session, flags);
+      if (session !== undefined) command.error("--from counts all sessions. For each one's own, add --by session");
+      return (await import("./team-stats.js")).statsOfTeam(flags.from, flags);
+    });
 }
 
 export function defineAdvise(program: Command): void {

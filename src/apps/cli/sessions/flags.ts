@@ -18,6 +18,7 @@ export const GROUPINGS = [
   "command",
   "mcp",
   "subagent",
+  "machine",
 ] as const;
 
 export interface LibraryFlags extends Pick<Filters, "project" | "agent" | "model"> {
@@ -46,6 +47,7 @@ export interface SearchFlags extends ListFlags {
 export interface StatsFlags extends LibraryFlags {
   by?: (typeof GROUPINGS)[number];
   csv?: boolean;
+  from?: string;
   updatePrices?: boolean;
 }
 

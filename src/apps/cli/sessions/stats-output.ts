@@ -1,7 +1,8 @@
 import { billFields, previousFields, spendingFields } from "../../../history/json-fields.js";
 import { type Bill, costText, describeCost, totalTokens } from "../../../pricing/bill.js";
 import { isPeriod } from "../../../sessions/queries/periods.js";
-import type { Grouping, Previous, SpendingRow } from "../../../sessions/queries/spending.js";
+import type { Grouping } from "../../../sessions/queries/spending.js";
+import type { Previous, SpendingRow } from "../../../sessions/queries/spending-rows.js";
 import { type CallGrouping, NO_SERVER, type ToolRow } from "../../../sessions/queries/tools.js";
 import { csvLine } from "../../../text/csv.js";
 import {
@@ -48,7 +49,12 @@ interface Counted<Row> {
   rows: Row[];
 }
 
-export function printSpending(output: Output, by: Grouping, counted: Counted<SpendingRow>, flags: StatsFlags): void {
+export function printSpending(
+  output: Output,
+  by: Grouping | "machine",
+  counted: Counted<SpendingRow>,
+  flags: StatsFlags,
+): void {
   const { rows, totals, previous } = counted;
   if (flags.json) {
     printJson(output, { ...counted, rows: rows.map(spendingFields) });
@@ -68,7 +74,7 @@ export function printSpending(output: Output, by: Grouping, counted: Counted<Spe
     const columns: Column<SpendingRow>[] = [
       {
         heading: by.toUpperCase(),
-        text: ({ key, session }) => (session ? `${session.shortId} ${session.title}` : homeAsTilde(key)),
+        text: ({ key, session }) => (session ? `${session.shortId} ${session.title ?? ""}` : homeAsTilde(key)),
         flexible: { min: 24, max: 60 },
       },
       tokens("INPUT", (row) => row.inputTokens, 4),

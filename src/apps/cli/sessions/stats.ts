@@ -1,7 +1,7 @@
 import { describeCost } from "../../../pricing/bill.js";
 import { lacksPrice } from "../../../pricing/gaps.js";
 import { pricesPath } from "../../../pricing/overrides.js";
-import type { Spending } from "../../../sessions/queries/spending.js";
+import { rankedSpending, type Spending } from "../../../sessions/queries/spending-rows.js";
 import { groupsCalls } from "../../../sessions/queries/tools.js";
 import { plural } from "../../../text/format.js";
 import { noteDoubted } from "../doubts.js";
@@ -27,10 +27,15 @@ async function count(log: string | undefined, flags: StatsFlags, name = log): Pr
   const { by = log ? "model" : "day" } = flags;
   const filters = { ...filtersOf(flags), log };
   const answer = await askHistory(flags.root, (history) =>
-    history.stats(groupsCalls(by) ? { ...filters, by: ["agent"], callsBy: [by] } : { ...filters, by: [by] }),
+    history.stats(
+      groupsCalls(by)
+        ? { ...filters, by: ["agent"], callsBy: [by] }
+        : { ...filters, by: [by === "machine" ? "agent" : by] },
+    ),
   );
   const { matching, named, previous } = answer;
-  const { totals, rows } = answer.spending[0] as Spending;
+  const spending = answer.spending[0] as Spending;
+  const { totals, rows } = by === "machine" ? await asOneMachine(spending) : spending;
 
   const output = new Output();
   if (groupsCalls(by)) printTools(output, by, { totals, previous, rows: answer.calls[0] ?? [] }, flags);
@@ -48,4 +53,9 @@ async function count(log: string | undefined, flags: StatsFlags, name = log): Pr
     );
   else if (flags.csv && totals.unpriced.length > 0) note(describeCost(totals));
   if (named?.copied) note(describeCopied(named, named.copied));
+}
+
+async function asOneMachine({ totals, rows }: Spending): Promise<Spending> {
+  const { machineName } = await import("../../../share/tables/machine.js");
+  return rankedSpending(new Map(rows.length > 0 ? [[machineName(), totals]] : []));
 }

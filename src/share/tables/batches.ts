@@ -1,0 +1,91 @@
+// Turns sessions into rows, a part at a time, so that memory does not grow with the logs.
+import { readTranscript } from "../../agents/reading/read-transcript.js";
+import type { History } from "../../history/history.js";
+import type { Filters } from "../../sessions/filters.js";
+import { type CommonRow, emptyTables, type Row, type TableName, type Tables } from "../../sessions/tables/columns.js";
+import type { SessionRevision } from "../../sessions/tables/sessions.js";
+import { addTexts } from "../../sessions/tables/texts.js";
+import { LogError } from "../../sources/errors.js";
+import { groupBy } from "../../text/groups.js";
+import type { Exported } from "../exported.js";
+import type { RedactionOptions } from "../redact/redactor.js";
+import { eachOnce, fullnessOf } from "./copies.js";
+import { monthOf, partitionOf } from "./layout.js";
+import { isTime } from "./parquet.js";
+import { makePrivate } from "./privacy.js";
+
+/** Of logs. */
+const BATCH_BYTES = { facts: 256 * 2 ** 20, texts: 32 * 2 ** 20 };
+const BATCH_SESSIONS = 20_000;
+
+export type Source = Awaited<ReturnType<History["tables"]>>;
+
+export interface BatchOptions {
+  /** Content is kept only if `texts` is among them, or there is no `redaction`. */
+  tables: readonly TableName[];
+  filters: Filters;
+  machine: string;
+  /** Missing for rows that stay on this machine. */
+  redaction?: RedactionOptions;
+  /** A log that cannot be read for its texts is left out. */
+  onUnreadable(message: string): void;
+}
+
+export interface Part<Table extends TableName = TableName> {
+  table: Table;
+  /** Its folder in the layout. */
+  partition: string;
+  rows: Row<Table>[];
+}
+
+export async function* batchesOf(source: Source, sessions: SessionRevision[], options: BatchOptions) {
+  const { tables: wanted, filters, redaction } = options;
+  const withTexts = wanted.includes("texts");
+  for (const batch of inBatches(sessions, withTexts ? BATCH_BYTES.texts : BATCH_BYTES.facts)) {
+    const tables = emptyTables();
+    let isWhole = true;
+    const keys = batch.map(({ key }) => key);
+    for (const each of await source.read(keys, wanted)) {
+      try {
+        const whole = withTexts ? await readAll(each.logs) : undefined;
+        addTexts(each, redaction ? makePrivate(each, redaction, whole) : (whole?.blocks ?? []), filters);
+      } catch (error) {
+        if (!(error instanceof LogError)) throw error;
+        options.onUnreadable(error.message);
+        isWhole = false;
+        continue;
+      }
+      for (const table of wanted) for (const row of each.tables[table]) (tables[table] as CommonRow[]).push(row);
+    }
+    yield { sessions: batch, isWhole, parts: wanted.flatMap((table) => partsOf(table, tables, options.machine)) };
+  }
+}
+
+async function readAll(logs: string[]): Promise<Exported> {
+  const parts = [];
+  for (const log of logs) parts.push(await readTranscript(log));
+  return { session: parts[0]?.session ?? {}, blocks: parts.flatMap(({ blocks }) => blocks), usage: [] };
+}
+
+function partsOf<Table extends TableName>(table: Table, tables: Tables, machine: string): Part<Table>[] {
+  const pushed_at = Date.now();
+  const rows = tables[table] as Row<Table>[];
+  for (const row of rows) Object.assign(row, { machine, pushed_at, fullness: fullnessOf(table, row) });
+  const months = groupBy(eachOnce(table, rows), ({ time, session_start }) =>
+    monthOf([time, session_start].find(isTime) ?? 0),
+  );
+  return Array.from(months, ([month, rows]) => ({ table, partition: partitionOf(table, month), rows }));
+}
+
+function* inBatches(sessions: SessionRevision[], limit: number): Generator<SessionRevision[]> {
+  let [batch, bytes] = [[] as SessionRevision[], 0];
+  for (const session of sessions) {
+    if (batch.length > 0 && (bytes + session.bytes > limit || batch.length === BATCH_SESSIONS)) {
+      yield batch;
+      [batch, bytes] = [[], 0];
+    }
+    batch.push(session);
+    bytes += session.bytes;
+  }
+  if (batch.length > 0) yield batch;
+}
