@@ -60,6 +60,9 @@ export function lastingId({ id, time }: Pick<ResponseUsage, "id" | "time">): str
   return isLastingId(id) ? id : `${id} ${time}`;
 }
 
+/** A response's input can grow while it is being written, but it is not written for longer than this. */
+export const LONGEST_RESPONSE_MS = 600_000;
+
 export function modifiersOf(usage: Modifiers): Modifiers | undefined {
   const { speed, serviceTier, region, serverTools, recordedCost, lacksInput, sum } = usage;
   const hasAny = speed || serviceTier || region || serverTools || sum || lacksInput || recordedCost !== undefined;

@@ -1,5 +1,6 @@
 // Forks, copies and recordings repeat responses, calls and checks. Each counts once, and this decides where.
 import { groupBy } from "../../text/groups.js";
+import { LONGEST_RESPONSE_MS } from "../../transcript/usage.js";
 import { byClaim } from "../session.js";
 import { type IndexFile, LIST } from "./index-file.js";
 import type { SessionLogs } from "./session-table.js";
@@ -13,8 +14,6 @@ const FULLNESS = {
 };
 /** What tells apart two responses with one id. A running total changes in both, and stays the same response. */
 const MARKS = { responses: `iif(modifiers -> 'sum' IS NULL, ${INPUT}, 0), time`, calls: "0, NULL", checks: "0, NULL" };
-/** A response's input can grow while it is being written, but it is not written for longer than this. */
-export const LONGEST_RESPONSE_MS = 600_000;
 const IN_A_SESSION = "log IN (SELECT id FROM logs WHERE session IS NOT NULL)";
 
 type Row = [

@@ -1,5 +1,5 @@
 // Machines, forks and unfinished merges repeat rows. This decides which copy counts, and `views.ts` says the same in SQL.
-import { LONGEST_RESPONSE_MS } from "../../sessions/index/repeats.js";
+
 import {
   type CommonRow,
   cellsOf,
@@ -9,6 +9,7 @@ import {
   type TableName,
 } from "../../sessions/tables/columns.js";
 import { groupBy } from "../../text/groups.js";
+import { LONGEST_RESPONSE_MS } from "../../transcript/usage.js";
 
 const inputOf = (row: Row<"responses">) =>
   (row.input_tokens ?? 0) + (row.cache_write_tokens ?? 0) + (row.cache_read_tokens ?? 0);

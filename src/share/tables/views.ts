@@ -1,6 +1,7 @@
 // The SQL that shows each stored row once. DuckDB and Trino both run it.
-import { LONGEST_RESPONSE_MS } from "../../sessions/index/repeats.js";
+
 import { COMMON_COLUMNS, type NamedColumn, named, ownColumns, type TableName } from "../../sessions/tables/columns.js";
+import { LONGEST_RESPONSE_MS } from "../../transcript/usage.js";
 
 /** The table of all copies, as they lie in the files. */
 export const storedName = (table: TableName) => `stored_${table}`;
