@@ -1,5 +1,5 @@
 // Bundles the command, the library and the workers into chunks that they share.
-import { readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { build } from "rolldown";
 
@@ -18,6 +18,7 @@ const ENTRIES = {
 
 /** What most runs of the command need is bundled too. */
 const INLINED = ["commander", "diff", "eventsource-parser", "unbash"];
+const PACKAGE = /^.*node_modules[\\/](?:@[^\\/]+[\\/])?[^\\/]+/;
 
 /**
  * Each file costs a millisecond at every start, and left alone, the lazy readers would split what they share into a
@@ -53,6 +54,31 @@ const withoutChildProcess = {
   },
 };
 
+/**
+ * The OTLP encoder and its dependencies take 25 MB to install, of which we use a few kilobytes. So they are only
+ * development dependencies, and that part is bundled: from their ES modules, which alone can be cut down.
+ */
+const openTelemetryModules = {
+  name: "opentelemetry-modules",
+  resolveId: {
+    filter: { id: /^@opentelemetry\/[\w-]+$/ },
+    handler(name) {
+      const entry = resolve(`node_modules/${name}/build/esm/index.js`);
+      return existsSync(entry) ? { id: entry, moduleSideEffects: false } : null;
+    },
+  },
+};
+
+/** The licence of each package that has code in the chunks. */
+function licencesOf(chunks) {
+  const modules = chunks.flatMap((chunk) => Object.entries(chunk.modules ?? {}));
+  const folders = modules.flatMap(([id, { renderedLength }]) => (renderedLength > 0 && PACKAGE.exec(id)?.[0]) || []);
+  return [...new Set(folders)].sort().map((folder) => {
+    const { name } = JSON.parse(readFileSync(`${folder}/package.json`, "utf8"));
+    return `${name}\n\n${readFileSync(`${folder}/LICENSE`, "utf8")}`;
+  });
+}
+
 export async function buildChunks() {
   const { version, dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
   const packages = Object.keys(dependencies).filter((each) => !INLINED.includes(each));
@@ -65,11 +91,11 @@ export async function buildChunks() {
     names ??= chunkNames(graph);
     return names.get(id);
   };
-  await build({
+  const { output } = await build({
     ...common,
     input: ENTRIES,
     external: (id) => packages.some((name) => id === name || id.startsWith(`${name}/`)),
-    plugins: [withoutChildProcess],
+    plugins: [withoutChildProcess, openTelemetryModules],
     preserveEntrySignatures: "allow-extension",
     // A plugin that imports the library shares the command's tables.
     output: {
@@ -78,8 +104,7 @@ export async function buildChunks() {
       codeSplitting: { groups: [{ name, debugName: "shared" }], includeDependenciesRecursively: false },
     },
   });
-  const licences = INLINED.map((name) => `${name}\n\n${readFileSync(`node_modules/${name}/LICENSE`, "utf8")}`);
-  writeFileSync("dist/LICENSES.txt", licences.join("\n\n"));
+  writeFileSync("dist/LICENSES.txt", licencesOf(output).join("\n\n"));
   await build({
     ...common,
     input: "src/apps/launch.ts",
