@@ -1,60 +1,11 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
-import { buffer } from "node:stream/consumers";
-import { gunzipSync } from "node:zlib";
-// This version still ships code that is generated from the OTLP schema.
-import schema from "@opentelemetry/otlp-transformer/build/src/generated/root.js";
-import { expect, onTestFinished, test } from "vitest";
-import { assistant, call, failure, user } from "./support/claude.js";
+import { readdirSync, readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { user } from "./support/claude.js";
 import { toolreelAsync } from "./support/cli.js";
-import { folderWith, logFile } from "./support/files.js";
-import { KEYS } from "./support/secrets.js";
+import { folderWith, inProject, logFile } from "./support/files.js";
+import { at, partialSuccess, RECORDS, rpcStatus, startCollector } from "./support/otlp.js";
 
-const { ExportTraceServiceRequest: Request, ExportTraceServiceResponse: Response } =
-  schema.opentelemetry.proto.collector.trace.v1;
-
-const START = Date.UTC(2026, 0, 1);
-const at = (second, fields) => ({ timestamp: new Date(START + second * 1000).toISOString(), ...fields });
-const tokens = { input_tokens: 3, cache_read_input_tokens: 400, cache_creation_input_tokens: 50, output_tokens: 7 };
-const RECORDS = [
-  user(`Confidential ${KEYS[0][1]}`, at(0)),
-  call("toolu_1", "Bash", { command: "Confidential" }, at(2, { message: { usage: tokens } })),
-  failure("toolu_1", "Confidential", at(5)),
-  assistant("Confidential", at(9)),
-];
-
-const flat = (attributes) =>
-  Object.fromEntries(attributes.map(({ key, value }) => [key, value.stringValue ?? Number(value.intValue)]));
-
-/** Gives these answers in turn, and then accepts. */
-async function startCollector(...answers) {
-  const requests = [];
-  const server = createServer(async (request, response) => {
-    const { url, headers } = request;
-    const sent = await buffer(request);
-    const body = headers["content-encoding"] === "gzip" ? gunzipSync(sent) : sent;
-    const isJson = headers["content-type"] === "application/json";
-    const decoded = isJson ? JSON.parse(body) : Request.toObject(Request.decode(body), { longs: String });
-    const [{ resource, scopeSpans }] = decoded.resourceSpans;
-    const hex = (id) => (isJson ? id : id?.toString("hex"));
-    const second = (nanoseconds) => (Number(BigInt(nanoseconds) / 1_000_000n) - START) / 1000;
-    const spans = scopeSpans[0].spans.map((span) => ({
-      name: span.name,
-      kind: span.kind,
-      ids: [hex(span.traceId), hex(span.spanId)],
-      parent: scopeSpans[0].spans.find(({ spanId }) => hex(spanId) === hex(span.parentSpanId))?.name,
-      times: [second(span.startTimeUnixNano), second(span.endTimeUnixNano)],
-      status: span.status?.code,
-      attributes: flat(span.attributes),
-    }));
-    requests.push({ url, headers, resource: flat(resource.attributes), spans });
-    const [status = 200, reply] = answers.shift() ?? [];
-    response.writeHead(status).end(reply);
-  });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close());
-  return { url: `http://127.0.0.1:${server.address().port}`, requests };
-}
+const JSON_TYPE = { "content-type": "application/json" };
 
 test("turns that the session lacks are named as the reason for sending nothing", async () => {
   const { url, requests } = await startCollector();
@@ -79,8 +30,13 @@ test("a session is one trace, with its times and tokens and no content", async (
     "gen_ai.provider.name": "anthropic",
     "gen_ai.usage.input_tokens": 453,
     "gen_ai.usage.cache_read.input_tokens": 400,
+    "gen_ai.usage.cache_write.input_tokens": 50,
+    "gen_ai.usage.cache_creation.input_tokens": 50,
     "gen_ai.usage.output_tokens": 7,
+    "gen_ai.conversation.id": "session",
+    "session.id": "session",
   });
+  expect(spans.map(({ kind }) => kind)).toEqual([1, 1, 1, 3, 3]);
   expect(JSON.stringify(requests)).not.toContain("Confidential");
 });
 
@@ -99,7 +55,7 @@ test("the variables are honoured, both encodings agree, and ids last as a log gr
   };
   await toolreelAsync(["export", logFile([...RECORDS, user("More", at(9))]), "--otlp"], { env });
   expect(requests[1]).toMatchObject({
-    url: "/exact",
+    url: new URL(`${url}/exact`).pathname,
     headers: { "x-team": "a b", "x-both": "traces", "content-encoding": "gzip", "content-type": "application/json" },
     resource: { team: "tea", "service.name": "agents" },
   });
@@ -132,18 +88,62 @@ test("the library's filters choose the sessions, and a fork's copied tokens coun
 test.for([
   ["a busy collector is tried again", [[503]], {}, 0, 2, "sent 1 session"],
   ["a refusal is a failure", [[401]], {}, 1, 1, "401 Unauthorized. Check OTEL_EXPORTER_OTLP_HEADERS"],
+  ["so are rejected spans", [[200, partialSuccess(300)]], {}, 1, 1, "rejected 300 spans; its log may say why"],
   [
-    "so are rejected spans",
-    [[200, Response.encode({ partialSuccess: { rejectedSpans: 300 } }).finish()]],
-    {},
+    "also in JSON",
+    [[200, '{"partialSuccess":{"rejectedSpans":"5","errorMessage":"too old"}}', JSON_TYPE]],
+    { OTEL_EXPORTER_OTLP_PROTOCOL: "http/json" },
     1,
     1,
-    "rejected 300 spans",
+    "rejected 5 spans. It says: too old",
   ],
+  ["a warning is passed on", [[200, partialSuccess(0, "use gzip")]], {}, 0, 1, "the collector warns: use gzip"],
+  ["an answer that is no protobuf is still a yes", [[200, "OK"]], {}, 0, 1, "sent 1 session"],
+  ["a web page is not", [[200, "<p>Log in", { "content-type": "text/html" }]], {}, 1, 1, "answers with a web page"],
   ["gRPC is refused", [], { OTEL_EXPORTER_OTLP_PROTOCOL: "grpc" }, 1, 0, "Set it to http/protobuf or http/json"],
   ["so is a missing certificate", [], { OTEL_EXPORTER_OTLP_CERTIFICATE: "none.pem" }, 1, 0, "cannot read none.pem"],
 ])("%s", async ([, answers, env, status, tries, message]) => {
   const { url, requests } = await startCollector(...answers);
   const ended = await toolreelAsync(["export", logFile(RECORDS), "--otlp", url], { env });
   expect([ended.status, requests.length, ended.stderr]).toEqual([status, tries, expect.stringContaining(message)]);
+});
+
+const BASIC = Buffer.from("user-name:hunter2").toString("base64");
+
+test.for([
+  ["text", "no such\nproject", {}, "no such project"],
+  ["a Status in JSON", '{"code":3,"message":"bad span"}', JSON_TYPE, "bad span"],
+  ["other JSON", '{"detail":[{"loc":"header"}]}', JSON_TYPE, '{"detail":[{"loc":"header"}]}'],
+  ["a Status in protobuf", rpcStatus(3, "é".repeat(200)), {}, "é".repeat(200)],
+  ["a page", "<h1>Too large</h1><hr>nginx", { "content-type": "text/html" }, "Too large nginx"],
+  ["escapes", "\x1b]0;title\x07\x1b[2Jplain\rtext\u202e", {}, "plain text"],
+  ["megabytes", "x".repeat(3e6), {}, `${"x".repeat(499)}…`],
+  ["a key, and the project", "key k3y/of+the-team is not for tea-shop", {}, "key [redacted] is not for tea-shop"],
+  ["a key in part, and escaped", "k3y/of+th… k3y%2Fof%2Bthe-team", {}, "[redacted]… [redacted]"],
+  ["a key split by a colour", "k3y/o\x1b[1mf+the-team", {}, "[redacted]"],
+  ["a key at the cut", `${"x".repeat(495)}k3y/of+the-team`, {}, `${"x".repeat(495)}[red…`],
+  ["a password", `Basic ${BASIC} is hunter2`, {}, "Basic [redacted] is [redacted]"],
+  ["a key of the address", "no in-the-query", {}, "no [redacted]"],
+  ["nothing that is binary", Buffer.of(0x1f, 0x8b, 0, 1), {}, undefined],
+])("a refusal quotes %s", async ([, body, headers, words]) => {
+  const { url } = await startCollector([400, body, headers]);
+  const env = {
+    OTEL_EXPORTER_OTLP_HEADERS: `x-team=k3y/of+the-team,authorization=Basic ${BASIC},x-project=tea-shop`,
+  };
+  const ended = await toolreelAsync(["export", logFile(RECORDS), "--otlp", `${url}?k=in-the-query`], { env });
+  const quote = words ? `. It says: ${words}` : "";
+  expect([ended.status, ended.stderr]).toEqual([
+    1,
+    `toolreel: cannot send to ${url}/v1/traces: it answers 400 Bad Request${quote}\n`,
+  ]);
+});
+
+test("the encoder is bundled with its licence, in a chunk that no other imports at its start", () => {
+  const read = (name) => readFileSync(inProject(`dist/${name}`), "utf8");
+  const chunks = readdirSync(inProject("dist")).filter((name) => name.endsWith(".js"));
+  const holders = chunks.filter((name) => read(name).includes("ProtobufTraceSerializer"));
+  expect(holders).toEqual([expect.stringMatching(/^to-collector/)]);
+  const imported = new RegExp(`(?:from |import |require\\()"(?:@opentelemetry|./${holders[0]})`);
+  expect(chunks.filter((name) => imported.test(read(name)))).toEqual([]);
+  expect(read("LICENSES.txt")).toMatch(/@opentelemetry\/otlp-transformer\s+Apache License/);
 });

@@ -1,37 +1,46 @@
-import { STATUS_CODES } from "node:http";
+import { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import { type Dispatcher, request } from "undici";
-import { plural } from "../../text/format.js";
-import { asFields, asNumber, parseJson } from "../../transcript/values.js";
+import { formatCount, plural } from "../../text/format.js";
+import { asNumber } from "../../transcript/values.js";
 import { dispatcherFor } from "../http.js";
-import { protobufOf, rejectedIn, requestOf } from "./encode.js";
+import { type Answer, objectionIn, refusalIn } from "./answer.js";
+import { encodeRequest } from "./encode.js";
+import { credentialsOf } from "./place.js";
+import type { SentRecord } from "./sent-record.js";
 import { OtlpError, type OtlpSettings } from "./settings.js";
-import type { Span } from "./span.js";
+import type { Parcel } from "./unsent.js";
 
 const MAX_BATCH_SPANS = 512;
 const MAX_BATCH_CHARACTERS = 2 ** 20;
+const MAX_ANSWER_BYTES = 64 * 1024;
 const RETRIED = new Set([429, 502, 503, 504]);
 const FIRST_PAUSE_MS = 250;
 const MAX_TRIES = 5;
 
 interface Failure {
   cause: string;
-  isPassing: boolean;
+  /** Whether the collector has spans of the request all the same. */
+  kept?: "some" | "unknown";
+  isPassing?: boolean;
   pauseMs?: number;
 }
 
-/** Sends spans by OTLP over HTTP, in batches. Any that do not arrive are an error. */
+/** Sends spans by OTLP over HTTP, in batches, and records each batch. Any that do not arrive are an error. */
 export class Collector {
   sent = 0;
   /** Without its query, which can hold a key. */
   readonly address: string;
+  /** What it said of requests that it took whole. */
+  readonly warnings = new Set<string>();
   private readonly dispatcher: Dispatcher;
-  private batch: Span[] = [];
+  private batch: Parcel[] = [];
   private characters = 0;
 
   constructor(
     private readonly settings: OtlpSettings,
+    private readonly record: SentRecord,
     private readonly version: string,
   ) {
     const { url, tls } = settings;
@@ -39,10 +48,10 @@ export class Collector {
     this.address = url.origin + url.pathname;
   }
 
-  async add(spans: Span[]): Promise<void> {
-    for (const span of spans) {
-      this.batch.push(span);
-      this.characters += Object.values(span.attributes).join("").length;
+  async add(parcels: Parcel[]): Promise<void> {
+    for (const parcel of parcels) {
+      this.batch.push(parcel);
+      this.characters += Object.values(parcel.span.attributes).join("").length;
       if (this.batch.length >= MAX_BATCH_SPANS || this.characters >= MAX_BATCH_CHARACTERS) await this.flush();
     }
   }
@@ -50,12 +59,12 @@ export class Collector {
   async flush(): Promise<void> {
     if (this.batch.length === 0) return;
     const { protocol, gzip, resource, timeoutMs } = this.settings;
-    const fields = requestOf(this.batch, resource, this.version);
-    const encoded = protocol === "http/json" ? Buffer.from(JSON.stringify(fields)) : protobufOf(fields);
+    const spans = this.batch.map(({ span }) => span);
+    const encoded = encodeRequest(protocol, spans, resource, this.version);
     const body = gzip ? gzipSync(encoded) : encoded;
     const deadline = Date.now() + timeoutMs;
     for (let tries = 1; ; tries++) {
-      const failure = await this.post(body, Math.max(1, deadline - Date.now()));
+      const failure = await this.deliver(body, Math.max(1, deadline - Date.now()));
       if (!failure) break;
       const pause = failure.pauseMs ?? FIRST_PAUSE_MS * 2 ** (tries - 1) * (1 + Math.random() / 4);
       if (!failure.isPassing || tries === MAX_TRIES || Date.now() + pause >= deadline) {
@@ -73,42 +82,91 @@ export class Collector {
     return this.dispatcher.destroy();
   }
 
-  private async post(body: Buffer, timeoutMs: number): Promise<Failure | undefined> {
+  /** One try. The batch is recorded once there is a connection, and before its first byte goes out. */
+  private async deliver(body: Uint8Array, timeoutMs: number): Promise<Failure | undefined> {
+    const { record, batch } = this;
+    let number: number | undefined;
+    function* recorded() {
+      number = record.begin(batch.flatMap(({ marks }) => marks));
+      yield body;
+    }
+    const failure = await this.post(Readable.from(recorded()), body.length, timeoutMs).then(
+      (answer) => this.failureIn(answer),
+      (error) => failureOf(error, number !== undefined),
+    );
+    if (failure?.kept === "unknown") return failure;
+    if (number !== undefined && (!failure || failure.kept)) record.confirm(number);
+    else if (number !== undefined) record.withdraw(number);
+    return failure;
+  }
+
+  private async post(body: Readable, bytes: number, timeoutMs: number): Promise<Answer & { retryAfter?: number }> {
     const { url, protocol, gzip } = this.settings;
     const headers = {
       "user-agent": `toolreel/${this.version}`,
       ...this.settings.headers,
       "content-type": protocol === "http/json" ? "application/json" : "application/x-protobuf",
+      "content-length": String(bytes),
       ...(gzip && { "content-encoding": "gzip" }),
     };
-    try {
-      const signal = AbortSignal.timeout(timeoutMs);
-      const response = await request(url, { method: "POST", headers, body, signal, dispatcher: this.dispatcher });
-      return failureOf(response, Buffer.from(await response.body.arrayBuffer()));
-    } catch (error) {
-      const { name, code = "", message } = error as NodeJS.ErrnoException;
-      if (name === "TimeoutError") return { cause: "no answer within OTEL_EXPORTER_OTLP_TIMEOUT", isPassing: false };
-      const cause = code === "ECONNREFUSED" ? "nothing listens there" : message || code;
-      return { cause, isPassing: /^(?:ECONN|EPIPE|EAI_AGAIN|UND_ERR_SOCKET)/.test(code) };
+    const signal = AbortSignal.timeout(timeoutMs);
+    const response = await request(url, { method: "POST", headers, body, signal, dispatcher: this.dispatcher });
+    return {
+      status: response.statusCode,
+      contentType: String(response.headers["content-type"]),
+      body: await startOf(response.body),
+      retryAfter: asNumber(response.headers["retry-after"]),
+    };
+  }
+
+  private failureIn(answer: Answer & { retryAfter?: number }): Failure | undefined {
+    const credentials = credentialsOf(this.settings);
+    const refusal = refusalIn(answer, credentials);
+    const { status, retryAfter } = answer;
+    if (refusal) return { cause: refusal, isPassing: RETRIED.has(status), pauseMs: retryAfter && retryAfter * 1000 };
+
+    const { rejected, words } = objectionIn(answer, credentials);
+    if (rejected <= 0) {
+      if (words) this.warnings.add(words);
+      return undefined;
     }
+    const why = words ? `. It says: ${words}` : "; its log may say why";
+    const cause = `it rejected ${plural(rejected, "span")}`;
+    if (rejected >= this.batch.length) return { cause: cause + why };
+    // OTLP does not tell which, and forbids trying the request again.
+    const fate = `of ${formatCount(this.batch.length)} and kept the rest, so only --resend sends any of them again`;
+    return { cause: `${cause} ${fate}${why}`, kept: "some" };
   }
 }
 
-function failureOf({ statusCode, headers }: Dispatcher.ResponseData, body: Buffer): Failure | undefined {
-  if (statusCode >= 300) {
-    const hint = statusCode === 401 || statusCode === 403 ? ". Check OTEL_EXPORTER_OTLP_HEADERS." : "";
-    const seconds = asNumber(headers["retry-after"]);
+/** The status stands, however long the body is or however it ends. */
+async function startOf(body: AsyncIterable<Buffer>): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  try {
+    for await (const chunk of body) {
+      chunks.push(chunk);
+      bytes += chunk.length;
+      if (bytes >= MAX_ANSWER_BYTES) break;
+    }
+  } catch {
+    // What came is all that there is to quote.
+  }
+  return Buffer.concat(chunks);
+}
+
+function failureOf(error: unknown, wentOut: boolean): Failure {
+  if (error instanceof OtlpError) throw error;
+  const { name, code = "", message } = error as NodeJS.ErrnoException;
+  if (name === "TimeoutError" || code === "UND_ERR_HEADERS_TIMEOUT") {
+    const cause = "no answer within OTEL_EXPORTER_OTLP_TIMEOUT";
+    if (!wentOut) return { cause };
     return {
-      cause: `it answers ${statusCode} ${STATUS_CODES[statusCode] ?? ""}${hint}`,
-      isPassing: RETRIED.has(statusCode),
-      pauseMs: seconds && seconds * 1000,
+      cause: `${cause}. It may have kept the spans, so only --resend-unconfirmed repeats them`,
+      kept: "unknown",
     };
   }
-  const type = String(headers["content-type"]);
-  if (type.includes("html")) return { cause: "it answers with a web page, so check the address", isPassing: false };
-  const partial = type.includes("json") && asFields(asFields(parseJson(body.toString())).partialSuccess);
-  const rejected = partial ? asNumber(partial.rejectedSpans) : rejectedIn(body);
-  return rejected
-    ? { cause: `it rejected ${plural(rejected, "span")}; its log may say why`, isPassing: false }
-    : undefined;
+  // By OTLP's rules, a request whose connection breaks is sent again.
+  const cause = code === "ECONNREFUSED" ? "nothing listens there" : message || code;
+  return { cause, isPassing: /^(?:ECONN|EPIPE|EAI_AGAIN|UND_ERR_SOCKET)/.test(code) };
 }

@@ -3,10 +3,10 @@ import { stringify } from "../../text/json.js";
 import { truncate } from "../../text/truncate.js";
 import { type Block, isFailure, type RequestBlock, type ToolCallBlock } from "../../transcript/blocks.js";
 import type { SessionInfo } from "../../transcript/events.js";
-import type { ResponseUsage } from "../../transcript/usage.js";
-import type { Attributes, Span } from "./span.js";
+import { inputOf, type ResponseUsage } from "../../transcript/usage.js";
+import type { Attributes, Counts, Span } from "./span.js";
 
-export type Operation = Pick<Span, "name" | "kind" | "attributes" | "failed">;
+export type Operation = Pick<Span, "name" | "kind" | "attributes" | "failed" | "isOpen">;
 
 /** Collectors refuse a whole request that is over a few megabytes. */
 const MAX_CONTENT = 256 * 1024;
@@ -14,6 +14,10 @@ const MODEL_PROVIDERS: [RegExp, string][] = [
   [/claude/, "anthropic"],
   [/^(?:gpt|o\d|codex)/, "openai"],
   [/gemini/, "gcp.gemini"],
+  [/deepseek/, "deepseek"],
+  [/grok/, "x_ai"],
+  [/mistral|codestral|devstral|magistral/, "mistral_ai"],
+  [/kimi/, "moonshot_ai"],
 ];
 
 const providerOf = (name = "") => MODEL_PROVIDERS.find(([pattern]) => pattern.test(name))?.[1];
@@ -57,11 +61,7 @@ export class Conventions {
       "gen_ai.request.model": request?.model ?? model,
       "gen_ai.response.model": usage?.model,
       "gen_ai.response.id": usage?.id,
-      // Unlike ours, the conventions' input includes what is cached.
-      "gen_ai.usage.input_tokens": usage && usage.inputTokens + usage.cacheReadTokens + usage.cacheWriteTokens,
-      "gen_ai.usage.output_tokens": usage?.outputTokens,
-      "gen_ai.usage.cache_read.input_tokens": usage?.cacheReadTokens,
-      "gen_ai.usage.cache_creation.input_tokens": usage?.cacheWriteTokens,
+      "gen_ai.response.time_to_first_chunk": request?.firstTokenMs && request.firstTokenMs / 1000,
       "error.type": refusal ?? blocks.find(({ kind }) => kind === "api_error")?.kind,
     };
     const content = () => ({ "gen_ai.output.messages": messages("assistant", blocks) });
@@ -78,16 +78,36 @@ export class Conventions {
       "toolreel.exit_unknown": call.exitUnknown && "true",
       "error.type": isFailure(call.status) ? call.status : undefined,
     };
-    return this.described(`execute_tool ${call.name}`, facts, () => ({
+    const operation = this.described(`execute_tool ${call.name}`, facts, () => ({
       "gen_ai.tool.call.arguments": bounded(stringify(call.input)),
       "gen_ai.tool.call.result": bounded(call.result),
     }));
+    return { ...operation, isOpen: call.status === "running" || call.status === "unanswered" };
   }
 
   private described(name: string, facts: Attributes, content: () => Attributes): Operation {
-    const attributes = { ...facts, "gen_ai.conversation.id": this.info.id, ...(this.withContent && content()) };
+    const { id } = this.info;
+    const attributes = { ...facts, "gen_ai.conversation.id": id, "session.id": id, ...(this.withContent && content()) };
     return { name, kind: "internal", attributes, failed: facts["error.type"] !== undefined };
   }
+}
+
+export function countsOf(usage: ResponseUsage): Counts {
+  const { outputTokens: output, cacheReadTokens: cacheRead, cacheWriteTokens: cacheWrite } = usage;
+  if (usage.lacksInput) return { output };
+  // Unlike ours, the conventions' input includes what is cached.
+  return { input: inputOf(usage), output, ...(!usage.sum?.hidesCache && { cacheRead, cacheWrite }) };
+}
+
+export function usageAttributes({ input, output, cacheRead, cacheWrite }: Counts): Attributes {
+  return {
+    "gen_ai.usage.input_tokens": input,
+    "gen_ai.usage.output_tokens": output,
+    "gen_ai.usage.cache_read.input_tokens": cacheRead,
+    "gen_ai.usage.cache_write.input_tokens": cacheWrite,
+    // The earlier name of the last, which stores and our users' queries still read.
+    "gen_ai.usage.cache_creation.input_tokens": cacheWrite,
+  };
 }
 
 function messages(role: "user" | "assistant", blocks: Block[]): string | undefined {

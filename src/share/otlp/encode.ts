@@ -1,103 +1,81 @@
-import { type Fields, isFields } from "../../transcript/values.js";
+// All that we use of OpenTelemetry's own encoder. The build bundles just that part of it.
+import { JsonTraceSerializer, ProtobufTraceSerializer } from "@opentelemetry/otlp-transformer";
+import { asFields, asNumber, asText } from "../../transcript/values.js";
+import { usageAttributes } from "./conventions.js";
 import type { Attributes, Span } from "./span.js";
 
-const SPAN_KINDS = { internal: 1, client: 3 };
-const STATUS_ERROR = 2;
+const SERIALIZERS = { "http/protobuf": ProtobufTraceSerializer, "http/json": JsonTraceSerializer };
+export type Protocol = keyof typeof SERIALIZERS;
 
-/** An `ExportTraceServiceRequest`, in OTLP's JSON form. */
-export function requestOf(spans: Span[], resource: Attributes, version: string): Fields {
-  const scopeSpans = [{ scope: { name: "toolreel", version }, spans: spans.map(spanFields) }];
-  return { resourceSpans: [{ resource: { attributes: keyValues(resource) }, scopeSpans }] };
-}
+type SdkSpan = Parameters<typeof ProtobufTraceSerializer.serializeRequest>[0][number];
 
-function spanFields({ start, end, kind, name, attributes, failed, ...ids }: Span): Fields {
-  const nanoseconds = (milliseconds: number) => String(BigInt(Math.round(milliseconds)) * 1_000_000n);
-  return {
-    ...ids,
-    name: name.toWellFormed(),
-    kind: SPAN_KINDS[kind],
-    startTimeUnixNano: nanoseconds(start),
-    endTimeUnixNano: nanoseconds(end),
-    attributes: keyValues(attributes),
-    status: failed ? { code: STATUS_ERROR } : undefined,
-  };
-}
+// The SDK's numbers, which are not those on the wire.
+const SPAN_KINDS = { internal: 0, client: 2 };
+const STATUS = { unset: 0, error: 2 };
+const SAMPLED = 1;
 
-function keyValues(attributes: Attributes): Fields[] {
-  return Object.entries(attributes).flatMap(([key, value]) => {
-    if (value === undefined) return [];
-    const text = String(value).toWellFormed();
-    return { key, value: Number.isSafeInteger(value) ? { intValue: text } : { stringValue: text } };
+/** An `ExportTraceServiceRequest`. */
+export function encodeRequest(protocol: Protocol, spans: Span[], facts: Attributes, version: string): Uint8Array {
+  // The encoder groups spans by the identity of these two, and reads nothing of a resource but its attributes.
+  const resource = { attributes: known(facts) } as SdkSpan["resource"];
+  const instrumentationScope = { name: "toolreel", version };
+  const sdkSpans = spans.map(({ traceId, spanId, parentSpanId, ...span }): SdkSpan => {
+    const contextOf = (id: string) => ({ traceId, spanId: id, traceFlags: SAMPLED });
+    return {
+      spanContext: () => contextOf(spanId),
+      parentSpanContext: parentSpanId === undefined ? undefined : contextOf(parentSpanId),
+      name: span.name.toWellFormed(),
+      kind: SPAN_KINDS[span.kind],
+      startTime: secondsAndNanoseconds(span.start),
+      endTime: secondsAndNanoseconds(span.end),
+      duration: secondsAndNanoseconds(span.end - span.start),
+      ended: true,
+      status: { code: span.failed ? STATUS.error : STATUS.unset },
+      attributes: known({ ...span.attributes, ...(span.usage && usageAttributes(span.usage.counts)) }),
+      events: [],
+      links: [],
+      droppedAttributesCount: 0,
+      droppedEventsCount: 0,
+      droppedLinksCount: 0,
+      resource,
+      instrumentationScope,
+    };
   });
+  const request = SERIALIZERS[protocol].serializeRequest(sdkSpans);
+  if (!request) throw new Error("the OTLP encoder gave nothing");
+  return request;
 }
 
-type Field = [number: number, type: "string" | "hex" | "varint" | "fixed64" | Message];
-interface Message {
-  [name: string]: Field;
+function secondsAndNanoseconds(milliseconds: number): [number, number] {
+  const whole = Math.round(milliseconds);
+  return [Math.floor(whole / 1000), (whole % 1000) * 1e6];
 }
 
-// The part of opentelemetry/proto/trace/v1/trace.proto that we send.
-const KEY_VALUE: Message = { key: [1, "string"], value: [2, { stringValue: [1, "string"], intValue: [3, "varint"] }] };
-const SPAN: Message = {
-  traceId: [1, "hex"],
-  spanId: [2, "hex"],
-  parentSpanId: [4, "hex"],
-  name: [5, "string"],
-  kind: [6, "varint"],
-  startTimeUnixNano: [7, "fixed64"],
-  endTimeUnixNano: [8, "fixed64"],
-  attributes: [9, KEY_VALUE],
-  status: [15, { code: [3, "varint"] }],
-};
-const SCOPE_SPANS: Message = { scope: [1, { name: [1, "string"], version: [2, "string"] }], spans: [2, SPAN] };
-const REQUEST: Message = {
-  resourceSpans: [1, { resource: [1, { attributes: [1, KEY_VALUE] }], scopeSpans: [2, SCOPE_SPANS] }],
-};
-
-const WIRE = { varint: 0, fixed64: 1, sized: 2 };
-
-export function protobufOf(fields: Fields, message = REQUEST): Buffer {
-  return Buffer.concat(
-    Object.entries(message).flatMap(([name, field]) =>
-      [fields[name] ?? []].flat().flatMap((value) => encodeField(field, value)),
+/** A collector refuses the whole request for half a surrogate pair. */
+function known(attributes: Attributes): Record<string, string | number> {
+  return Object.fromEntries(
+    Object.entries(attributes).flatMap(([key, value]) =>
+      value === undefined ? [] : [[key, typeof value === "string" ? value.toWellFormed() : value]],
     ),
   );
 }
 
-function encodeField([number, type]: Field, value: unknown): Buffer[] {
-  const tag = (wire: number) => varint(number * 8 + wire);
-  if (type === "varint") return [tag(WIRE.varint), varint(String(value))];
-  if (type === "fixed64") {
-    const bytes = Buffer.alloc(8);
-    bytes.writeBigUInt64LE(BigInt(String(value)));
-    return [tag(WIRE.fixed64), bytes];
+/** What an `ExportTraceServiceResponse` objects to. Anything else objects to nothing. */
+export function decodeResponse(protocol: Protocol, body: Uint8Array): { rejected: number; message?: string } {
+  try {
+    const { rejectedSpans, errorMessage } = asFields(SERIALIZERS[protocol].deserializeResponse(body).partialSuccess);
+    return { rejected: asNumber(rejectedSpans) ?? 0, message: asText(errorMessage) };
+  } catch {
+    return { rejected: 0 };
   }
-  const bytes =
-    typeof type === "string"
-      ? Buffer.from(String(value), type === "hex" ? "hex" : "utf8")
-      : protobufOf(isFields(value) ? value : {}, type);
-  return [tag(WIRE.sized), varint(bytes.length), bytes];
 }
 
-function varint(value: number | string): Buffer {
-  const bytes: number[] = [];
-  let rest = BigInt.asUintN(64, BigInt(value));
-  for (; rest > 127n; rest >>= 7n) bytes.push(Number(rest & 127n) | 128);
-  return Buffer.from([...bytes, Number(rest)]);
-}
-
-/** The spans that an `ExportTraceServiceResponse` says were rejected: the first field of its first field. */
-export function rejectedIn(response: Buffer): number {
-  let at = 1;
-  const readVarint = () => {
-    let value = 0;
-    for (let scale = 1, more = true; more && at < response.length; scale *= 128) {
-      const byte = response.readUInt8(at++);
-      value += (byte & 127) * scale;
-      more = byte > 127;
-    }
-    return value;
-  };
-  if (response[0] !== 8 + WIRE.sized || readVarint() === 0) return 0;
-  return response[at++] === 8 + WIRE.varint ? readVarint() : 0;
+/**
+ * The message of a `google.rpc.Status`. The encoder has no reader for that, but a partial success has the same two
+ * fields, so it is read as one: behind that field's tag and a length of three bytes.
+ */
+export function decodeStatus(body: Uint8Array): string | undefined {
+  const { length } = body;
+  const head = Buffer.of(0x0a, (length & 127) | 128, ((length >> 7) & 127) | 128, length >> 14);
+  return decodeResponse("http/protobuf", Buffer.concat([head, body])).message;
 }

@@ -2,13 +2,14 @@ import { readFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { causeOf, isSystemError } from "../../sources/errors.js";
 import { ExplainedError } from "../../text/explained-error.js";
+import type { Protocol } from "./encode.js";
 import type { Attributes } from "./span.js";
 
 export class OtlpError extends ExplainedError {}
 
 export interface OtlpSettings {
   url: URL;
-  protocol: "http/protobuf" | "http/json";
+  protocol: Protocol;
   headers: Record<string, string>;
   gzip: boolean;
   /** For one request, with its retries. */

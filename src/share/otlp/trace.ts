@@ -1,20 +1,19 @@
-import { createHash } from "node:crypto";
 import { groupBy } from "../../text/groups.js";
 import type { Block } from "../../transcript/blocks.js";
-import type { ResponseUsage } from "../../transcript/usage.js";
+import { lastingId, type ResponseUsage } from "../../transcript/usage.js";
 import { type Exported, turnFinder } from "../exported.js";
-import { Conventions, type Operation } from "./conventions.js";
-import type { Span } from "./span.js";
-
-const hash = (text: string, bytes: number) =>
-  createHash("sha256")
-    .update(text)
-    .digest("hex")
-    .slice(0, 2 * bytes);
+import { Conventions, countsOf, type Operation } from "./conventions.js";
+import { added, hashedId, type LogTotal, type Span } from "./span.js";
 
 /** The same on every machine and as the log grows. A fork can share its parent's id, but then it is the same talk. */
 export function traceIdOf({ session, blocks: [first] }: Exported): string {
-  return hash(`${session.agent} ${session.id ?? `${first?.id} ${first?.time}`}`, 16);
+  return hashedId(`${session.agent} ${session.id ?? `${first?.id} ${first?.time}`}`, 16);
+}
+
+export function totalOf(whole: Exported): LogTotal {
+  const [first] = whole.blocks;
+  const id = hashedId(`log ${traceIdOf(whole)} ${first?.id} ${first?.time}`);
+  return { id, counts: whole.usage.map(countsOf).reduce(added, {}) };
 }
 
 function timeOf(text: string | undefined): number | undefined {
@@ -34,9 +33,10 @@ export function traceOf(exported: Exported, traceId: string, withContent: boolea
   if (!clock) return [];
   const spans = new Map<string, Span>();
   const parents = new Map<Span, Span>();
+  const idOf = (key: string) => hashedId(`${traceId} ${key}`);
   const add = (key: string, parent: Span | undefined, operation: Operation, start: number, end = start) => {
-    const spanId = hash(`${traceId} ${key}`, 8);
-    const span = { ...operation, traceId, spanId, parentSpanId: parent?.spanId, start, end: Math.max(start, end) };
+    const times = { start: Math.round(start), end: Math.round(Math.max(start, end)) };
+    const span: Span = { ...operation, traceId, spanId: idOf(key), parentSpanId: parent?.spanId, ...times };
     spans.set(key, span);
     if (parent) parents.set(span, parent);
     return span;
@@ -68,11 +68,18 @@ export function traceOf(exported: Exported, traceId: string, withContent: boolea
     const agent = spans.get(agentKey(first?.parentId ?? used?.parentId, first?.turn ?? (used && turnOf(used)))) ?? root;
     const end = first ? timeAt(own.at(-1)).at : (timeOf(used?.time) ?? agent.end);
     const start = request?.durationMs === undefined ? (first ? timeAt(first).since : end) : end - request.durationMs;
-    add(`chat ${id}`, agent, conventions.chat(own, used, request), Math.max(start, 0), end);
+    return add(`chat ${id}`, agent, conventions.chat(own, used, request), Math.max(start, 0), end);
   };
-  for (const used of usage) addChat(used.id, responses.get(used.responseId ?? used.id) ?? [], used);
-  for (const used of usage) responses.delete(used.responseId ?? used.id);
-  for (const [id, own] of responses) if (id !== undefined) addChat(id, own);
+  const counted = new Set<string>();
+  for (const used of usage) {
+    const id = used.responseId ?? used.id;
+    const own = responses.get(id);
+    const bareId = own && !counted.has(id) ? idOf(`chat ${id}`) : undefined;
+    const span = addChat(used.id, own ?? [], used);
+    span.usage = { response: lastingId(used), counts: countsOf(used), isSum: used.sum !== undefined, bareId };
+    counted.add(id);
+  }
+  for (const [id, own] of responses) if (id !== undefined && !counted.has(id)) addChat(id, own);
 
   // Children come after their parents, so going backwards widens each parent before its own. A call keeps its times.
   const toolSpans = new Set(calls.values());

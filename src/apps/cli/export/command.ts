@@ -28,7 +28,9 @@ export function defineExport(program: Command): void {
         "send traces here, of every session unless one is named (default: OTEL_EXPORTER_OTLP_ENDPOINT)",
       ).conflicts(["out", "format", "images"]),
     )
-    .option("--content", "with --otlp: include prompts, replies, inputs and results");
+    .option("--content", "with --otlp: include prompts, replies, inputs and results")
+    .option("--resend", "with --otlp: also send the spans that this machine has sent there before")
+    .option("--resend-unconfirmed", "with --otlp: also send those of them that the collector never answered");
   addLibraryFlags(command)
     .addHelpText(
       "after",
@@ -39,7 +41,7 @@ Examples:
   toolreel export -o s.md --tools compact --redact 'acme\\w*'
   toolreel export run.jsonl -o run.har                      a recording's traffic
   toolreel export latest -o trajectory.json                 in ATIF, for Harbor's tools
-  toolreel export --otlp http://localhost:4318 --since 7d   the week's sessions as traces`,
+  toolreel export --otlp http://localhost:4318 --since 7d   the week's sessions as traces, each span once`,
     )
     .action(async (session: string | undefined, flags: ExportFlags) => {
       const context = { version: program.version() ?? "", refuse: (message: string) => command.error(message) };

@@ -16,6 +16,9 @@ export async function exportSessions(
   const filter = LIBRARY_FILTERS.find((name) => flags[name] !== undefined);
   if (filter && (!flags.otlp || session)) context.refuse(`--${filter} chooses sessions for --otlp, when none is named`);
   if (flags.content && !flags.otlp) context.refuse("--content is for --otlp; a file has the content anyway");
+  if ((flags.resend || flags.resendUnconfirmed) && !flags.otlp) {
+    context.refuse(`--resend${flags.resend ? "" : "-unconfirmed"} is for --otlp; a file is always written whole`);
+  }
 
   const options: PrepareOptions = {
     inTurns: inTurns(flags),

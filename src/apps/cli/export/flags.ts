@@ -7,6 +7,8 @@ export interface ExportFlags extends LibraryFlags {
   format?: string;
   otlp?: string | true;
   content?: boolean;
+  resend?: boolean;
+  resendUnconfirmed?: boolean;
   turns?: TurnRange[];
   thinking: boolean;
   tools: ToolLevel;
