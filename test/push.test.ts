@@ -132,7 +132,7 @@ describe("each response counts once", () => {
     for (const flags of [
       "--since 2026-03-15T09:07 --until 2026-05 --by week --timezone Asia/Tokyo",
       "--model opus --by model",
-      "--agent codex --since 2025-10",
+      "--agent codex --since 2025-10 --until 2026-11",
     ])
       expect(team(...flags.split(" ")), flags).toEqual(closeCosts(local(...flags.split(" "))));
     for (const table of ["sessions", "responses", "calls", "changes", "checks"]) {

@@ -6,7 +6,6 @@ import { originalPath } from "../found-log.js";
 import { type IndexFile, LIST } from "../index/index-file.js";
 import { keyOf } from "../index/keys.js";
 import { forEachResponse, TIME } from "../index/totals.js";
-import { parentPlaceOf } from "../layouts.js";
 import { folderKey } from "../projects.js";
 import { carriedCallsIn, indexedThreads } from "../queries/carried.js";
 import { allOf, type Choice, chosenResponses } from "../queries/choose.js";
@@ -22,7 +21,7 @@ type Own<Table extends TableName> = Omit<Row<Table>, "session_id" | "session_key
 
 export interface SessionTables {
   session: Session;
-  /** The addresses of the logs that have all its blocks between them. */
+  /** The addresses of its logs, the main one first. */
   logs: string[];
   tables: Tables;
   /** Adds a row, with the columns that say whose it is. */
@@ -73,9 +72,7 @@ function begin(session: Session, logs: IndexedLog[]): SessionTables {
     records_failures: !session.lacksOutcomes,
     is_understood: !session.doubts,
   } satisfies Own<"sessions">);
-  // A subagent's log is read with its parent's.
-  const own = logs.filter((log) => session.isOrphan || !(log.isApart || parentPlaceOf(originalPath(log))));
-  return { session, logs: [...new Set([session.path, ...own.map(({ path }) => path)])], tables, add };
+  return { session, logs: [...new Set([session.path, ...logs.map(({ path }) => path)])], tables, add };
 }
 
 /** The cost, which is unknown where nothing of it has a price, and what it leaves out. */

@@ -7,12 +7,13 @@ import type { SessionRevision } from "../../sessions/tables/sessions.js";
 import { addTexts } from "../../sessions/tables/texts.js";
 import { LogError } from "../../sources/errors.js";
 import { groupBy } from "../../text/groups.js";
+import type { Block } from "../../transcript/blocks.js";
 import type { Exported } from "../exported.js";
 import type { RedactionOptions } from "../redact/redactor.js";
 import { eachOnce, fullnessOf } from "./copies.js";
 import { monthOf, partitionOf } from "./layout.js";
 import { isTime } from "./parquet.js";
-import { makePrivate } from "./privacy.js";
+import { Privacy } from "./privacy.js";
 
 /** Of logs. */
 const BATCH_BYTES = { facts: 256 * 2 ** 20, texts: 32 * 2 ** 20 };
@@ -48,7 +49,9 @@ export async function* batchesOf(source: Source, sessions: SessionRevision[], op
     for (const each of await source.read(keys, wanted)) {
       try {
         const whole = withTexts ? await readAll(each.logs) : undefined;
-        addTexts(each, redaction ? makePrivate(each, redaction, whole) : (whole?.blocks ?? []), filters);
+        const privacy = redaction && new Privacy(each.session, redaction, whole);
+        addTexts(each, privacy?.blocks ?? whole?.blocks ?? [], filters);
+        privacy?.apply(each.tables);
       } catch (error) {
         if (!(error instanceof LogError)) throw error;
         options.onUnreadable(error.message);
@@ -61,10 +64,15 @@ export async function* batchesOf(source: Source, sessions: SessionRevision[], op
   }
 }
 
-async function readAll(logs: string[]): Promise<Exported> {
-  const parts = [];
-  for (const log of logs) parts.push(await readTranscript(log));
-  return { session: parts[0]?.session ?? {}, blocks: parts.flatMap(({ blocks }) => blocks), usage: [] };
+/** Most subagents' logs are read with their parent's, but not all, and nor are a session's other copies. */
+async function readAll([main = "", ...others]: string[]): Promise<Exported> {
+  const { session, blocks } = await readTranscript(main);
+  const nameOf = ({ id, time }: Block) => `${id} ${time}`;
+  const known = new Set(blocks.map(nameOf));
+  for (const log of others) {
+    for (const block of (await readTranscript(log)).blocks) if (!known.has(nameOf(block))) blocks.push(block);
+  }
+  return { session, blocks, usage: [] };
 }
 
 function partsOf<Table extends TableName>(table: Table, tables: Tables, machine: string): Part<Table>[] {

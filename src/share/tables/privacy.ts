@@ -1,6 +1,7 @@
 // What of a session's rows may leave the machine.
-import { cellsOf, storedColumns, TABLE_NAMES } from "../../sessions/tables/columns.js";
-import { lastPart, type SessionTables } from "../../sessions/tables/rows.js";
+import type { Session } from "../../sessions/session.js";
+import { cellsOf, storedColumns, TABLE_NAMES, type Tables } from "../../sessions/tables/columns.js";
+import { lastPart } from "../../sessions/tables/rows.js";
 import { entryOf } from "../../text/groups.js";
 import type { Block } from "../../transcript/blocks.js";
 import type { Exported } from "../exported.js";
@@ -14,7 +15,7 @@ const ANY_HOME =
 /** Agents name their own folders by a project's path, with dashes, in which nothing tells where the user's name ends. */
 const DASHED_HOME = /(?<=[/\\])[a-z]?-+(?:Users|home)-[^/\\]+/gi;
 const PATHS = new Set(["project", "path", "moved_to", "target"]);
-/** These come from a short list of words, or are the same in every row, and join the tables. */
+/** Our own words, the name that the user chose, and what is cleaned in another way. */
 const UNTOUCHED = new Set(["agent", "project_name", "machine", "kind", "text"]);
 
 const TEXT_COLUMNS = new Map(
@@ -24,33 +25,48 @@ const TEXT_COLUMNS = new Map(
   ]),
 );
 
-/**
- * Takes the secrets and the home folders out of the rows. Without the `whole` session to learn its secrets from, it
- * takes out all content too. Returns the blocks that `texts` may have.
- */
-export function makePrivate({ session, tables }: SessionTables, options: RedactionOptions, whole?: Exported): Block[] {
-  const redactor = new Redactor(options, [session.cwd, session.project, ...(whole ? foldersOf(whole) : [])]);
-  if (whole) redactor.learn(whole);
-  const blocks = whole?.blocks.map((block) => redactor.clean(block, BLOCK_STRUCTURE)) ?? [];
+/** Takes the secrets and the home folders out of one session's rows. */
+export class Privacy {
+  /** Redacted, for `texts`. */
+  readonly blocks: Block[];
+  private readonly redactor: Redactor;
+  private readonly cleaned = new Map<string, string>();
 
-  // A failure's wording is reworked, so a secret in it may no longer be known by its letters.
-  const hadSecret = (block: Block) => block.kind === "tool_call" && block.result?.includes("[redacted:");
-  const withSecrets = new Set(blocks.filter(hadSecret).map(({ id }) => id));
-  for (const call of tables.calls) if (withSecrets.has(call.block_id ?? "")) call.failure = null;
+  /** Without the `whole` session to learn its secrets from, it takes out all content too. */
+  constructor(
+    { cwd, project }: Session,
+    options: RedactionOptions,
+    private readonly whole?: Exported,
+  ) {
+    this.redactor = new Redactor(options, [cwd, project, ...(whole ? foldersOf(whole) : [])]);
+    if (whole) this.redactor.learn(whole);
+    this.blocks = whole?.blocks.map((block) => this.redactor.clean(block, BLOCK_STRUCTURE)) ?? [];
+  }
 
-  const cleaned = new Map<string, string>();
-  const clean = (text: string) => entryOf(cleaned, text, () => redactor.clean(text));
-  for (const [table, columns] of TEXT_COLUMNS) {
-    for (const row of tables[table]) {
-      const cells = cellsOf(row);
-      for (const { name, isContent } of columns) {
-        const text = cells[name];
-        if (typeof text !== "string" || (name === "block_id" && /^[\w.:-]*$/.test(text))) continue;
-        if (isContent && !whole) cells[name] = null;
-        else cells[name] = PATHS.has(name) ? clean(text.replace(ANY_HOME, "~")).replace(DASHED_HOME, "~") : clean(text);
+  apply(tables: Tables): void {
+    // A failure's wording is reworked, so a secret in it may no longer be known by its letters.
+    const hadSecret = (block: Block) => block.kind === "tool_call" && block.result?.includes("[redacted:");
+    const withSecrets = new Set(this.blocks.filter(hadSecret).map(({ id }) => id));
+    for (const call of tables.calls) if (withSecrets.has(call.block_id ?? "")) call.failure = null;
+
+    for (const [table, columns] of TEXT_COLUMNS) {
+      for (const row of tables[table]) {
+        const cells = cellsOf(row);
+        for (const { name, isContent } of columns) {
+          const text = cells[name];
+          if (typeof text === "string") cells[name] = isContent && !this.whole ? null : this.clean(name, text);
+        }
+        row.project_name = row.project && lastPart(row.project);
       }
-      row.project_name = row.project && lastPart(row.project);
     }
   }
-  return blocks;
+
+  private clean(column: string, text: string): string {
+    // A random id can look like a key.
+    if (column === "block_id" && /^[\w.:-]*$/.test(text)) return text;
+    const isPath = PATHS.has(column);
+    return entryOf(this.cleaned, `${isPath} ${text}`, () =>
+      isPath ? this.redactor.clean(text.replace(ANY_HOME, "~")).replace(DASHED_HOME, "~") : this.redactor.clean(text),
+    );
+  }
 }
