@@ -19,6 +19,7 @@ export interface CarriedCall extends Cost {
   /** With `position`, its row in `calls`. */
   log: number;
   position: number;
+  key: number;
   session: number;
   tool: string;
   mcpServer: string | null;
@@ -48,16 +49,16 @@ export function indexedThreads(index: IndexFile, choice: Choice, prices: PriceLi
  * fork copied is here for each log that went on carrying it.
  */
 export function carriedCallsIn(index: IndexFile, threads: Map<string, IndexedThread>): CarriedCall[] {
-  type Row = [number, number, number, string, string | null, number, number, number];
+  type Row = [number, number, number, string, string | null, number, number, number, number];
   const rows = index.select<Row>(
-    "log, position, thread, tool, mcp_server, result_tokens, first_step, end_step",
+    "log, position, thread, tool, mcp_server, result_tokens, first_step, end_step, key",
     `calls WHERE log IN ${LIST} AND result_tokens`,
     JSON.stringify([...new Set(Array.from(threads.values(), ({ log }) => log))]),
   );
   const meters = new Map(Array.from(threads, ([name, thread]) => [name, meterOf(thread)]));
-  return rows.flatMap(([log, position, thread, tool, mcpServer, tokens, first, end]) => {
+  return rows.flatMap(([log, position, thread, tool, mcpServer, tokens, first, end, key]) => {
     const carried = meters.get(`${log} ${thread}`)?.({ tokens, first, end });
-    return carried?.carriedTokens ? { log, position, tool, mcpServer, ...carried } : [];
+    return carried?.carriedTokens ? { log, position, key, tool, mcpServer, ...carried } : [];
   });
 }
 

@@ -51,18 +51,22 @@ export const lastPart = (path: string) => path.split(/[/\\]/).findLast(Boolean);
 function begin(session: Session, logs: IndexedLog[]): SessionTables {
   const { agent, project, start, end, bill } = session;
   const main = logs.find(({ path }) => path === session.path) ?? session;
-  const whose = {
-    session_id: tableIdOf(session),
-    session_key: sessionKeyOf(session, originalPath(main)),
-    agent,
-    project,
-    project_name: project && lastPart(project),
-    session_start: start,
-  } satisfies Partial<CommonRow>;
+  const [id, key] = [tableIdOf(session), sessionKeyOf(session, originalPath(main))];
+  const name = project && lastPart(project);
   const tables = emptyTables();
-  const add = (table: TableName, own: object) => (tables[table] as object[]).push(Object.assign(own, whose));
+  const add = (table: TableName, own: object) => {
+    // One by one, as `Object.assign` would turn so wide a row into a slow dictionary.
+    const row = own as CommonRow;
+    row.session_id = id;
+    row.session_key = key;
+    row.session_start = start;
+    row.agent = agent;
+    row.project = project;
+    row.project_name = name;
+    (tables[table] as CommonRow[]).push(row);
+  };
   add("sessions", {
-    id: whose.session_key,
+    id: key,
     time: start,
     end_time: end,
     title: session.title || null,
@@ -147,8 +151,10 @@ class RowReader {
 
   changes(): void {
     // A change counts where its call does.
-    const from = `(SELECT changes.*, calls.counts_for AS owner FROM changes JOIN calls USING (log, key)
-      WHERE log IN (${this.logsWithRows("calls")}) ORDER BY log, changes.position) AS fact`;
+    const from = `(WITH owners AS MATERIALIZED (
+        SELECT log, key, counts_for AS owner FROM calls WHERE log IN (SELECT log FROM changes)
+          AND +counts_for IN (SELECT id FROM logs WHERE session IN (${this.choice.rows}))
+      ) SELECT changes.*, owner FROM changes CROSS JOIN owners USING (log, key) ORDER BY log, position) AS fact`;
     const columns = { call_id: "fact.key", path: "fact.path", action: "action", moved_to: "moved_to" };
     const lines = { added_lines: "added_lines", removed_lines: "removed_lines" };
     const counts = new Map<Maybe<number> | undefined, number>();
@@ -181,11 +187,6 @@ class RowReader {
     return this.sessions.get(session) as SessionTables;
   }
 
-  private logsWithRows(table: string): string {
-    const ofSessions = `SELECT id FROM logs WHERE session IN (${this.choice.rows})`;
-    return `SELECT DISTINCT log FROM ${table} WHERE +counts_for IN (${ofSessions})`;
-  }
-
   /** `columns` has an SQL expression for each name. */
   private select<Table extends TableName>(
     from: string,
@@ -213,13 +214,9 @@ class RowReader {
   private carriedByKey() {
     const { index } = this;
     const threads = indexedThreads(index, { rows: this.withForks() }, this.prices);
-    const logs = JSON.stringify([...new Set(Array.from(threads.values(), ({ log }) => log))]);
-    const keys = new Map(
-      index.select<[string, number]>("log || ' ' || position, key", `calls WHERE log IN ${LIST}`, logs),
-    );
-    const sums = new Map<number | undefined, { tokens: number; cost: number; unpriced: Set<string> }>();
-    for (const { log, position, carriedTokens, cost, unpriced } of carriedCallsIn(index, threads)) {
-      const sum = entryOf(sums, keys.get(`${log} ${position}`), () => ({ tokens: 0, cost: 0, unpriced: new Set() }));
+    const sums = new Map<number, { tokens: number; cost: number; unpriced: Set<string> }>();
+    for (const { key, carriedTokens, cost, unpriced } of carriedCallsIn(index, threads)) {
+      const sum = entryOf(sums, key, () => ({ tokens: 0, cost: 0, unpriced: new Set() }));
       sum.tokens += carriedTokens;
       sum.cost += cost;
       for (const gap of unpriced) sum.unpriced.add(gap);
@@ -228,7 +225,10 @@ class RowReader {
   }
 
   private withForks(): number[] {
-    const forks = this.index.select<[number]>("id", "sessions WHERE copied IS NOT NULL").flat();
+    const ofSessions = `SELECT id FROM logs WHERE session IN (${this.choice.rows})`;
+    const copies = `calls CROSS JOIN logs ON logs.id = log WHERE counts_for IS NOT log AND session IS NOT NULL
+      AND (counts_for IN (${ofSessions}) OR key IN (SELECT key FROM calls WHERE log IN (${ofSessions})))`;
+    const forks = this.index.select<[number]>("session", `(SELECT DISTINCT session FROM ${copies})`).flat();
     return [...new Set([...this.sessions.keys(), ...forks])];
   }
 }

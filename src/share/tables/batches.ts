@@ -76,9 +76,13 @@ async function readAll([main = "", ...others]: string[]): Promise<Exported> {
 }
 
 function partsOf<Table extends TableName>(table: Table, tables: Tables, machine: string): Part<Table>[] {
-  const pushed_at = Date.now();
+  const now = Date.now();
   const rows = tables[table] as Row<Table>[];
-  for (const row of rows) Object.assign(row, { machine, pushed_at, fullness: fullnessOf(table, row) });
+  for (const row of rows) {
+    row.machine = machine;
+    row.pushed_at = now;
+    row.fullness = fullnessOf(table, row);
+  }
   const months = groupBy(eachOnce(table, rows), ({ time, session_start }) =>
     monthOf([time, session_start].find(isTime) ?? 0),
   );

@@ -1,6 +1,7 @@
 // Where the rows lie: v1/TABLE/month=2026-03/MACHINE.STAMP.parquet. A file is written once, and never changed.
 import { randomBytes } from "node:crypto";
 import { TABLES_VERSION, type TableName } from "../../sessions/tables/columns.js";
+import { entryOf } from "../../text/groups.js";
 
 export const TOP = `v${TABLES_VERSION}`;
 
@@ -10,8 +11,12 @@ export const tableFolder = (table: TableName) => `${TOP}/${table}/`;
 
 export const partitionOf = (table: TableName, month: string) => `${tableFolder(table)}month=${month}/`;
 
+const DAY_MS = 86_400_000;
+const months = new Map<number, string>();
+
 /** In UTC. */
-export const monthOf = (time: number) => new Date(time).toISOString().slice(0, 7);
+export const monthOf = (time: number) =>
+  entryOf(months, Math.floor(time / DAY_MS), () => new Date(time).toISOString().slice(0, 7));
 
 /** Starts the names of one machine's files, and of no other's: a full stop in the name is escaped too. */
 export function ownPrefix(partition: string, machine: string): string {

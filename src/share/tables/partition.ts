@@ -23,11 +23,11 @@ export async function addRows<Table extends TableName>(
   prefix: string,
   fresh: Row<Table>[],
 ): Promise<Added> {
-  const alone = encodeRows(table, fresh);
-  const listed = await destination.list(prefix);
-  const small = listed.filter(
-    ({ name, size }) => isTableFile(name) && size < Math.max(SETTLED_BYTES, 2 * alone.length),
-  );
+  const listed = (await destination.list(prefix)).filter(({ name }) => isTableFile(name));
+  const hasSettled = listed.some(({ size }) => size >= SETTLED_BYTES);
+  // A push of as many rows, such as one after a change of prices, pays little more to merge it too.
+  const limit = Math.max(SETTLED_BYTES, hasSettled ? 2 * encodeRows(table, fresh).length : 0);
+  const small = listed.filter(({ size }) => size < limit);
   const files: { name: string; rows: Row<Table>[] }[] = [];
   for (const { name } of small) {
     // If it has gone, another push has just merged it.
@@ -35,10 +35,10 @@ export async function addRows<Table extends TableName>(
     if (bytes) files.push({ name, rows: await readRows(destination, table, name, bytes) });
   }
   const old = files.flatMap(({ rows }) => rows);
-  const { rows, changed } = merged(table, old, fresh);
+  const { rows, changed } = old.length > 0 ? merged(table, old, fresh) : { rows: fresh, changed: fresh.length };
   if (changed === 0 && files.length === 1) return { rows: 0, bytes: 0 };
 
-  const bytes = files.length === 0 ? alone : encodeRows(table, rows);
+  const bytes = encodeRows(table, rows);
   await destination.write(newFileName(prefix), bytes);
   for (const { name } of files) await destination.remove(name);
   return { rows: changed, bytes: bytes.length };

@@ -30,7 +30,8 @@ export class Privacy {
   /** Redacted, for `texts`. */
   readonly blocks: Block[];
   private readonly redactor: Redactor;
-  private readonly cleaned = new Map<string, string>();
+  private readonly paths = new Map<string, string>();
+  private readonly words = new Map<string, string>();
 
   /** Without the `whole` session to learn its secrets from, it takes out all content too. */
   constructor(
@@ -65,7 +66,7 @@ export class Privacy {
     // A random id can look like a key.
     if (column === "block_id" && /^[\w.:-]*$/.test(text)) return text;
     const isPath = PATHS.has(column);
-    return entryOf(this.cleaned, `${isPath} ${text}`, () =>
+    return entryOf(isPath ? this.paths : this.words, text, () =>
       isPath ? this.redactor.clean(text.replace(ANY_HOME, "~")).replace(DASHED_HOME, "~") : this.redactor.clean(text),
     );
   }
