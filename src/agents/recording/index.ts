@@ -7,7 +7,7 @@ import { eventStream, har, recording } from "./formats.js";
 export const recordings: AgentAdapter = {
   id: "recording",
   name: "recorded traffic",
-  version: 4,
+  version: 5,
   roots: (env) => [recordingsFolder(env)],
   formats: [recording, har, eventStream],
   tools: {},

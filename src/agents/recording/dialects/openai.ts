@@ -1,5 +1,6 @@
 import { stringify } from "../../../text/json.js";
 import { asFieldsList, asNumber, asText, type Fields } from "../../../transcript/values.js";
+import { kindOf } from "../../codex/call.js";
 import { readContent } from "../../codex/content.js";
 import { outcomeOf } from "../../codex/outcome.js";
 import { userBlocks } from "../../codex/user.js";
@@ -107,5 +108,10 @@ export const responses: Dialect = {
   },
   createReply: (onPiece) => new ResponsesReply(onPiece),
   userBlocks: (raws) => raws.flatMap(userBlocks),
-  outcome: ({ raw, text }, toolName) => outcomeOf(raw.output ?? text, toolName),
+  outcome({ raw, text }, toolName) {
+    const outcome = outcomeOf(raw.output ?? text, toolName);
+    // Codex's own tools have their own signs of failure. Other clients mark one as in chat completions.
+    const isMarked = outcome.status === "ok" && kindOf(toolName) === "other" && text.startsWith("Error: ");
+    return isMarked ? { ...outcome, status: "error" } : outcome;
+  },
 };
