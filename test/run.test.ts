@@ -2,7 +2,7 @@ import { appendFileSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { bash, call, MODEL, strictModel } from "./support/agent.js";
+import { bash, call, MODEL, modelForRun } from "./support/agent.js";
 import { parseLines, start, toolreel, toolreelAsync } from "./support/cli.js";
 import { folderWith } from "./support/files.js";
 import { inTerminal } from "./support/terminal.js";
@@ -11,7 +11,7 @@ import { eventually, isAlive } from "./support/tools.js";
 const DONE = { text: "Done." };
 
 async function project(script, files) {
-  const { url, requests } = await strictModel(script);
+  const { url, requests } = await modelForRun(script);
   const home = folderWith();
   const env = { TOOLREEL_HOME: home, ANTHROPIC_API_KEY: "test-key", ANTHROPIC_BASE_URL: url, ANTHROPIC_MODEL: MODEL };
   const place = { cwd: folderWith(files), env };

@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { strictModel } from "./support/agent.js";
+import { modelForRun } from "./support/agent.js";
 import { toolreel, toolreelAsync } from "./support/cli.js";
 import { folderWith, inProject } from "./support/files.js";
 
@@ -25,7 +25,7 @@ test("a recording of version 1 opens", () => {
 });
 
 test("a run of version 1 opens and resumes", async () => {
-  const { url, requests } = await strictModel([{ text: "Still here." }]);
+  const { url, requests } = await modelForRun([{ text: "Still here." }]);
   const env = { ...homeHolding("run.jsonl", "runs/run.jsonl"), ANTHROPIC_API_KEY: "test-key", ANTHROPIC_BASE_URL: url };
   expect(toolreel(["show", "latest"], { env }).stdout).toMatch(STORY);
   expect((await toolreelAsync(["run", "--resume", "latest", "Go on"], { env })).status).toBe(0);

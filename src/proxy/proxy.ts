@@ -21,13 +21,15 @@ export interface ProxyTally {
 }
 
 export type FromProxy =
-  | { type: "listening"; ports: number[] }
+  | { type: "listening"; ports: number[]; replaysResponses: boolean }
   | { type: "warning" | "failed"; message: string }
   | ({ type: "closed" } & ProxyTally);
 
 export interface RunningProxy {
   /** One for each target. */
   addresses: string[];
+  /** Whether it answers from a recording of OpenAI's Responses API. */
+  replaysResponses: boolean;
   /** Rejects if the proxy fails. */
   closed: Promise<ProxyTally>;
   /** Cuts what is still under way, and resolves once that is recorded. */
@@ -49,7 +51,8 @@ export function startProxy(options: ProxyOptions, warn: (message: string) => voi
       });
       worker.on("message", (message: FromProxy) => {
         if (message.type === "listening") {
-          started({ addresses: message.ports.map((port) => `http://127.0.0.1:${port}`), closed, close });
+          const addresses = message.ports.map((port) => `http://127.0.0.1:${port}`);
+          started({ addresses, replaysResponses: message.replaysResponses, closed, close });
         } else if (message.type === "closed") resolve(message);
         else if (message.type === "warning") warn(message.message);
         else reject(new ExplainedError(message.message));

@@ -20,6 +20,7 @@ const tally = { requests: 0, misses: 0 };
 
 /** A replay holds its whole recording, but changes and writes none of it. */
 const REPLAY_LIMIT = sizeLimit(Number.POSITIVE_INFINITY, 4);
+let replaysResponses = false;
 let lastWarning: string | undefined;
 function warn(message: string): void {
   if (message !== lastWarning) tell({ type: "warning", message });
@@ -33,6 +34,7 @@ async function replayFrom(path: string): Promise<Responder> {
     throw new ExplainedError(`${path} is over ${REPLAY_LIMIT.text}, too large to replay. Raise that in NODE_OPTIONS.`);
   }
   const traffic = await readExchanges(path, warn);
+  replaysResponses = traffic.exchanges.some(({ request }) => /\/responses(\?|$)/.test(request.url));
   if (traffic.info.note) warn(`${path}: ${traffic.info.note}`);
   return replayer(traffic, (problem, isModelCall) => {
     if (!isModelCall) return;
@@ -54,7 +56,8 @@ async function serve({ targets, port, replay, recordTo }: ProxyOptions): Promise
   );
   // From here on, a fault in one exchange must not end the others.
   process.on("uncaughtException", (error) => warn(`an exchange failed: ${error.message}`));
-  tell({ type: "listening", ports: servers.map((server) => (server.address() as AddressInfo).port) });
+  const ports = servers.map((server) => (server.address() as AddressInfo).port);
+  tell({ type: "listening", ports, replaysResponses });
 
   await once(parent, "message");
   for (const server of servers) server.close().closeAllConnections();

@@ -12,15 +12,25 @@ export const call = (name, input) => ({ calls: [{ name, input }] });
 export const bash = (command) => call("Bash", { command });
 
 /** A scripted model that must have had nothing to refuse by the end of the test. */
-export async function strictModel(script) {
-  const server = await modelServer(script);
+export async function strictModel(script, options) {
+  const server = await modelServer(script, options);
   onTestFinished(() => expect(server.rejections).toEqual([]));
   return server;
 }
 
+/** The same, with the rules for our own loop. */
+export const modelForRun = (script) => strictModel(script, { forRun: true });
+
+/** The options that choose each API. */
+export const APIS = {
+  messages: { provider: "anthropic" },
+  chat: { provider: "openai" },
+  responses: { provider: "openai", api: "responses" },
+};
+
 /** A folder, a scripted model, and `run` to set the one to work in the other. */
 export async function scripted(script, { files, rules = { mode: "bypassPermissions" }, ...options } = {}) {
-  const { url, requests } = await strictModel(script);
+  const { url, requests, rejections } = await modelForRun(script);
   const cwd = folderWith(files);
   const policy = createPolicy({ cwd, home: homedir(), ...rules });
   const baseUrl = options.provider === "openai" ? `${url}/v1` : url;
@@ -38,5 +48,6 @@ export async function scripted(script, { files, rules = { mode: "bypassPermissio
     const calls = blocks.filter(({ kind }) => kind === "tool_call");
     return { ...result, blocks, warnings, calls, shown: renderTranscript(blocks) };
   }
-  return { cwd, requests, run, sent: (position = -1) => JSON.stringify(requests.at(position).messages) };
+  const sent = (position = -1) => JSON.stringify(requests.at(position).messages ?? requests.at(position).input);
+  return { cwd, requests, rejections, run, sent };
 }

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { bash, call, scripted } from "../../../test/support/agent.js";
+import { APIS, bash, call, scripted } from "../../../test/support/agent.js";
 import { user } from "../../../test/support/claude.js";
 import { folderWith, logFile } from "../../../test/support/files.js";
 import { Assembler } from "../../transcript/assembler.js";
@@ -90,8 +90,8 @@ describe("a subagent", () => {
   });
 });
 
-describe.for(["anthropic", "openai"])("tags, with %s", (provider) => {
-  const options = { provider, protocol: "tags" };
+describe.for(Object.keys(APIS))("tags, with %s", (name) => {
+  const options = { ...APIS[name], protocol: "tags" };
 
   test("the model gets its own text back, and the log has the calls", async () => {
     const text = "Look:\n<R:a>\n<run>\nconst n = await tools.Bash({command: 'echo 6'}); console.log(n * 7)\n</run>";

@@ -8,6 +8,7 @@ import { createRunTool } from "../script/run-tool.js";
 import { builtinTools } from "../tools/builtin/index.js";
 import { createRuntime, type RuntimeOptions, type ToolRuntime } from "../tools/runtime.js";
 import type { Tool } from "../tools/tool.js";
+import { Briefing } from "./briefing.js";
 import { chooseSettings } from "./choose-settings.js";
 import { Conversation, type Shared, type StopReason } from "./conversation.js";
 import { AgentError } from "./errors.js";
@@ -17,7 +18,7 @@ import { type ConnectOptions, connect } from "./providers/connect.js";
 import { Recorder } from "./recorder.js";
 import { DEFAULT_MAX_TURNS, type RunSettings } from "./settings.js";
 import { createAgentTool, type SubagentJob } from "./subagent.js";
-import { projectInstructions, systemPrompt } from "./system-prompt.js";
+import { projectInstructions, sectionsFor } from "./system-prompt.js";
 
 /** For `runAgent`. */
 export interface AgentOptions
@@ -165,15 +166,16 @@ export class Agent {
       const output = "the run ended while this call was open, so it may have done all, some or none of its work";
       recorder.result(id, { status: "cancelled", result: `There is no result: ${output}.`, output });
     }
-    return this.converse("main", recorder, await this.startRuntime());
+    const conversation = await this.converse("main", recorder, await this.startRuntime());
+    conversation.brief();
+    return conversation;
   }
 
   private async converse(role: "main" | "subagent", recorder: Recorder, runtime: ToolRuntime): Promise<Conversation> {
     const { policy } = runtime;
-    const { instructions, specs } = await this.shared.protocol.offer(runtime.tools.forContext({ policy }));
-    const system = systemPrompt(role, policy, [instructions, ...this.instructions]);
-    if (role === "main") recorder.instructions(system);
-    return new Conversation(this.shared, recorder, runtime, { system, tools: specs });
+    const { instructions = "", specs } = await this.shared.protocol.offer(runtime.tools.forContext({ policy }));
+    const briefing = new Briefing(sectionsFor(role, policy, instructions, this.instructions), specs);
+    return new Conversation(this.shared, recorder, runtime, briefing);
   }
 
   private async runSubagent({ callId, prompt, isReadOnly, signal, onCall }: SubagentJob) {

@@ -1,8 +1,10 @@
 import { dirname, resolve } from "node:path";
+import { isOpenaiHost, OPENAI_API_VARIABLE } from "../../agents/toolreel/openai-api.js";
 import { runsFolder } from "../../storage/folders.js";
 import { asNumber, asText, type Fields } from "../../transcript/values.js";
 import { AgentError } from "./errors.js";
-import { PROTOCOLS, PROVIDERS, type RunSettings } from "./settings.js";
+import { baseUrlOf } from "./providers/connect.js";
+import { OPENAI_APIS, PROTOCOLS, PROVIDERS, type RunSettings } from "./settings.js";
 
 const DEFAULT_ANTHROPIC_MODEL = "claude-sonnet-5-5";
 
@@ -33,5 +35,20 @@ export function chooseSettings(
     throw new AgentError(`a log from elsewhere may not choose where your key goes. Confirm with --base-url ${baseUrl}`);
   }
   const contextWindow = given.contextWindow ?? (model === header.model ? asNumber(header.contextWindow) : undefined);
-  return { provider, protocol, model, baseUrl, contextWindow };
+  if (provider !== "openai" && given.api) throw new AgentError("--api works only with --provider openai.");
+  const api = provider === "openai" ? chooseApi(given.api, header, baseUrl, env) : undefined;
+  return { provider, api, protocol, model, baseUrl, contextWindow };
+}
+
+function chooseApi(given: unknown, header: Fields, baseUrl: string | undefined, env: NodeJS.ProcessEnv) {
+  // A log that names no API is from before there was a choice.
+  const earlier = header.provider ? (header.api ?? "chat") : undefined;
+  // The variable describes the server at OPENAI_BASE_URL, which --base-url goes past.
+  const ofServer = baseUrl === undefined || baseUrl === env.OPENAI_BASE_URL ? env[OPENAI_API_VARIABLE] : undefined;
+  const usual = isOpenaiHost(baseUrlOf({ provider: "openai", baseUrl }, env)) ? "responses" : "chat";
+  const wanted = given ?? earlier ?? (ofServer || usual);
+  const api = OPENAI_APIS.find((each) => each === wanted);
+  if (api) return api;
+  const source = (given ?? earlier) ? "--api" : OPENAI_API_VARIABLE;
+  throw new AgentError(`${source} must be ${OPENAI_APIS.join(" or ")}, not ${wanted}.`);
 }

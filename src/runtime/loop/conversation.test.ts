@@ -1,19 +1,22 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { bash, call, scripted } from "../../../test/support/agent.js";
+import { APIS, bash, call, scripted } from "../../../test/support/agent.js";
 
 const DONE = { text: "Done." };
+const uncached = (reply) => ({ ...reply, usage: { input_tokens_details: {} } });
 const NOW = { "retry-after": "0" };
 
-describe.for(["anthropic", "openai"])("with %s", (provider) => {
+describe.for(Object.keys(APIS))("with %s", (name) => {
+  const api = APIS[name];
+
   test("results go back in order, and text streams as it comes", async () => {
     const calls = [
       { name: "Read", input: { file_path: "a" } },
       { name: "Nothing", input: {} },
     ];
-    const { run, sent } = await scripted([{ thinking: "Hm 🤔", text: "Läuft 字", calls }, DONE], {
-      provider,
+    const { run, sent } = await scripted([{ thinking: "Hm 🤔", text: "Läuft 字", calls }, DONE].map(uncached), {
+      ...api,
       files: { a: "one" },
     });
     const streamed = [];
@@ -30,17 +33,17 @@ describe.for(["anthropic", "openai"])("with %s", (provider) => {
   });
 
   test("it gives up on what will not pass", async () => {
-    const refused = await scripted([{ status: 401, message: "invalid key" }], { provider });
+    const refused = await scripted([{ status: 401, message: "invalid key" }], api);
     await expect(refused.run()).rejects.toThrow(/^the API answered 401: invalid key; check \w+_API_KEY\.$/);
-    const overloaded = await scripted(() => ({ status: 529, headers: NOW }), { provider });
+    const overloaded = await scripted(() => ({ status: 529, headers: NOW }), api);
     await expect(overloaded.run()).rejects.toThrow("(tried 7 times)");
-    const later = await scripted([{ status: 429, headers: { "retry-after": "7200" } }], { provider });
+    const later = await scripted([{ status: 429, headers: { "retry-after": "7200" } }], api);
     await expect(later.run()).rejects.toThrow("try again in 2h");
   });
 
   test("no call of a reply that was cut off runs, even a whole one", async () => {
     const calls = [...bash("touch made").calls, { name: "Write", json: '{"file_path":"made","content":"hal' }];
-    const { run, cwd, sent } = await scripted([{ calls, stop: "max_tokens" }, DONE], { provider });
+    const { run, cwd, sent } = await scripted([{ calls, stop: "max_tokens" }, DONE], api);
     expect((await run()).calls.map(({ status }) => status)).toEqual(["cancelled", "cancelled"]);
     expect([existsSync(join(cwd, "made")), sent()]).toEqual([false, expect.stringContaining("cut off")]);
   });
@@ -48,7 +51,7 @@ describe.for(["anthropic", "openai"])("with %s", (provider) => {
   test("ids that repeat, arguments that are not JSON, half a surrogate pair and an empty reply are survived", async () => {
     const same = (json) => ({ id: "call_0", name: "LS", json });
     const script = [{ text: "\ud83d", calls: [same(""), same("{bad")] }, { text: " ", calls: [same("{}")] }, {}, DONE];
-    const { run } = await scripted(script, { provider });
+    const { run } = await scripted(script, api);
     const { calls, logPath } = await run();
     expect(calls.map(({ status }) => status)).toEqual(["ok", "error", "ok"]);
     expect((await run({ resume: logPath })).text).toBe("Done.");
@@ -57,7 +60,7 @@ describe.for(["anthropic", "openai"])("with %s", (provider) => {
   test("an image reaches the model", async () => {
     const png = Buffer.from("89504e470d0a1a0a0000000d49484452", "hex");
     const { run, sent } = await scripted([call("Read", { file_path: "a.png" }), DONE], {
-      provider,
+      ...api,
       files: { "a.png": png },
     });
     await run();
@@ -67,7 +70,7 @@ describe.for(["anthropic", "openai"])("with %s", (provider) => {
   test("an interrupt ends the stream or answers each call, and the run resumes", async () => {
     const calls = [...bash("echo started; sleep 60").calls, ...bash("touch made").calls];
     const { run, cwd } = await scripted([{ thinking: "", calls }, { text: "Half", breaks: "hang" }, DONE], {
-      provider,
+      ...api,
     });
     const interruptedAt = (type, resume) => {
       const stop = new AbortController();
@@ -84,8 +87,14 @@ describe.for(["anthropic", "openai"])("with %s", (provider) => {
   });
 });
 
-test("a spending cap's 429 is not retried", async () => {
-  const { run, requests } = await scripted(() => ({ status: 429, message: "You have reached your limit" }));
+test.for([
+  ["messages", "enforced_spend_limit_reached"],
+  ["messages", "contract_spend_limit_reached"],
+  ["chat", "insufficient_quota"],
+  ["responses", "project_spend_limit_exceeded"],
+])("with %s, a 429 of %s is not retried, even with a time to retry after", async ([name, code]) => {
+  const cap = { status: 429, message: "You have reached your limit", code, headers: NOW };
+  const { run, requests } = await scripted(() => cap, APIS[name]);
   await expect(run()).rejects.toThrow("429: You have reached your limit.");
   expect(requests).toHaveLength(1);
 });

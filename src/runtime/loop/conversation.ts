@@ -5,12 +5,14 @@ import { formatDollars, formatDuration, plural } from "../../text/format.js";
 import { asText } from "../../transcript/values.js";
 import type { ToolUse } from "../tools/messages.js";
 import type { ToolRuntime } from "../tools/runtime.js";
+import type { Briefing } from "./briefing.js";
 import { findRoom, sizeOf, TokenGauge } from "./context-window.js";
 import { AgentError } from "./errors.js";
-import { callsIn } from "./history.js";
+import { callsIn, isStep, type Step } from "./history.js";
 import type { Protocol } from "./protocols.js";
 import type { Failure, ModelRequest, Provider, Reply } from "./providers/provider.js";
 import type { Recorder } from "./recorder.js";
+import { hasThinking, withoutThinking } from "./thinking.js";
 
 const MAX_RETRIES = 6;
 const FIRST_BACKOFF_MS = 500;
@@ -50,8 +52,27 @@ export class Conversation {
     private readonly shared: Shared,
     private readonly recorder: Recorder,
     private readonly runtime: ToolRuntime,
-    private readonly preamble: Omit<ModelRequest, "messages">,
+    private readonly briefing: Briefing,
   ) {}
+
+  /**
+   * Logs what the model is told first. A resumed conversation keeps the start that it had, for the sake of its thinking
+   * and its cache, and is told at its end what has changed. Only other tools need a new start.
+   */
+  brief(): void {
+    const { recorder, briefing } = this;
+    const { history } = recorder;
+    if (history.steps.length > 0 && briefing.hasToolsOf(history)) {
+      const update = briefing.updateFor(history);
+      if (update) recorder.update(update, briefing);
+      return;
+    }
+    if (this.shared.provider.bindsThinking && this.sendsThinking()) {
+      const why = history.preamble ? "The tools have changed" : "This log does not say which tools were offered";
+      recorder.warn(`${why}, so the run goes on without the model's earlier thinking`);
+    }
+    recorder.instructions(briefing);
+  }
 
   /** Works until the model's turn ends. Every call has its result when this settles. */
   async run(signal: AbortSignal): Promise<StopReason> {
@@ -126,6 +147,10 @@ export class Conversation {
       }
       recorder.brokenReply(reply);
       if (signal.aborted || (failure.kind === "context" && this.makeRoom())) continue;
+      if (failure.kind === "thinking" && this.sendsThinking()) {
+        recorder.thinkingRefused(failure.message);
+        continue;
+      }
 
       const retryInMs = failure.retryAfterMs ?? Math.round(FIRST_BACKOFF_MS * 2 ** retries * (1 + Math.random() / 4));
       const mayPass = failure.kind === "retry" || (failure.kind === "unreachable" && shared.hasConnected);
@@ -149,17 +174,33 @@ export class Conversation {
   }
 
   private request(): ModelRequest {
-    const messages = this.recorder.history.entries.flatMap((entry) =>
-      typeof entry === "string"
-        ? { role: "user" as const, content: [{ type: "text" as const, text: entry }] }
-        : this.shared.protocol.messagesOf(entry),
+    const { entries, preamble = this.briefing.preamble } = this.recorder.history;
+    const messages = entries.flatMap((entry) =>
+      isStep(entry)
+        ? this.shared.protocol.messagesOf(this.sendable(entry))
+        : { role: "user" as const, content: [{ type: "text" as const, text: entry.text }] },
     );
-    return { ...this.preamble, messages };
+    return { ...preamble, messages };
+  }
+
+  private sendable(step: Step): Step {
+    const isLeftOut = step.thinking === "refused" || (step.thinking && this.shared.provider.bindsThinking);
+    return isLeftOut ? { ...step, verbatim: withoutThinking(step.verbatim) } : step;
+  }
+
+  private sendsThinking(): boolean {
+    return this.recorder.history.steps.some((step) => hasThinking(this.sendable(step).verbatim));
   }
 
   private makeRoom(): boolean {
-    const room = findRoom(this.recorder.history);
-    if (room) this.recorder.madeRoom(room, this.gauge.estimate(sizeOf(this.request())));
+    const { recorder, briefing } = this;
+    // Outdated instructions go first: keeping them was only to leave the history unchanged.
+    if (briefing.isNewerThan(recorder.history)) {
+      recorder.instructions(briefing);
+      return true;
+    }
+    const room = findRoom(recorder.history);
+    if (room) recorder.madeRoom(room, this.gauge.estimate(sizeOf(this.request())));
     return room !== undefined;
   }
 }

@@ -1,5 +1,6 @@
 import { asFields, asFieldsList, asList, asText, type Fields } from "../../transcript/values.js";
 import type { ToolResult, ToolUse } from "../tools/messages.js";
+import type { Preamble, ToolSpec } from "./providers/provider.js";
 
 export const DROPPED = "[This output was dropped to make room in the context. If you need it, ask again for less.]";
 
@@ -11,18 +12,39 @@ export interface Step {
   /** What was wrong with its tags. */
   notes: string[];
   results: Map<string, ToolResult>;
+  /** Why its thinking may not go back: something before it has changed, or the server has refused it. */
+  thinking?: "unbound" | "refused";
 }
+
+/** The user's words, or ours. */
+interface Said {
+  text: string;
+  /** It tells of a change to the instructions. */
+  isUpdate?: boolean;
+}
+
+type Entry = Said | Step;
+
+export const isStep = (entry: Entry): entry is Step => "verbatim" in entry;
+const isUpdate = (entry: Entry) => !isStep(entry) && entry.isUpdate;
 
 /** What the model is to be sent, as a function of the log's records. So resuming is only reading the log again. */
 export class History {
-  /** The user's words, or ours, and the model's steps. */
-  entries: (string | Step)[] = [];
+  entries: Entry[] = [];
+  /** Unknown for a subagent, whose own never changes, and for a log that does not hold its tools. */
+  preamble: Preamble | undefined;
+  /** Of each section of the instructions, as the model was last told them. */
+  digests: Fields = {};
 
   /** The entries as they were before the prompts that have no reply yet. */
-  private beforePrompts: History["entries"] | undefined;
+  private beforePrompts: Entry[] | undefined;
 
   get steps(): Step[] {
-    return this.entries.filter((entry) => typeof entry !== "string");
+    return this.entries.filter(isStep);
+  }
+
+  get hasUpdates(): boolean {
+    return this.entries.some(isUpdate);
   }
 
   /** The calls of the last step that have no result. */
@@ -35,16 +57,37 @@ export class History {
     if (record.isVisibleInTranscriptOnly) return;
     const { content } = asFields(record.message);
     if (record.type === "assistant") this.addStep(record);
+    else if (record.type === "user" && record.digests) this.addUpdate(asText(content) ?? "", record);
     else if (record.type === "user" && typeof content === "string") this.addPrompt(content);
     else if (record.type === "user") this.addResults(asFieldsList(content));
     else if (record.subtype === "microcompact_boundary") this.dropOutputs(asFields(record.microcompactMetadata));
     else if (record.subtype === "compact_boundary") this.dropSteps(asFields(record.compactMetadata));
     else if (record.withdrawsPrompt) this.entries = this.beforePrompts?.slice() ?? this.entries;
+    else if (record.dropsThinking) this.changeForGood((entries) => entries.map(marked("refused")));
+    else if (record.subtype === "informational" && !record.level) this.restate(record);
+  }
+
+  /** A change that stays even if the latest prompt is taken back. */
+  private changeForGood(change: (entries: Entry[]) => Entry[]): void {
+    this.entries = change(this.entries);
+    this.beforePrompts &&= change(this.beforePrompts);
+  }
+
+  private restate({ content, offeredTools, digests }: Fields): void {
+    const tools = asFieldsList(offeredTools) as unknown as ToolSpec[];
+    this.preamble = offeredTools ? { system: asText(content) ?? "", tools } : undefined;
+    this.digests = asFields(digests);
+    this.changeForGood((entries) => entries.filter((entry) => !isUpdate(entry)).map(marked("unbound")));
+  }
+
+  private addUpdate(text: string, { digests }: Fields): void {
+    this.digests = asFields(digests);
+    this.changeForGood((entries) => [...entries, { text, isUpdate: true }]);
   }
 
   private addPrompt(text: string): void {
     this.beforePrompts ??= [...this.entries];
-    this.entries.push(text);
+    this.entries.push({ text });
   }
 
   private addStep(record: Fields): void {
@@ -60,7 +103,7 @@ export class History {
   }
 
   private addResults(results: Fields[]): void {
-    const step = this.entries.findLast((entry) => typeof entry !== "string");
+    const step = this.entries.findLast(isStep);
     for (const result of results as unknown as ToolResult[]) step?.results.set(result.tool_use_id, result);
   }
 
@@ -68,15 +111,27 @@ export class History {
     const ids = new Set(asList(compactedToolIds));
     const kept = ([id, result]: [string, ToolResult]) =>
       [id, ids.has(id) ? { ...result, content: DROPPED } : result] as const;
-    this.entries = this.entries.map((entry) =>
-      typeof entry === "string" ? entry : { ...entry, results: new Map([...entry.results].map(kept)) },
+    const isChanged = (entry: Entry): entry is Step => isStep(entry) && entry.calls.some(({ id }) => ids.has(id));
+    this.entries = unboundAfter(this.entries, isChanged).map((entry) =>
+      isChanged(entry) ? { ...entry, results: new Map([...entry.results].map(kept)) } : entry,
     );
   }
 
   private dropSteps({ droppedReplies }: Fields): void {
     const ids = new Set(asList(droppedReplies));
-    this.entries = this.entries.filter((entry) => typeof entry === "string" || !ids.has(entry.id));
+    const isDropped = (entry: Entry) => isStep(entry) && ids.has(entry.id);
+    this.entries = unboundAfter(this.entries, isDropped).filter((entry) => !isDropped(entry));
   }
+}
+
+function marked(thinking: Step["thinking"]): (entry: Entry) => Entry {
+  return (entry) => (isStep(entry) && entry.thinking !== "refused" ? { ...entry, thinking } : entry);
+}
+
+/** The thinking up to the first change stays valid, and with it the cache. */
+function unboundAfter(entries: Entry[], isChanged: (entry: Entry) => boolean): Entry[] {
+  const kept = entries.findIndex(isChanged) + 1 || entries.length;
+  return [...entries.slice(0, kept), ...entries.slice(kept).map(marked("unbound"))];
 }
 
 export function callsIn(content: Fields[]): ToolUse[] {

@@ -3,6 +3,7 @@ import type { Outcome } from "../../transcript/blocks.js";
 import type { Emit } from "../../transcript/events.js";
 import type { Fields } from "../../transcript/values.js";
 import { imagePart, type ToolResult } from "../tools/messages.js";
+import type { Briefing } from "./briefing.js";
 import type { Room } from "./context-window.js";
 import { History } from "./history.js";
 import type { Journal } from "./journal.js";
@@ -76,8 +77,20 @@ export class Recorder {
     this.journal.emit({ type: "streaming", kind, text, parentId: this.parentCallId });
   }
 
-  instructions(content: string): void {
-    this.write({ type: "system", subtype: "informational", content });
+  /** Every later request starts with these, in place of any before. */
+  instructions({ preamble, digests }: Briefing): void {
+    const { system: content, tools: offeredTools } = preamble;
+    this.write({ type: "system", subtype: "informational", content, offeredTools, digests });
+  }
+
+  /** Tells the model of changed instructions, and leaves the start of its requests as it is. */
+  update(text: string, { digests }: Briefing): void {
+    this.write({ ...userRecord(text), isMeta: true, digests });
+  }
+
+  thinkingRefused(why: string): void {
+    const content = `The API refused the model's earlier thinking, so the run goes on without it: ${why}`;
+    this.write({ type: "system", subtype: "informational", level: "warning", content, dropsThinking: true });
   }
 
   warn(content: string): void {

@@ -13,7 +13,7 @@ const blocksOf = ({ content }) => (typeof content === "string" ? [{ type: "text"
 const idsOf = (blocks, type, key) => blocks.filter((block) => block.type === type).map((block) => block[key]);
 
 /** The API joins neighbouring messages of one role. */
-function joined(messages) {
+export function joined(messages) {
   const turns = [];
   for (const message of messages.filter(({ role }) => role !== "system")) {
     if (turns.at(-1)?.role === message.role) turns.at(-1).blocks.push(...blocksOf(message));
@@ -22,7 +22,7 @@ function joined(messages) {
   return turns;
 }
 
-function check(body, { thoughts }) {
+function check(body, { thoughts, forRun }) {
   if (hasLoneSurrogate(body)) return "The request body is not valid JSON: no low surrogate in string";
   if (body.tools?.some(({ name }) => !/^[\w-]{1,64}$/.test(name))) return "tools: a name does not match the pattern";
   if (JSON.stringify(body).split('"cache_control":').length > 5) return "at most 4 blocks may have cache_control";
@@ -42,7 +42,8 @@ function check(body, { thoughts }) {
       if (block.type === "text" && !block.text.trim()) return "text content blocks must hold more than white space";
       if (block.type === "tool_use" && block.input?.constructor !== Object) return "tool_use.input must be an object";
       if (block.type === "thinking" && thoughts.get(block.signature) !== block.thinking) return "thinking was modified";
-      const dropsThinking = thoughts.has(`before ${block.id}`) && blocks[0].type !== "thinking";
+      // Our own loop may leave thinking out, and has its own rules on when.
+      const dropsThinking = !forRun && thoughts.has(`before ${block.id}`) && blocks[0].type !== "thinking";
       if (dropsThinking) return "a thinking block must precede its tool_use";
     }
   }
@@ -82,7 +83,10 @@ function events({ id, text, thinking, calls, stop, usage }, { model }, { thought
   ];
 }
 
-const error = (status, message) => ({ type: "error", error: { type: ERROR_TYPES[status] ?? "api_error", message } });
+const error = (status, message, code) => ({
+  type: "error",
+  error: { type: ERROR_TYPES[status] ?? "api_error", message, details: code && { error_code: code } },
+});
 
 export const anthropic = {
   check,

@@ -4,9 +4,11 @@ const FINISH_REASONS = { max_tokens: "length", refusal: "content_filter" };
 
 const event = (fields) => `data: ${JSON.stringify(fields)}\n\n`;
 
-function check(body) {
+function check(body, { forRun }) {
   if (hasLoneSurrogate(body)) return "the body is not valid JSON";
   if (body.tools?.length === 0) return "tools: [] is too short";
+  if (forRun && body.tools && /^gpt-6/.test(body.model))
+    return "Function tools are not supported here. Use /v1/responses.";
   let open = [];
   for (const message of [...body.messages, {}]) {
     if (message.role === "tool") {
@@ -45,8 +47,8 @@ function events({ id, text = "", thinking = "", calls, stop, usage }, { model })
   ];
 }
 
-const error = (status, message) => ({
-  error: { message, type: status < 500 ? "invalid_request_error" : "server_error" },
+const error = (status, message, code) => ({
+  error: { message, code, type: status < 500 ? "invalid_request_error" : "server_error" },
 });
 
 export const openai = { check, events, error, closingEvents: 3, errorEvent: event(error(500, "Overloaded")) };

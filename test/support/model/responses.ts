@@ -1,6 +1,8 @@
 import { openai } from "./openai.js";
 import { piecesOf } from "./pieces.js";
 
+const INCOMPLETE_REASONS = { max_tokens: "max_output_tokens", refusal: "content_filter" };
+
 const event = (type, fields) =>
   `event: response.${type}\ndata: ${JSON.stringify({ type: `response.${type}`, ...fields })}\n\n`;
 
@@ -10,12 +12,13 @@ function check({ input }) {
   return unanswered && `No tool output found for ${unanswered}`;
 }
 
-function events({ id, text, thinking, calls, usage }, { model, instructions, tools }) {
+function events({ id, text, thinking, calls, stop, usage }, { model, instructions, tools, include }, { forRun }) {
   const output = [
     thinking !== undefined && {
       type: "reasoning",
       id: `rs_${id}`,
       summary: [{ type: "summary_text", text: thinking }],
+      encrypted_content: forRun && include?.includes("reasoning.encrypted_content") ? `sealed-${id}` : undefined,
     },
     text !== undefined && {
       type: "message",
@@ -26,7 +29,7 @@ function events({ id, text, thinking, calls, usage }, { model, instructions, too
     ...calls.map(({ id: call_id, name, input, json }) =>
       typeof input === "string"
         ? { type: "custom_tool_call", call_id, name, input }
-        : { type: "function_call", call_id, name, arguments: json },
+        : { type: "function_call", id: forRun ? `fc_${id}_${call_id}` : undefined, call_id, name, arguments: json },
     ),
   ].filter(Boolean);
   const response = { id: `resp_${id}`, object: "response", model, instructions, tools, output: [] };
@@ -37,6 +40,8 @@ function events({ id, text, thinking, calls, usage }, { model, instructions, too
     total_tokens: 120,
     ...usage,
   };
+  const reason = INCOMPLETE_REASONS[stop];
+  const status = reason ? "incomplete" : "completed";
   return [
     event("created", { response }),
     ...output.flatMap((item, output_index) => [
@@ -46,7 +51,9 @@ function events({ id, text, thinking, calls, usage }, { model, instructions, too
       ),
       event("output_item.done", { output_index, item }),
     ]),
-    event("completed", { response: { ...response, status: "completed", output, usage: counts } }),
+    event(status, {
+      response: { ...response, status, incomplete_details: reason && { reason }, output, usage: counts },
+    }),
   ];
 }
 
@@ -55,5 +62,5 @@ export const responses = {
   events,
   error: openai.error,
   closingEvents: 2,
-  errorEvent: event("failed", { response: openai.error(500, "Overloaded") }),
+  errorEvent: event("failed", { response: openai.error(500, "Overloaded", "server_error") }),
 };

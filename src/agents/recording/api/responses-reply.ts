@@ -47,10 +47,15 @@ export class ResponsesReply implements ReplyBuilder {
     }
   }
 
+  /** In this API's own shape, to send back to it. */
+  output(): Fields[] {
+    const whole = asFieldsList(this.response.output);
+    return whole.length > 0 ? whole : this.items;
+  }
+
   message(): ApiMessage {
-    const { id, model, output, usage, service_tier } = this.response;
-    const whole = asFieldsList(output);
-    const items = whole.length > 0 ? whole : this.items;
+    const { id, model, usage, service_tier } = this.response;
+    const items = this.output();
     const counts = asFields(usage);
     const tokens = openaiUsage(counts.input_tokens, counts.output_tokens, counts.input_tokens_details);
     return {

@@ -11,7 +11,7 @@ import type { FrontEnds } from "../front-ends.js";
 import { isatty, note } from "../output.js";
 import { runThroughProxy } from "./child.js";
 import type { ProxyFlags } from "./flags.js";
-import { chooseRoutes } from "./routes.js";
+import { chooseRoutes, hintsForRun } from "./routes.js";
 import { Warnings, watch, watcherFor } from "./watch.js";
 
 export async function proxy(words: string[], flags: ProxyFlags, frontEnds: FrontEnds): Promise<void> {
@@ -37,7 +37,7 @@ export async function proxy(words: string[], flags: ProxyFlags, frontEnds: Front
       { targets: routes.map(({ target }) => target), port, replay, recordTo: recording?.path },
       warnings.add,
     );
-    const variables = variablesOf(routes, running.addresses);
+    const variables = { ...variablesOf(routes, running.addresses), ...hintsForRun(routes, running, client) };
     if (hasCommand) {
       const warning = client?.bypass ?? client?.warning;
       if (warning && !replay) note(warning);

@@ -1,5 +1,7 @@
 import type { ProxyClient } from "../../../agents/shared/proxy-client.js";
+import { isOpenaiHost, OPENAI_API_VARIABLE } from "../../../agents/toolreel/openai-api.js";
 import { API_NAMES, APIS, isOwnAddress, parseTarget, type Route, routeFor, routeTo } from "../../../proxy/apis.js";
+import type { RunningProxy } from "../../../proxy/proxy.js";
 import { ExplainedError } from "../../../text/explained-error.js";
 import type { ProxyFlags } from "./flags.js";
 
@@ -27,4 +29,11 @@ export function chooseRoutes(flags: ProxyFlags, client: ProxyClient | undefined,
   return alternative
     ? [...routes, routeFor(alternative.variable, alternative.url, fromVariable(alternative.variable), port)]
     : routes;
+}
+
+/** `run` chooses between OpenAI's APIs by the host, which our address hides from it. */
+export function hintsForRun(routes: Route[], proxy: RunningProxy, client?: ProxyClient): Record<string, string> {
+  const route = routes.find(({ variables }) => APIS.openai.variable in variables);
+  if (!route || client || process.env[OPENAI_API_VARIABLE]) return {};
+  return proxy.replaysResponses || isOpenaiHost(route.target) ? { [OPENAI_API_VARIABLE]: "responses" } : {};
 }

@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import { TOOL_LEVELS } from "../../../render/options.js";
-import { DEFAULT_MAX_TURNS, PROTOCOLS, PROVIDERS } from "../../../runtime/loop/settings.js";
+import { DEFAULT_MAX_TURNS, OPENAI_APIS, PROTOCOLS, PROVIDERS } from "../../../runtime/loop/settings.js";
 import { parseCount, parseDollars } from "../arguments.js";
 import { addPolicyFlags } from "../policy-flags.js";
 import { SANDBOX_HELP } from "../tools/command.js";
@@ -15,6 +15,9 @@ export function defineRun(program: Command): void {
     )
     .argument("[task...]", "what to do, or - to read it from standard input (default: take prompts in turn)")
     .addOption(new Option("--provider <api>", "the kind of API (default: anthropic)").choices(PROVIDERS))
+    .addOption(
+      new Option("--api <name>", "with openai (default: responses at OpenAI, chat elsewhere)").choices(OPENAI_APIS),
+    )
     .option("--model <name>", "the model; required with --provider openai")
     .option("--base-url <url>", "the API's address, such as http://localhost:11434/v1")
     .addOption(

@@ -36,10 +36,10 @@ export async function run(words: string, flags: RunFlags, command: Command): Pro
     ? terminalFrontend(output, flags, { commandNames: commands.names, interrupt: () => turn.interrupt() })
     : pipedFrontend(output, flags, () => turn.interrupt());
 
-  const { provider, protocol, model, baseUrl, contextWindow, maxTurns, maxCost, maxTokens, sandbox } = flags;
+  const { provider, api, protocol, model, baseUrl, contextWindow, maxTurns, maxCost, maxTokens, sandbox } = flags;
   const { ask, onEvent, onEarlierEvent } = frontend;
   const agent = await Agent.start({
-    ...{ provider, protocol, model, baseUrl, contextWindow, maxTurns, maxCost, maxTokens, sandbox },
+    ...{ provider, api, protocol, model, baseUrl, contextWindow, maxTurns, maxCost, maxTokens, sandbox },
     ...{ policy, hooks, resume, ask, onEvent, onEarlierEvent },
   });
   const earlierFolder = agent.journal.earlierHeader.cwd;

@@ -15,6 +15,8 @@ export function anthropicProvider(connection: Connection): Provider {
 
   return {
     replyTokens: maxTokens,
+    // Other makers' models behind this API bind nothing, and some refuse a call that comes back without its thinking.
+    bindsThinking: /claude/i.test(model),
     async send({ system, tools, messages }, signal, onPiece) {
       const reply = new MessagesReply(onPiece);
       const body = wellFormed({
@@ -34,8 +36,6 @@ export function anthropicProvider(connection: Connection): Provider {
         for await (const event of events) reply.push(asFields(event));
       } catch (error) {
         failure = failureOf(error, connection);
-        // Without a time to retry after, this is a spending cap, which does not clear.
-        if (failure.status === 429 && failure.retryAfterMs === undefined) failure.kind = "fatal";
       }
       const message = reply.message();
       return { message, requestId, failure: message.stop_reason ? undefined : (failure ?? CUT_STREAM) };

@@ -1,32 +1,23 @@
-import { OpenAI } from "openai";
+import type { OpenAI } from "openai";
+import { readContent } from "../../../agents/codex/content.js";
 import { ChatReply } from "../../../agents/recording/api/chat-reply.js";
-import { stringify } from "../../../text/json.js";
-import { asFields, asFieldsList, asText, type Fields, isFields, parseJson } from "../../../transcript/values.js";
-import { type ContentPart, partsOf, textOf } from "../../tools/messages.js";
+import { asFields, asFieldsList, asText, type Fields } from "../../../transcript/values.js";
+import type { ContentPart } from "../../tools/messages.js";
+import { chatPart, imagesOf, toolMessage } from "../../tools/openai-results.js";
 import { CUT_STREAM, failureOf } from "./failure.js";
+import { openaiClient, soundArguments, USUAL_REPLY_TOKENS } from "./openai-shared.js";
 import type { Connection, Failure, Message, Provider, UserPart } from "./provider.js";
-import { transportOptions, wellFormed } from "./transport.js";
-
-/** Without `--max-tokens` the server chooses, and this much room is kept for it. */
-const USUAL_REPLY_TOKENS = 8000;
-
-/** The SDK drops an error's body unless it is under `error`, which vLLM's and FastAPI's may not be. */
-class ChatClient extends OpenAI {
-  protected override makeStatusError(status: number, body: object, message: string | undefined, headers: Headers) {
-    const wrapped = isFields(body) && body.error === undefined ? { error: body } : body;
-    return super.makeStatusError(status, wrapped, message, headers);
-  }
-}
+import { wellFormed } from "./transport.js";
 
 /** Chat completions. Its servers cache a request's start by themselves, so it is enough to keep that unchanged. */
-export function openaiProvider(connection: Connection): Provider {
-  const { model, baseUrl: baseURL, apiKey, maxTokens, env } = connection;
-  // The SDK insists on a key, which a local server does not.
-  const client = new ChatClient({ baseURL, apiKey: apiKey ?? "none", ...transportOptions(env) });
-  const limitField = new URL(baseURL).hostname === "api.openai.com" ? "max_completion_tokens" : "max_tokens";
+export function chatProvider(connection: Connection): Provider {
+  const { model, baseUrl, maxTokens } = connection;
+  const client = openaiClient(connection);
+  const limitField = new URL(baseUrl).hostname === "api.openai.com" ? "max_completion_tokens" : "max_tokens";
 
   return {
     replyTokens: maxTokens ?? USUAL_REPLY_TOKENS,
+    bindsThinking: false,
     async send({ system, tools, messages }, signal, onPiece) {
       const reply = new ChatReply(onPiece);
       const functions = tools.map(({ input_schema: parameters, ...tool }) => ({
@@ -67,23 +58,36 @@ function chatMessages(messages: Message[]): Fields[] {
   for (const message of messages) {
     if (message.role === "user") {
       said.push(...message.content);
-    } else if (asText(message.verbatim.content) || message.calls.length > 0) {
-      chat.push(...userMessages(said), assistantMessage(message));
-      said = [];
+      continue;
     }
+    const reply = assistantMessage(message);
+    if (!asText(reply.content) && !reply.tool_calls) continue;
+    chat.push(...userMessages(said), reply);
+    said = [];
   }
   return [...chat, ...userMessages(said)];
 }
 
 /** As it came, but for what a server refuses to take back: ids that repeat, and arguments that are not JSON. */
 function assistantMessage({ verbatim, calls }: Message & { role: "assistant" }): Fields {
-  const originals = asFieldsList(verbatim.tool_calls);
+  const message = verbatim.output ? messageOfItems(asFieldsList(verbatim.output)) : verbatim;
+  const originals = asFieldsList(message.tool_calls);
   const mended = calls.map(({ id, input }, position) => {
     const called = asFields(originals[position]?.function);
-    const isSound = isFields(parseJson(asText(called.arguments) ?? ""));
-    return { ...originals[position], id, function: isSound ? called : { ...called, arguments: stringify(input) } };
+    return { ...originals[position], id, function: { ...called, arguments: soundArguments(called.arguments, input) } };
   });
-  return { ...verbatim, tool_calls: mended.length > 0 ? mended : undefined };
+  return { ...message, tool_calls: mended.length > 0 ? mended : undefined };
+}
+
+/** A reply of the Responses API, from before the run was resumed with this one. */
+function messageOfItems(items: Fields[]): Fields {
+  const texts = items.flatMap(({ type, content }) => (type === "message" ? readContent(content).texts : []));
+  const calls = items.filter(({ type }) => type === "function_call");
+  return {
+    role: "assistant",
+    content: texts.join("\n") || null,
+    tool_calls: calls.map((call) => ({ type: "function", function: { name: call.name, arguments: call.arguments } })),
+  };
 }
 
 /** A tool's message can hold only text, so its images follow in one of the user's. */
@@ -95,9 +99,8 @@ function userMessages(parts: UserPart[]): Fields[] {
       said.push(part);
       continue;
     }
-    const text = textOf(part.content) || "(the image follows)";
-    answers.push({ role: "tool", tool_call_id: part.tool_use_id, content: part.is_error ? `Error: ${text}` : text });
-    said.push(...partsOf(part.content).filter(({ type }) => type === "image"));
+    answers.push(toolMessage(part));
+    said.push(...imagesOf(part));
   }
   if (said.length === 0) return answers;
   const texts = said.flatMap((part) => (part.type === "text" ? part.text : []));
@@ -105,9 +108,4 @@ function userMessages(parts: UserPart[]): Fields[] {
     ...answers,
     { role: "user", content: texts.length === said.length ? texts.join("\n\n") : said.map(chatPart) },
   ];
-}
-
-function chatPart(part: ContentPart): Fields {
-  if (part.type === "text") return part;
-  return { type: "image_url", image_url: { url: `data:${part.source.media_type};base64,${part.source.data}` } };
 }

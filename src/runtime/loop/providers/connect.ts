@@ -7,15 +7,24 @@ const APIS = {
     url: "https://api.anthropic.com",
     urlName: "ANTHROPIC_BASE_URL",
     keyNames: ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"],
-    load: async () => (await import("./anthropic.js")).anthropicProvider,
   },
   openai: {
     url: "https://api.openai.com/v1",
     urlName: "OPENAI_BASE_URL",
     keyNames: ["OPENAI_API_KEY"],
-    load: async () => (await import("./openai.js")).openaiProvider,
   },
 } as const;
+
+const LOADERS = {
+  messages: async () => (await import("./anthropic.js")).anthropicProvider,
+  chat: async () => (await import("./chat.js")).chatProvider,
+  responses: async () => (await import("./responses.js")).responsesProvider,
+};
+
+export function baseUrlOf(settings: Pick<RunSettings, "provider" | "baseUrl">, env: NodeJS.ProcessEnv): string {
+  const api = APIS[settings.provider];
+  return settings.baseUrl ?? (env[api.urlName] || api.url);
+}
 
 export interface ConnectOptions {
   /** Default: `ANTHROPIC_API_KEY`, `ANTHROPIC_AUTH_TOKEN` or `OPENAI_API_KEY`. */
@@ -31,7 +40,7 @@ export async function connect(
   env: NodeJS.ProcessEnv,
 ): Promise<Provider> {
   const api = APIS[settings.provider];
-  const baseUrl = settings.baseUrl ?? (env[api.urlName] || api.url);
+  const baseUrl = baseUrlOf(settings, env);
   const url = URL.canParse(baseUrl) ? new URL(baseUrl) : undefined;
   const urlSource = settings.baseUrl ? "--base-url" : api.urlName;
   if (!url || !/^https?:$/.test(url.protocol))
@@ -50,6 +59,14 @@ export async function connect(
     throw new AgentError(`${keyName} is not set: set it to your key, or ${otherwise}.`);
   }
   if (/[^ -~]/.test(apiKey ?? "")) throw new AgentError(`${keyName} holds a character that no key has: copy it again.`);
-  const { model } = settings;
-  return (await api.load())({ model, baseUrl, apiKey, keyName, maxTokens: options.maxTokens, env });
+  const createProvider = await LOADERS[settings.api ?? "messages"]();
+  return createProvider({
+    model: settings.model,
+    api: settings.api,
+    baseUrl,
+    apiKey,
+    keyName,
+    maxTokens: options.maxTokens,
+    env,
+  });
 }

@@ -5,7 +5,13 @@ import type { Connection, Failure } from "./provider.js";
 import { REPLY_TOO_LONG } from "./transport.js";
 
 const CONTEXT_FULL = /prompt is too long|context.(length|window|size|limit)|too many tokens|request_too_large/i;
-const PASSING_STREAM_ERROR = /overloaded|api_error|server_error|rate_limit|timeout/i;
+const PASSING_STREAM_ERROR = /overloaded|api_error|server_error|rate_limit|slow_down|timeout/i;
+/** The Messages API has no code for this, and documents its wording. */
+const THINKING_REFUSED =
+  /bound to a different conversation|invalid `?signature`? in `?thinking|invalid_encrypted_content|of type 'reasoning'/i;
+/** Anthropic's codes, then OpenAI's. They come with a 429, as a rate limit does, but waiting does not clear them. */
+const SPEND_CAP =
+  /spend_limit_reached|insufficient_quota|(spend|usage)_limit_exceeded|credit_balance_exhausted|billing_hard_limit/;
 
 export const CUT_STREAM: Failure = { kind: "retry", message: "the reply stopped before its end" };
 
@@ -19,16 +25,24 @@ export function failureOf(thrown: unknown, connection: Connection): Failure {
   const status = asNumber(error.status) ?? asNumber(body.code);
   const said = asText(body.message) ?? asText(body.detail) ?? asText(error.error) ?? asText(error.message) ?? "";
   const message = truncate(oneLine(said.replace(/^\d{3} /, "")), 400).replace(/\.$/, "");
-  const type = `${asText(body.type) ?? ""} ${asText(body.code) ?? ""}`;
+  const type = [body.type, body.code, asFields(body.details).error_code].map((code) => asText(code) ?? "").join(" ");
   const retryAfterMs = retryAfterOf(error.headers);
   const failure = (kind: Failure["kind"], hint = "") => ({ kind, status, retryAfterMs, message: message + hint });
 
+  if (SPEND_CAP.test(type)) return { kind: "fatal", status, message };
+  if ((status ?? 400) === 400 && THINKING_REFUSED.test(`${type} ${said}`)) return failure("thinking");
   if (status === 413 || (status !== 429 && CONTEXT_FULL.test(`${type} ${message}`))) return failure("context");
   if (status === undefined) return failure(PASSING_STREAM_ERROR.test(type) ? "retry" : "fatal");
   if (status === 401) return failure("fatal", `; ${connection.apiKey ? "check" : "set"} ${connection.keyName}`);
+  if (status < 500 && status !== 429 && connection.api === "chat" && /v1\/responses|Responses API/.test(said))
+    return failure("fatal", "; try --api responses");
+  if (status === 404 && connection.api === "responses")
+    return failure(
+      "fatal",
+      `; check --model, and that ${addressOf(connection)} has the Responses API, or try --api chat`,
+    );
   if (status === 404) return failure("fatal", `; check --model, and that the API is at ${addressOf(connection)}`);
   if (/does not support tools|--jinja|auto.tool.choice/.test(message)) return failure("fatal", "; try --protocol tags");
-  if (type.includes("insufficient_quota")) return failure("fatal");
   return failure(status === 408 || status === 409 || status === 429 || status >= 500 ? "retry" : "fatal");
 }
 

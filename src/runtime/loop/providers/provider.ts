@@ -1,6 +1,7 @@
 import type { ApiMessage, OnPiece } from "../../../agents/recording/api/reply.js";
 import type { Fields } from "../../../transcript/values.js";
 import type { ContentPart, ToolResult, ToolUse } from "../../tools/messages.js";
+import type { RunSettings } from "../settings.js";
 
 export type UserPart = ContentPart | ToolResult;
 
@@ -15,9 +16,13 @@ export interface ToolSpec {
   input_schema: Fields & { type: "object" };
 }
 
-export interface ModelRequest {
+/** What comes before the messages. */
+export interface Preamble {
   system: string;
   tools: ToolSpec[];
+}
+
+export interface ModelRequest extends Preamble {
   messages: Message[];
 }
 
@@ -34,8 +39,11 @@ export interface Attempt extends Reply {
 }
 
 export interface Failure {
-  /** What can be done about it. `unreachable` is worth a retry only if the server has answered before. */
-  kind: "retry" | "unreachable" | "context" | "fatal";
+  /**
+   * What can be done about it. `unreachable` is worth a retry only if the server has answered before, and `thinking`
+   * only without the model's earlier thinking.
+   */
+  kind: "retry" | "unreachable" | "context" | "thinking" | "fatal";
   /** One sentence for the user. */
   message: string;
   status?: number;
@@ -45,12 +53,15 @@ export interface Failure {
 export interface Provider {
   /** The most tokens that a reply may take. */
   readonly replyTokens: number;
+  /** Whether thinking may go back only while all that came before it is unchanged. */
+  readonly bindsThinking: boolean;
   /** Makes one request, and does not retry or reject. */
   send(request: ModelRequest, signal: AbortSignal, onPiece: OnPiece): Promise<Attempt>;
 }
 
 export interface Connection {
   model: string;
+  api: RunSettings["api"];
   baseUrl: string;
   apiKey: string | undefined;
   /** The variable that the key comes from, for messages. */
