@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { parseLines, start, toolreel } from "./support/cli.js";
 import { folderWith, jsonl } from "./support/files.js";
 import { needProgram } from "./support/needs.js";
@@ -36,6 +36,47 @@ test("answers every line in order, and failures do not change the exit code", ()
     ["line-8", true, expect.stringContaining('"type"')],
     ["e", false, "last"],
   ]);
+});
+
+describe("answers in the shape of", () => {
+  const PNG = Buffer.from("89504e470d0a1a0a0000000d49484452", "hex");
+  const answers = (calls) => exec(calls, [], { cwd: folderWith({ f: "text", "a.png": PNG }) }).results;
+  const ARGUMENTS = [
+    ["Read", '{"file_path":"f"}', /^ {5}1\ttext$/],
+    ["Read", { file_path: "f" }, /^ {5}1\ttext$/],
+    ["LS", "", /^(?!Error).*a\.png/s],
+    ["Bash", '{"command":"touch x"}', /^Error: .*permit it: Bash\(touch/s],
+    ["Read", '{"file_path":"f', /^Error: The "arguments" of this call of Read are not valid JSON \(.+\)/],
+    ["LS", "null", /^Error: .*are not a JSON object/],
+    [undefined, "{}", /^Error: .*has no function's "name"/],
+  ];
+
+  test("chat completions, for a call alone or in a message", () => {
+    const called = (id, name, json) => ({ id, type: "function", function: { name, arguments: json } });
+    const calls = ARGUMENTS.map(([name, json], at) => called(`c${at}`, name, json));
+    const told = (tool_call_id, text) => ({ role: "tool", tool_call_id, content: expect.stringMatching(text) });
+    const expected = ARGUMENTS.map(([, , text], at) => told(`c${at}`, text));
+    expect(answers(calls)).toEqual(expected);
+    const message = (...tool_calls) => ({ role: "assistant", content: null, tool_calls });
+    expect(answers([message(...calls), message(), message(called("i", "Read", '{"file_path":"a.png"}'), 5)])).toEqual([
+      ...expected,
+      told("i", /has an image/),
+      told("line-3-2", /Call 2 on line 3 has no "id"/),
+    ]);
+  });
+
+  test("the Responses API, among lines of other shapes", () => {
+    const item = (call_id, name, json) => ({ type: "function_call", id: "fc_1", call_id, name, arguments: json });
+    const told = (call_id, output) => ({ type: "function_call_output", call_id, output });
+    const calls = ARGUMENTS.map(([name, json], at) => item(`c${at}`, name, json));
+    const image = { type: "input_image", image_url: `data:image/png;base64,${PNG.toString("base64")}`, detail: "auto" };
+    expect(answers([...calls, item("i", "Read", '{"file_path":"a.png"}'), item(), bash("b", "echo hi")])).toEqual([
+      ...ARGUMENTS.map(([, , text], at) => told(`c${at}`, expect.stringMatching(text))),
+      told("i", [image]),
+      told("line-9", 'Error: Line 9 has no "call_id".'),
+      { type: "tool_result", tool_use_id: "b", content: "hi", is_error: false },
+    ]);
+  });
 });
 
 test.for([["utf8"], ["utf16le"]])("reads %s with a byte-order mark and CRLF", ([encoding]) => {

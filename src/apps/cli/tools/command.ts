@@ -18,6 +18,7 @@ export function defineExec(program: Command): void {
     .summary("run tool calls from standard input under your rules")
     .description(
       "Read tool_use blocks as JSON Lines, run them under your rules, and write one tool_result block a line, in order.\n" +
+        "Calls in the shape of OpenAI's chat completions or Responses API are answered in that shape.\n" +
         "With --tags, read a model's reply, run its tags and its first <run> block, and print the results for the model.\n" +
         "A call that needs approval is denied, with the rule that would allow it. Failed calls do not change the exit code.",
     )
