@@ -12,7 +12,7 @@ import { Anthropic } from "@anthropic-ai/sdk";
 import { OpenAI } from "openai";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { strictModel } from "./support/agent.js";
-import { start, toolreelAsync } from "./support/cli.js";
+import { parseLines, start, toolreelAsync } from "./support/cli.js";
 import { folderWith } from "./support/files.js";
 import { needProgram } from "./support/needs.js";
 import { open, send, startProxy } from "./support/proxy.js";
@@ -163,10 +163,11 @@ test("it refuses web pages, other hosts' names and WebSockets, and forwards none
   expect([statuses, upstream.requests]).toEqual([[403, 403, 403, 403, 426], []]);
 });
 
-test("HTTPS_PROXY and NO_PROXY are honoured", async (context) => {
+/** An HTTPS server with a certificate for `host`, and a proxy that leads every tunnel to it. */
+async function behindProxy(context, host) {
   needProgram(context, "openssl", "version");
   const [key, cert] = ["key", "cert"].map((name) => join(folderWith(), name));
-  const subject = ["-subj", "/CN=localhost", "-addext", "subjectAltName=DNS:localhost"];
+  const subject = ["-subj", `/CN=${host}`, "-addext", `subjectAltName=DNS:${host}`];
   execFileSync("openssl", ["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-keyout", key, "-out", cert, ...subject], {
     stdio: "ignore",
   });
@@ -182,7 +183,26 @@ test("HTTPS_PROXY and NO_PROXY are honoured", async (context) => {
       .pipe(connect(port, "127.0.0.1").on("error", () => {}))
       .pipe(socket);
   });
-  const HTTPS_PROXY = `127.0.0.1:${await listening(corporate)}`;
+  return { port, cert, tunnels, HTTPS_PROXY: `127.0.0.1:${await listening(corporate)}` };
+}
+
+test("WebFetch tunnels through HTTPS_PROXY, and checks the certificate against the page's host", async (context) => {
+  const { cert, tunnels, HTTPS_PROXY } = await behindProxy(context, "docs.test");
+  const hosts = ["docs.test", "other.test"];
+  const input = hosts
+    .map((id) => JSON.stringify({ id, name: "WebFetch", input: { url: `https://${id}/` } }))
+    .join("\n");
+  const rules = hosts.flatMap((host) => ["--allow", `WebFetch(domain:${host})`]);
+  const env = { HTTPS_PROXY, NODE_EXTRA_CA_CERTS: cert };
+  expect(parseLines((await toolreelAsync(["exec", ...rules], { input, env })).stdout)).toMatchObject([
+    { content: "secure" },
+    { is_error: true, content: expect.stringContaining("does not match certificate") },
+  ]);
+  expect(tunnels.sort()).toEqual(["docs.test:443", "other.test:443"]);
+});
+
+test("HTTPS_PROXY and NO_PROXY are honoured", async (context) => {
+  const { port, cert, tunnels, HTTPS_PROXY } = await behindProxy(context, "localhost");
   for (const NO_PROXY of ["", "localhost"]) {
     const { url } = await startProxy(["--target", `https://localhost:${port}`], {
       env: { HTTPS_PROXY, NO_PROXY, NODE_EXTRA_CA_CERTS: cert },

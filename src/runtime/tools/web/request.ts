@@ -5,6 +5,7 @@ import { pipeline, type Readable, type Transform } from "node:stream";
 import { constants, createBrotliDecompress, createUnzip } from "node:zlib";
 import { ToolError } from "../errors.js";
 import { isPrivateAddress } from "./address.js";
+import { proxyFor } from "./proxy-variables.js";
 
 export const MAX_BODY_BYTES = 5 * 2 ** 20;
 
@@ -19,22 +20,42 @@ export function privateAddressRefusal(host: string): string {
 }
 
 /** Checks the very addresses that are connected to, so that a name cannot answer differently a second time. */
-const lookUpPublic: LookupFunction = (host, options, callback) => {
-  lookup(host, options, (error, found, family) => {
-    const addresses = error ? [] : [found].flat().map((each) => (typeof each === "string" ? each : each.address));
-    const refusal = addresses.some(isPrivateAddress) ? new ToolError(privateAddressRefusal(host), "denied") : null;
-    callback(error ?? refusal, found, family);
-  });
-};
+function publicOnly(lookUp: LookupFunction): LookupFunction {
+  return (host, options, callback) => {
+    lookUp(host, options, (error, found, family) => {
+      const addresses = error ? [] : [found].flat().map((each) => (typeof each === "string" ? each : each.address));
+      const refusal = addresses.some(isPrivateAddress) ? new ToolError(privateAddressRefusal(host), "denied") : null;
+      callback(error ?? refusal, found, family);
+    });
+  };
+}
+
+interface RequestSettings {
+  mayBePrivate: boolean;
+  signal: AbortSignal;
+  /** For the proxy variables. */
+  env: NodeJS.ProcessEnv;
+  lookUp?: LookupFunction;
+}
 
 /** One GET, with no redirects followed. */
-export async function request(url: URL, mayBePrivate: boolean, signal: AbortSignal): Promise<IncomingMessage> {
+export async function request(url: URL, settings: RequestSettings): Promise<IncomingMessage> {
+  const { mayBePrivate, signal, env, lookUp = lookup } = settings;
   if (!mayBePrivate && isPrivateAddress(url.hostname))
     throw new ToolError(privateAddressRefusal(url.hostname), "denied");
   const { get } = url.protocol === "https:" ? await import("node:https") : await import("node:http");
+  const checkedLookup = mayBePrivate ? undefined : publicOnly(lookUp);
+  const proxy = proxyFor(url, env);
+  const through = proxy && (await import("./through-proxy.js"));
+  const route = through
+    ? await through.proxyOptions(url, proxy, signal, checkedLookup)
+    : { agent: false, lookup: checkedLookup ?? lookUp };
   return new Promise((resolve, reject) => {
-    const options = { headers: HEADERS, signal, agent: false, lookup: mayBePrivate ? undefined : lookUpPublic };
-    get(url, options, resolve).on("error", reject);
+    const sent = get(url, { headers: { host: url.host, ...HEADERS }, signal, ...route }, resolve).on("error", reject);
+    through?.onRefusedTunnel(sent, url, !mayBePrivate, (error) => {
+      reject(error);
+      sent.destroy();
+    });
   });
 }
 
