@@ -1,4 +1,15 @@
-import { chmodSync, lstatSync, readdirSync, rmSync, statSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  linkSync,
+  lstatSync,
+  readdirSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  truncateSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { workspace } from "../../../../test/support/tools.js";
@@ -223,4 +234,35 @@ test.for([
   await ok("Read", { file_path: "f" });
   await ok("Write", { file_path: "f", content });
   expect(read("f", null)).toEqual(Buffer.from(after));
+});
+
+test.for([
+  ["UTF-8", (text) => Buffer.from(`\ufeff${text}`)],
+  ["UTF-16", utf16],
+])("Write keeps the mark of %s in a file that is too large to edit", async ([, encoded]) => {
+  const { ok, read, at } = await workspace({ f: encoded("old") }, { readBeforeWrite: false });
+  truncateSync(at("f"), 65 * 2 ** 20);
+  await ok("Write", { file_path: "f", content: "new" });
+  expect(read("f", null)).toEqual(encoded("new"));
+});
+
+const NOTEBOOK = '{"cells":[{"cell_type":"markdown","id":"c","metadata":{},"source":["old"]}],"nbformat":4}';
+
+test.for([
+  ["Edit", edit("old", "a longer text"), NOTEBOOK.replace("old", "a longer text")],
+  ["Write", { file_path: "f", content: "" }, ""],
+  ["EditLines", { file_path: "f", edits: [{ start: 1, end: 1, text: "short" }] }, "short"],
+  ["NotebookEdit", { notebook_path: "f", cell_id: "c", new_source: "new" }, expect.stringContaining('"new"')],
+])("%s keeps a hard link, and says so", async ([name, input, after]) => {
+  const { ok, read, at, cwd } = await workspace({ f: NOTEBOOK }, { readBeforeWrite: false });
+  linkSync(at("f"), at("link"));
+  expect(await ok(name, input)).toContain("1 other hard link.");
+  expect([read("f"), read("link"), statSync(at("f")).nlink, readdirSync(cwd)]).toEqual([
+    after,
+    after,
+    2,
+    ["f", "link"],
+  ]);
+  await ok("Write", { file_path: "f", content: "again" });
+  expect(read("link")).toBe("again");
 });

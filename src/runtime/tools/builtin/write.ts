@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { changeSteps, FILE_LIMIT } from "../files/change.js";
-import { inFormOf } from "../files/text-form.js";
+import { inFormOf, markOf } from "../files/text-form.js";
 import { defineTool } from "../tool.js";
 import { pathField } from "./schema.js";
 
@@ -21,7 +21,10 @@ A file that exists must have been read first, and not have changed since. To cha
     plan({ content }, target) {
       const { path, stats } = target;
       if (!stats) return { bytes: Buffer.from(content), summary: `Created ${path}.` };
-      const { bytes, remark } = inFormOf(stats.size > FILE_LIMIT.bytes ? Buffer.alloc(0) : target.bytes(), content);
+      const { bytes, remark } = inFormOf(
+        stats.size > FILE_LIMIT.bytes ? markOf(target.realPath) : target.bytes(),
+        content,
+      );
       return { bytes, summary: `Replaced ${path}${remark ? `, ${remark}` : ""}.` };
     },
   }),

@@ -5,7 +5,9 @@ import {
   constants,
   fchmodSync,
   fchownSync,
+  fstatSync,
   fsyncSync,
+  ftruncateSync,
   mkdirSync,
   openSync,
   readdirSync,
@@ -14,6 +16,7 @@ import {
   type Stats,
   statSync,
   writeFileSync,
+  writeSync,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { threadId } from "node:worker_threads";
@@ -27,6 +30,9 @@ const MAX_DRAFT_AGE_MS = 60_000;
 /**
  * A reader, or a crash, sees the old content or the new and never a part. The mode and the owner stay. `lastCheck` can
  * throw to call it off, and no other toolreel writes the file between that and the change.
+ *
+ * A file with other hard links is the exception: renaming would part it from them, so it is written over in place. The
+ * draft then only keeps other writers out, and holds the whole new content if the process is killed midway.
  */
 export function writeAtomically(
   realPath: string,
@@ -55,10 +61,36 @@ export function writeAtomically(
       throw new ExplainedError(`${realPath} is being written by another toolreel, so nothing was written. Try again.`);
     }
     lastCheck?.();
-    renameSync(draft, realPath);
-  } catch (error) {
+    if (existing && statSync(realPath).nlink > 1) overwrite(realPath, bytes);
+    else renameSync(draft, realPath);
+  } finally {
     rmSync(draft, { force: true });
-    throw error;
+  }
+}
+
+/** The file grows first, so that a full disk is met while its old content is still whole. */
+function overwrite(path: string, bytes: Buffer): void {
+  const fd = openSync(path, constants.O_WRONLY | constants.O_NOFOLLOW);
+  const writeRange = (start: number, end: number) => {
+    for (let at = start; at < end; ) at += writeSync(fd, bytes, at, end - at, at);
+  };
+  try {
+    const { size } = fstatSync(fd);
+    try {
+      writeRange(size, bytes.length);
+    } catch (error) {
+      ftruncateSync(fd, size);
+      throw error;
+    }
+    try {
+      writeRange(0, Math.min(size, bytes.length));
+      ftruncateSync(fd, bytes.length);
+      fsyncSync(fd);
+    } catch (error) {
+      throw new ExplainedError(`${path} may be only partly written (${(error as Error).message}). Write it again.`);
+    }
+  } finally {
+    closeSync(fd);
   }
 }
 

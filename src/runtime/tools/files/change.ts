@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { readFileSync, type Stats, statSync } from "node:fs";
 import { maxItems, sizeLimit } from "../../../storage/heap.js";
+import { plural } from "../../../text/format.js";
 import { unifiedDiff } from "../../../text/unified-diff.js";
 import type { FileChange } from "../../../transcript/blocks.js";
 import { resolvePath } from "../../permissions/resolve-path.js";
@@ -126,10 +127,14 @@ export function changeSteps<Input>(changer: Changer<Input>): ChangeSteps<Input> 
       } catch (error) {
         throw writeFailure(error, target.path);
       }
-      const version = versionOf(statSync(target.realPath), () => bytes);
+      const stats = statSync(target.realPath);
+      const version = versionOf(stats, () => bytes);
       seenVersions.set(target.realPath, version);
       writtenVersions.set(target.realPath, version);
-      yield result({ filePath: target.path, summary, change });
+      // They may lie anywhere, as in a package manager's store.
+      const links =
+        stats.nlink > 1 ? `\nThe change also shows in its ${plural(stats.nlink - 1, "other hard link")}.` : "";
+      yield result({ filePath: target.path, summary: summary + links, change });
     },
     renderResultForAssistant: ({ summary }) => summary,
     describeOutcome: ({ change }) => ({ changes: [change] }),

@@ -1,4 +1,5 @@
-import { decodeExactly, encodeText, encodingOf } from "../../../storage/encoding.js";
+import { closeSync, openSync, readSync } from "node:fs";
+import { decodeExactly, encodeText, encodingOf, markedUtf16Of } from "../../../storage/encoding.js";
 import { isBinary } from "./inspect.js";
 
 const BOM = "\ufeff";
@@ -20,6 +21,18 @@ export function inFormOf(old: Buffer, content: string): { bytes: Buffer; remark?
   } catch {
     return { bytes: Buffer.from(text), remark: "now in UTF-8, as its Latin-1 (Windows-1252) cannot hold the new text" };
   }
+}
+
+/** A file's byte-order mark, or no bytes. It stands for a file that is too large to read. */
+export function markOf(path: string): Buffer {
+  const head = Buffer.alloc(3);
+  const fd = openSync(path, "r");
+  try {
+    readSync(fd, head);
+  } finally {
+    closeSync(fd);
+  }
+  return head.subarray(0, markedUtf16Of(head) ? 2 : head.toString() === BOM ? 3 : 0);
 }
 
 function isMostlyCrlf(text: string): boolean {
