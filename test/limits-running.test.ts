@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
+import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { MODEL } from "./support/agent.js";
 import { BIN, environment, parseLines, toolreel, toolreelAsync } from "./support/cli.js";
@@ -84,6 +85,27 @@ describe("in a small heap", () => {
     expect(toolreel(["proxy", "--replay", "large.jsonl"], { cwd, env }).stderr).toMatch(
       /over 16 MB.*too large to replay/,
     );
+  });
+
+  test("nor is one that unpacks to too much, as a file or in its responses", () => {
+    const header = `{"type":"toolreel-recording","version":1}\n`;
+    const part = `${JSON.stringify({ type: "part", id: 1, value: "x".repeat(MB / 4) })}\n`;
+    const content = { encoding: "base64", text: gzipSync("x".repeat(3 * MB)).toString("base64") };
+    const entry = {
+      request: { method: "GET", url: "http://127.0.0.1/a" },
+      response: { status: 200, headers: [{ name: "content-encoding", value: "gzip" }], content },
+    };
+    const files = {
+      "large.jsonl.gz": gzipSync(header + part.repeat(800)),
+      "large.har": JSON.stringify({ log: { version: "1.2", entries: Array(60).fill(entry) } }),
+    };
+    const cwd = folderWith(files);
+    for (const name of Object.keys(files)) {
+      expect(toolreel(["proxy", "--replay", name, "--", "true"], { cwd, env })).toMatchObject({
+        status: 1,
+        stderr: expect.stringMatching(/unpacks to over 16 MB.*too large to replay/),
+      });
+    }
   });
 
   test("a replay refuses huge bodies, and is still recorded", async () => {

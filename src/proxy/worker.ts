@@ -28,12 +28,15 @@ function warn(message: string): void {
 }
 
 async function replayFrom(path: string): Promise<Responder> {
+  const checkSize = (bytes: number, how: string) => {
+    if (bytes <= REPLAY_LIMIT.bytes) return;
+    throw new ExplainedError(
+      `${path} ${how} over ${REPLAY_LIMIT.text}, too large to replay. Raise that in NODE_OPTIONS.`,
+    );
+  };
   // A file that cannot be looked at is for the reader to explain.
-  const { size } = await stat(path).catch(() => ({ size: 0 }));
-  if (size > REPLAY_LIMIT.bytes) {
-    throw new ExplainedError(`${path} is over ${REPLAY_LIMIT.text}, too large to replay. Raise that in NODE_OPTIONS.`);
-  }
-  const traffic = await readExchanges(path, warn);
+  checkSize((await stat(path).catch(() => ({ size: 0 }))).size, "is");
+  const traffic = await readExchanges(path, warn, (bytes) => checkSize(bytes, "unpacks to"));
   replaysResponses = traffic.exchanges.some(({ request }) => /\/responses(\?|$)/.test(request.url));
   if (traffic.info.note) warn(`${path}: ${traffic.info.note}`);
   return replayer(traffic, (problem, isModelCall) => {

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { readTranscript } from "../../src/index.js";
 import { strictModel } from "../support/agent.js";
 import { toolreel, toolreelAsync } from "../support/cli.js";
@@ -87,6 +87,43 @@ async function factsOf(path) {
     tokens: ["inputTokens", "outputTokens", "cacheReadTokens"].map(total),
   };
 }
+
+describe("Codex is recorded with", () => {
+  const provider = (url) =>
+    `[model_providers.mock]\nname = "mock"\nbase_url = "${url}/v1"\nenv_key = "OPENAI_API_KEY"\nwire_api = "responses"\n`;
+  const CHOICE = 'model_provider = "mock"\n';
+  const whole = (url) => ["", CHOICE + provider(url)];
+
+  test.for([
+    ["a provider in a profile's file", ["exec", "-p", "work"], whole],
+    ["the profile before the subcommand", ["--profile=work", "exec"], whole],
+    ["the profile joined to its flag", ["exec", "-pwork"], whole],
+    ["an override after the subcommand", ["exec", "-p", "work", "-c", 'model_verbosity="low"'], whole],
+    ["a profile that only chooses the provider", ["exec", "-p", "work"], (url) => [provider(url), CHOICE]],
+    [
+      "a profile that only changes the address",
+      ["exec", "-p", "work"],
+      (url, other) => [CHOICE + provider(other), `[model_providers.mock]\nbase_url = "${url}/v1"\n`],
+    ],
+    ["a profile that is not asked for", ["exec"], (url, other) => [CHOICE + provider(url), CHOICE + provider(other)]],
+    [
+      "a profile that moves OpenAI's own API",
+      ["exec", "-p", "work"],
+      (url, other) => [`openai_base_url = "${other}/v1"\n`, `openai_base_url = "${url}/v1"\n`],
+    ],
+  ])("%s", async ([, args, files]) => {
+    const [wanted, other] = [await strictModel([DONE]), await strictModel([])];
+    const [base, profile] = files(wanted.url, other.url);
+    const HOME = folderWith({ ".codex/config.toml": base, ".codex/work.config.toml": profile });
+    const recording = join(folderWith(), "recording.jsonl");
+    const { status, stderr } = await toolreelAsync(
+      ["proxy", "--out", recording, "--", CODEX, ...args, "--skip-git-repo-check", TASK],
+      { cwd: folderWith(), env: { HOME, OPENAI_API_KEY: "test-key", CODEX_API_KEY: "test-key" } },
+    );
+    expect([status, wanted.requests.length, other.requests.length], stderr).toEqual([0, 1, 0]);
+    expect((await factsOf(recording)).said.flat()).toContain(DONE.text);
+  });
+});
 
 test.for(Object.keys(CLIENTS))("%s is recorded as it logs itself, and is replayed", async (name) => {
   const { command, setUp, script } = CLIENTS[name];

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { parse as parseToml } from "smol-toml";
-import { asFields, asText } from "../../transcript/values.js";
+import { asFields, asText, type Fields } from "../../transcript/values.js";
 import type { Env } from "../shared/adapter.js";
 import { readSettings } from "../shared/folders.js";
 import type { ProxyClient } from "../shared/proxy-client.js";
@@ -8,22 +8,21 @@ import { codexHome } from "./folders.js";
 
 export function proxyClient(args: string[], env: Env): ProxyClient {
   const home = codexHome(env);
-  const source = join(home, "config.toml");
-  const config = readSettings(source, parseToml);
-  const overrides = valuesOf(args, "-c", "--config");
-  const override = (key: string) =>
-    overrides
-      .findLast((each) => each.startsWith(`${key}=`))
-      ?.slice(key.length + 1)
-      .replace(/^["']|["']$/g, "");
-  const profileName = valuesOf(args, "-p", "--profile").at(-1) ?? asText(config.profile);
-  const profile = asFields(asFields(config.profiles)[profileName ?? ""]);
-  const provider = override("model_provider") ?? asText(profile.model_provider ?? config.model_provider) ?? "openai";
+  const options = args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
+  const overrides = valuesOf(options, "-c", "--config").map((each) => each.split(/=(.*)/s).map((part) => part.trim()));
+  const override = (key: string) => overrides.findLast(([name]) => name === key)?.[1]?.replace(/^["']|["']$/g, "");
+  const layers = layersOf(home, options);
+  /** A value, from the first layer that has it. */
+  const setting = (pick: (config: Fields) => unknown) =>
+    layers.map(({ source, config }) => ({ source, value: asText(pick(config)) })).find(({ value }) => value);
+
+  const provider = override("model_provider") ?? setting((config) => config.model_provider)?.value ?? "openai";
   const isOwn = provider === "openai";
   const key = isOwn ? "openai_base_url" : `model_providers.${provider}.base_url`;
-  const configured = asText(
-    isOwn ? config.openai_base_url : asFields(asFields(config.model_providers)[provider]).base_url,
-  );
+  const { value: configured, source = join(home, "config.toml") } =
+    setting((config) =>
+      isOwn ? config.openai_base_url : asFields(asFields(config.model_providers)[provider]).base_url,
+    ) ?? {};
 
   const login =
     isOwn && !configured && !env.OPENAI_BASE_URL && !env.CODEX_API_KEY
@@ -39,10 +38,21 @@ export function proxyClient(args: string[], env: Env): ProxyClient {
   };
 }
 
-/** What a command line gives an option, as `--name value` or `--name=value`. */
-function valuesOf(args: string[], ...names: string[]): string[] {
+/** The settings in force, the strongest first. A profile has a file of its own, or in older versions a table. */
+function layersOf(home: string, options: string[]): { source: string; config: Fields }[] {
+  const read = (name: string) => ({ source: join(home, name), config: readSettings(join(home, name), parseToml) });
+  if (options.includes("--ignore-user-config")) return [];
+  const base = read("config.toml");
+  const profile = valuesOf(options, "-p", "--profile").at(-1) ?? asText(base.config.profile);
+  if (!profile) return [base];
+  return [read(`${profile}.config.toml`), { ...base, config: asFields(asFields(base.config.profiles)[profile]) }, base];
+}
+
+/** What a command line gives an option, as `--name value`, `--name=value` or `-nvalue`. */
+function valuesOf(args: string[], short: string, long: string): string[] {
   return args.flatMap((arg, position) => {
-    if (names.includes(arg)) return args[position + 1] ?? [];
-    return names.filter((name) => arg.startsWith(`${name}=`)).map((name) => arg.slice(name.length + 1));
+    if (arg === short || arg === long) return args[position + 1] ?? [];
+    if (arg.startsWith(`${long}=`)) return arg.slice(long.length + 1);
+    return arg.startsWith(short) ? arg.slice(short.length).replace(/^=/, "") : [];
   });
 }

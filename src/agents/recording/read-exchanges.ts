@@ -17,8 +17,15 @@ export interface RecordedTraffic {
   exchanges: Exchange[];
 }
 
-/** The exchanges of a recording or a HAR file, in the order in which they began. */
-export async function readExchanges(source: LogSource, warn: (message: string) => void): Promise<RecordedTraffic> {
+/**
+ * The exchanges of a recording or a HAR file, in the order in which they began. `checkSize` can throw to end the read. It
+ * gets the bytes so far, as unpacked from the file or from the responses in it, whichever are more.
+ */
+export async function readExchanges(
+  source: LogSource,
+  warn: (message: string) => void,
+  checkSize?: (bytes: number) => void,
+): Promise<RecordedTraffic> {
   const traffic: RecordedTraffic = { info: {}, exchanges: [] };
   const report = emptyReport();
   const name = typeof source === "string" ? source : "the input";
@@ -28,6 +35,8 @@ export async function readExchanges(source: LogSource, warn: (message: string) =
     );
   };
   let count = 0;
+  let responsesSize = 0;
+  const onBatch = () => checkSize?.(Math.max(report.bytes, responsesSize));
   const exchanges: ExchangeSink = {
     describe(info) {
       traffic.info = info;
@@ -37,12 +46,16 @@ export async function readExchanges(source: LogSource, warn: (message: string) =
       traffic.exchanges.push(exchange);
       return {
         respond: (head) => Object.assign(exchange, { head }),
-        chunk: (data, ms) => exchange.chunks.push({ data, ms }),
+        chunk(data, ms) {
+          exchange.chunks.push({ data, ms });
+          responsesSize += data.length;
+          onBatch();
+        },
         end: (ending) => Object.assign(exchange, ending, { ends: count++ }),
       };
     },
   };
-  await readLog(source, { emit: refuse, warn, report, exchanges });
+  await readLog(source, { emit: refuse, warn, report, exchanges, onBatch });
   return report.format ? traffic : refuse();
 }
 

@@ -42,14 +42,18 @@ async function bodyOf(request: IncomingMessage): Promise<{ json: unknown } | Mis
     if (size <= BODY_LIMIT.bytes) pieces.push(piece);
   }
   const sent = Buffer.concat(pieces);
-  const bytes = decodeBody(sent, request.headers["content-encoding"]) ?? sent;
+  const unpacked = decodeBody(sent, request.headers["content-encoding"]);
+  const bytes = unpacked ?? sent;
   const refusal = (why: string) => ({
     problem: `the request's body ${why}, so it cannot be matched.`,
     isModelCall: true,
   });
   if (Math.max(size, bytes.length) > BODY_LIMIT.bytes) return refusal(`is over ${BODY_LIMIT.text}`);
   const text = bytes.toString();
-  return hasTooManyValues(text) ? refusal(tooManyValues()) : { json: parseJson(text) };
+  if (hasTooManyValues(text)) return refusal(tooManyValues());
+  const json = parseJson(text);
+  const isStillPacked = !unpacked && sent.length > 0 && json === undefined;
+  return isStillPacked ? refusal(`is damaged, or unpacks to over ${BODY_LIMIT.text}`) : { json };
 }
 
 async function play({ head, chunks, cut }: Exchange, relay: Relay): Promise<void> {
