@@ -8,6 +8,7 @@ const REPLIES = {
   "<E> and <W> in turn": "<E:a:1-2>\n<W:a>\n",
   "one line of <R:": "<R:",
   "one line of backticks": "`",
+  "one line of words": "word ",
 };
 
 export default async function benchTags() {

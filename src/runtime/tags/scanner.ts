@@ -1,5 +1,5 @@
 import { CallList } from "./calls.js";
-import { Lines } from "./lines.js";
+import { Pieces } from "./pieces.js";
 import {
   closesFence,
   closingTag,
@@ -23,7 +23,7 @@ interface Line {
 }
 
 /** An opening tag, and the text since. */
-type Open = { opening: Line; body: Lines } & ({ kind: "write" | "edit"; tag: Tag } | { kind: "run" });
+type Open = { opening: Line; body: Pieces } & ({ kind: "write" | "edit"; tag: Tag } | { kind: "run" });
 
 /** For `TagScanner` and `parseToolTags`. */
 export interface ScannerOptions extends TagOptions {
@@ -40,7 +40,7 @@ const STRAY = {
 /** Finds the tags in a reply that arrives in pieces of any size. It reads no line more than twice. */
 export class TagScanner {
   private readonly list: CallList;
-  private unfinishedLine = "";
+  private readonly unfinishedLine = new Pieces();
   private offset = 0;
   private fence: Fence | undefined;
   private open: Open | undefined;
@@ -59,13 +59,13 @@ export class TagScanner {
   /** Takes the next piece of the reply. */
   push(chunk: string): void {
     const whole = chunk.lastIndexOf("\n") + 1;
-    if (whole > 0) this.flush(this.unfinishedLine + chunk.slice(0, whole));
-    this.unfinishedLine += chunk.slice(whole);
+    if (whole > 0) this.flush(chunk.slice(0, whole));
+    if (whole < chunk.length) this.unfinishedLine.add(chunk.slice(whole));
   }
 
   /** Calls come only now, because the rest of a reply can change what an earlier tag means. */
   end(): ParsedTags {
-    this.flush(this.unfinishedLine);
+    this.flush("");
     if (this.open?.kind === "edit") this.takeAsView(this.open);
     const { open } = this;
     if (open) {
@@ -79,8 +79,8 @@ export class TagScanner {
     return this.list.parsed;
   }
 
-  private flush(text: string): void {
-    this.unfinishedLine = "";
+  private flush(rest: string): void {
+    const text = this.unfinishedLine.take() + rest;
     this.scan(text, this.offset);
     this.offset += text.length;
   }
@@ -119,7 +119,7 @@ export class TagScanner {
   private readTag(line: Line): boolean {
     const { source } = line;
     if (opensRun(source)) {
-      this.open = { kind: "run", opening: line, body: new Lines() };
+      this.open = { kind: "run", opening: line, body: new Pieces() };
       const start = spanOf(line).start + RUN_OPENING.length;
       const text = line.text.slice(start - line.start);
       if (source.length > RUN_OPENING.length) this.readBody(this.open, { text, start, source: text.trim() });
@@ -129,7 +129,7 @@ export class TagScanner {
     const tag = openingTag(source);
     if (tag === "crowded") this.list.refuse(source, "was not run: a tag must be alone on its line.", spanOf(line));
     else if (tag?.kind === "write" || (tag?.kind === "edit" && tag.range)) {
-      this.open = { kind: tag.kind, tag, opening: line, body: new Lines() };
+      this.open = { kind: tag.kind, tag, opening: line, body: new Pieces() };
     } else if (tag) this.list.add(tag, spanOf(line));
     else {
       const closed = closingTag(source);
@@ -147,10 +147,10 @@ export class TagScanner {
     }
     this.open = undefined;
     const span = { start: spanOf(open.opening).start, end: spanOf(line).end };
-    if (open.kind !== "run") this.list.add(open.tag, span, open.body.text());
+    if (open.kind !== "run") this.list.add(open.tag, span, open.body.take());
     else {
       const lastLine = isInline ? line.text.trimEnd().slice(0, -RUN_CLOSING.length) : "";
-      this.list.addRun({ code: open.body.text() + lastLine, span });
+      this.list.addRun({ code: open.body.take() + lastLine, span });
     }
   }
 
@@ -158,7 +158,7 @@ export class TagScanner {
   private takeAsView({ tag, opening, body }: Open & { tag: Tag }): void {
     this.open = undefined;
     this.list.add(tag, spanOf(opening));
-    this.scan(body.text(), opening.start + opening.text.length);
+    this.scan(body.take(), opening.start + opening.text.length);
   }
 }
 
@@ -176,7 +176,7 @@ export function parseToolTags(text: string, options: ScannerOptions = {}): Parse
 
 /** A reply without its tags, their bodies and its `<run>` blocks. */
 export function proseOf(text: string): string {
-  const prose = new Lines();
+  const prose = new Pieces();
   parseToolTags(text, { maxKept: 0, onProse: (line) => prose.add(line) });
-  return prose.text().trim();
+  return prose.take().trim();
 }
