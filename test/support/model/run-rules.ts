@@ -49,7 +49,7 @@ export class RunRules {
     const blocks = blocksIn(body);
     const sent = new Set(blocks.filter(isThinking).map(({ signature }) => signature));
     const prefixes = new Set();
-    let previous;
+    let previous = "";
     for (const [position, block] of blocks.entries()) {
       if (block.role !== "assistant") continue;
       const prefix = prefixOf(body, blocks.slice(0, position));
