@@ -1,3 +1,4 @@
+import { stringify } from "../../text/json.js";
 import { asFields, asFieldsList, asList, asText, type Fields } from "../../transcript/values.js";
 import type { ToolResult, ToolUse } from "../tools/messages.js";
 import type { Preamble, ToolSpec } from "./providers/provider.js";
@@ -26,7 +27,7 @@ interface Said {
 type Entry = Said | Step;
 
 export const isStep = (entry: Entry): entry is Step => "verbatim" in entry;
-const isUpdate = (entry: Entry) => !isStep(entry) && entry.isUpdate;
+const isUpdate = (entry: Entry) => !isStep(entry) && entry.isUpdate === true;
 
 /** What the model is to be sent, as a function of the log's records. So resuming is only reading the log again. */
 export class History {
@@ -75,9 +76,14 @@ export class History {
 
   private restate({ content, offeredTools, digests }: Fields): void {
     const tools = asFieldsList(offeredTools) as unknown as ToolSpec[];
-    this.preamble = offeredTools ? { system: asText(content) ?? "", tools } : undefined;
+    const preamble = offeredTools ? { system: asText(content) ?? "", tools } : undefined;
+    // Instructions that were changed and changed back leave all before the first update as it was.
+    const isSame = preamble !== undefined && stringify(preamble) === stringify(this.preamble ?? null);
+    this.preamble = preamble;
     this.digests = asFields(digests);
-    this.changeForGood((entries) => entries.filter((entry) => !isUpdate(entry)).map(marked("unbound")));
+    this.changeForGood((entries) =>
+      (isSame ? unboundAfter(entries, isUpdate) : entries.map(marked("unbound"))).filter((entry) => !isUpdate(entry)),
+    );
   }
 
   private addUpdate(text: string, { digests }: Fields): void {

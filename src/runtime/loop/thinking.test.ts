@@ -87,6 +87,14 @@ describe("bound thinking is left out", () => {
     expect([thoughtsIn(sent()), sent().includes("have changed")]).toEqual([[], false]);
   });
 
+  test("only after the first update, if the instructions have changed back by then", async () => {
+    const { run, cwd, sent } = await scripted([DONE, DONE, TOO_LONG, DONE]);
+    const { logPath: resume } = await run();
+    await run({ resume, policy: policyOf(cwd, { mode: "plan" }) });
+    await run({ resume });
+    expect([thoughtsIn(sent()), sent().includes("have changed")]).toEqual([[0], false]);
+  });
+
   test("of a log from the first release, which does not say what it is bound to", async () => {
     const { logPath: resume } = await (await scripted([LOOK, DONE])).run();
     const records = readFileSync(resume, "utf8").trim().split("\n").map(JSON.parse);
