@@ -1,5 +1,5 @@
 import { dirname, resolve } from "node:path";
-import { isOpenaiHost, OPENAI_API_VARIABLE } from "../../agents/toolreel/openai-api.js";
+import { isOpenaiHost, OPENAI_API_VARIABLE } from "../../agents/shared/openai-api.js";
 import { runsFolder } from "../../storage/folders.js";
 import { asNumber, asText, type Fields } from "../../transcript/values.js";
 import { AgentError } from "./errors.js";

@@ -1,5 +1,5 @@
+import { isOpenaiHost, OPENAI_API_VARIABLE } from "../../../agents/shared/openai-api.js";
 import type { ProxyClient } from "../../../agents/shared/proxy-client.js";
-import { isOpenaiHost, OPENAI_API_VARIABLE } from "../../../agents/toolreel/openai-api.js";
 import { API_NAMES, APIS, isOwnAddress, parseTarget, type Route, routeFor, routeTo } from "../../../proxy/apis.js";
 import type { RunningProxy } from "../../../proxy/proxy.js";
 import { ExplainedError } from "../../../text/explained-error.js";

@@ -1,6 +1,6 @@
 import type { OpenAI } from "openai";
-import { readContent } from "../../../agents/codex/content.js";
 import { ChatReply } from "../../../agents/recording/api/chat-reply.js";
+import { responsesContent } from "../../../agents/recording/api/responses-reply.js";
 import { asFields, asFieldsList, asText, type Fields } from "../../../transcript/values.js";
 import type { ContentPart } from "../../tools/messages.js";
 import { chatPart, imagesOf, toolMessage } from "../../tools/openai-results.js";
@@ -81,7 +81,7 @@ function assistantMessage({ verbatim, calls }: Message & { role: "assistant" }):
 
 /** A reply of the Responses API, from before the run was resumed with this one. */
 function messageOfItems(items: Fields[]): Fields {
-  const texts = items.flatMap(({ type, content }) => (type === "message" ? readContent(content).texts : []));
+  const texts = items.flatMap(responsesContent).flatMap(({ text }) => asText(text) ?? []);
   const calls = items.filter(({ type }) => type === "function_call");
   return {
     role: "assistant",
