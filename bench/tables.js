@@ -1,6 +1,6 @@
 // The tables: pushing 1 GB of logs, and asking what 200 machines have pushed.
 import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { compare, inProject, toolreel } from "./measure.js";
 import { median, row } from "./report.js";
@@ -33,7 +33,7 @@ export default async function benchTables({ scratch, logs }) {
     "first push of an indexed 1 GB",
     Math.round(median(pushes.map(({ wallMs }) => wallMs))),
     "ms",
-    counts.join(", "),
+    `${counts.join(", ")} `,
     5000,
   );
   row("  its peak memory", pushes[0].peakMb, "MB", "");
@@ -46,14 +46,18 @@ export default async function benchTables({ scratch, logs }) {
   row("sql on this machine's 1 GB", Math.round(run(["sql", BY_TOOL], 3).wallMs), "ms", "");
   rmSync(claude, { recursive: true });
 
-  const team = join(scratch, "team");
-  const written = await writeTeam(team, { calls: CALLS, machines: 200 });
-  const grouped = run(["sql", "--from", team, "--json", BY_TOOL], 5);
-  const counted = printed().reduce((sum, { n }) => sum + n, 0);
-  if (counted !== CALLS) throw new Error(`the query counted ${counted} calls, not ${CALLS}`);
-  const layout = `${written.files} files, ${megabytes(sizeOf(join(team, "v1/calls")))}, ${written.copies} more rows are copies`;
-  row("grouped query on 10 million calls", Math.round(grouped.wallMs), "ms", layout, 2000);
-  row("  its peak memory", grouped.peakMb, "MB", "", 1000);
+  const [team, copies] = ["team", "copies"].map((name) => join(scratch, name));
+  await writeTeam(team, copies, { calls: CALLS, machines: 200 });
+  const benchQuery = (work) => {
+    const { wallMs, peakMb } = run(["sql", "--from", team, "--json", BY_TOOL], 5);
+    const counted = printed().reduce((sum, { n }) => sum + n, 0);
+    if (counted !== CALLS) throw new Error(`the query counted ${counted} calls, not ${CALLS}`);
+    row(work, Math.round(wallMs), "ms", megabytes(sizeOf(join(team, "v1/calls"))), 2000);
+    row("  its peak memory", peakMb, "MB", "", 1000);
+  };
+  benchQuery("grouped query on 10 million calls");
+  cpSync(copies, team, { recursive: true });
+  benchQuery("  when 2% are on two machines");
   const ofMonth = BY_TOOL.replace("GROUP", "WHERE month = '2026-06' GROUP");
   row("  of one month", Math.round(run(["sql", "--from", team, ofMonth], 3).wallMs), "ms", "");
   const ofTeam = run(["stats", "--from", team, "--by", "machine"]);

@@ -8,7 +8,7 @@ import { inProject } from "./measure.js";
 
 const TOOLS = ["Bash", "Bash", "Bash", "Read", "Read", "Edit", "Edit", "Grep", "Write", "Glob", "Agent", "WebFetch"];
 const CALLS_IN_A_SESSION = 100;
-/** Of each machine's sessions, the next machine has one in this many too. */
+/** Of the rows in each file, another machine has one in this many too. */
 const SHARED = 50;
 
 const upTo = (limit) => Math.floor(Math.random() * limit);
@@ -55,31 +55,28 @@ function monthOfMachine(machine, month, count, nextId) {
   return tables;
 }
 
-export async function writeTeam(folder, { calls, machines }) {
+/** The copies that other machines have go in `ofCopies`, in the same layout. */
+export async function writeTeam(folder, ofCopies, { calls, machines }) {
   const { encodeRows, newFileName, ownPrefix, partitionOf } = await loadWriter(dirname(folder));
   // Never the same twice, and in no order, as real ids are.
   let serial = 0;
   const nextId = () => upTo(2 ** 21) * 2 ** 32 + (Math.imul(++serial, 0x9e3779b1) >>> 0);
-  const written = { files: 0, copies: 0 };
+  const upToPart = (part) => Math.floor((calls * part) / (12 * machines));
   for (let month = 0, part = 0; month < 12; month++) {
-    let before;
+    const save = (top, machine, table, rows) => {
+      const partition = partitionOf(table, `2026-${`${month + 1}`.padStart(2, "0")}`);
+      const path = join(top, newFileName(ownPrefix(partition, machine)));
+      mkdirSync(dirname(path), { recursive: true });
+      writeFileSync(path, encodeRows(table, rows));
+    };
+    const copies = { sessions: [], responses: [], calls: [] };
     for (let n = 0; n < machines; n++, part++) {
-      const upToPart = (each) => Math.floor((calls * each) / (12 * machines));
-      const machine = `laptop-${n}`;
-      const tables = monthOfMachine(machine, month, upToPart(part + 1) - upToPart(part), nextId);
-      for (const [table, own] of Object.entries(tables)) {
-        const copies = before?.[table].slice(0, own.length / SHARED).map((row) => ({ ...row, machine })) ?? [];
-        const path = join(
-          folder,
-          newFileName(ownPrefix(partitionOf(table, `2026-${`${month + 1}`.padStart(2, "0")}`), machine)),
-        );
-        mkdirSync(dirname(path), { recursive: true });
-        writeFileSync(path, encodeRows(table, [...copies, ...own]));
-        if (table === "calls")
-          Object.assign(written, { files: written.files + 1, copies: written.copies + copies.length });
+      const tables = monthOfMachine(`laptop-${n}`, month, upToPart(part + 1) - upToPart(part), nextId);
+      for (const [table, rows] of Object.entries(tables)) {
+        save(folder, `laptop-${n}`, table, rows);
+        copies[table].push(...rows.slice(0, rows.length / SHARED).map((row) => ({ ...row, machine: "server" })));
       }
-      before = tables;
     }
+    for (const [table, rows] of Object.entries(copies)) save(ofCopies, "server", table, rows);
   }
-  return written;
 }

@@ -16,7 +16,7 @@ import { isTime } from "./parquet.js";
 import { Privacy } from "./privacy.js";
 
 /** Of logs. */
-const BATCH_BYTES = { facts: 256 * 2 ** 20, texts: 32 * 2 ** 20 };
+const BATCH_BYTES = { facts: 512 * 2 ** 20, texts: 32 * 2 ** 20 };
 const BATCH_SESSIONS = 20_000;
 
 export type Source = Awaited<ReturnType<History["tables"]>>;

@@ -1,4 +1,5 @@
 // The only file that loads DuckDB.
+import { createRequire } from "node:module";
 import { join } from "node:path";
 import type { DuckDBResult, DuckDBType, DuckDBValue, Json } from "@duckdb/node-api";
 import { TABLE_NAMES, type TableName } from "../../sessions/tables/columns.js";
@@ -17,13 +18,16 @@ export interface QueryResult {
 
 type Engine = typeof import("@duckdb/node-api");
 
-function loadEngine(): Promise<Engine> {
-  return import("@duckdb/node-api").catch((error: Error) => {
-    const [cause] = error.message.split("\n");
+function loadEngine(): Engine {
+  try {
+    // `import` would first scan its hundred files for their exports.
+    return createRequire(import.meta.url)("@duckdb/node-api");
+  } catch (error) {
+    const [cause] = (error as Error).message.split("\n");
     throw new ExplainedError(
       `cannot load DuckDB on ${process.platform} ${process.arch}: ${cause}. Install toolreel again, with its optional packages.`,
     );
-  });
+  }
 }
 
 /** Runs the statements over the snapshot's tables, and gives `take` the last one's result. `scratch` is a private folder. */
@@ -33,7 +37,7 @@ export async function runQuery(
   scratch: string,
   take: (result: QueryResult) => Promise<void>,
 ): Promise<void> {
-  const engine = await loadEngine();
+  const engine = loadEngine();
   const instance = await engine.DuckDBInstance.create(":memory:", {
     autoinstall_known_extensions: "false",
     autoload_known_extensions: "false",
@@ -42,7 +46,8 @@ export async function runQuery(
   const connection = await instance.connect();
   try {
     // A file is read three times, for its ids and then for the rows with and without copies.
-    await connection.run("SET TimeZone = 'UTC'; SET parquet_metadata_cache = true");
+    await connection.run("SET parquet_metadata_cache = true; SET enable_external_file_cache = false");
+    await connection.run("SET TimeZone = 'UTC'");
     for (const [table, names] of Object.entries(files) as [TableName, string[]][]) {
       // DuckDB takes each path for a pattern.
       const paths = names.map((name) => quoted(join(folder.address, name).replace(/[*?[]/g, "[$&]")));

@@ -11,6 +11,8 @@ import {
 } from "../../sessions/tables/columns.js";
 
 const ROWS_IN_A_GROUP = 100_000;
+/** Trying a dictionary for these would be wasted. */
+const SELDOM_REPEATED = new Set(["id", "time", "block_id", "call_id", "text"]);
 /** Past the year 9999 or before the year 1, engines disagree. */
 const [FIRST_TIME, LAST_TIME] = [Date.parse("0001-01-01"), Date.parse("9999-12-31")];
 
@@ -29,12 +31,22 @@ export const isTime = (time: Cell): time is number =>
 export function encodeRows(table: TableName, rows: readonly CommonRow[]): Uint8Array {
   const columnData = storedColumns(table).map(({ name, type }): ColumnSource => {
     const [stored, write] = FORMS[type];
+    // Most columns repeat a value for a whole session.
+    let [before, written]: [Cell, unknown] = [null, null];
     const data = rows.map((row) => {
-      const cell = cellsOf(row)[name];
-      return cell === null || cell === undefined ? null : write(cell as never);
+      const cell = cellsOf(row)[name] ?? null;
+      if (cell !== before) written = cell === null ? null : write(cell as never);
+      before = cell;
+      return written;
     });
     // The least and the greatest of a text or of a hash let no query skip a file.
-    return { name, type: stored, data, statistics: type === "TIMESTAMP" };
+    return {
+      name,
+      type: stored,
+      data,
+      statistics: name === "time",
+      encoding: SELDOM_REPEATED.has(name) ? "PLAIN" : undefined,
+    };
   });
   return new Uint8Array(parquetWriteBuffer({ columnData, rowGroupSize: ROWS_IN_A_GROUP, createdBy: "toolreel" }));
 }

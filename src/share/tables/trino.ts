@@ -22,7 +22,7 @@ ${storedColumns(table)
       `CALL system.sync_partition_metadata('${SCHEMA}', '${storedName(table)}', 'FULL')`,
     ]),
     ...withSources(TABLE_NAMES).map(
-      (table) => `CREATE OR REPLACE VIEW ${table} AS\n${viewOf(table, present.includes(table))}`,
+      (table) => `CREATE OR REPLACE VIEW ${table} AS\n${viewOf(table, present.includes(table), "trino")}`,
     ),
   ];
 }

@@ -1,4 +1,4 @@
-// The SQL that shows each stored row once. DuckDB and Trino both run it.
+// The SQL that shows each stored row once. It is nearly the same for DuckDB and for Trino.
 
 import { COMMON_COLUMNS, type NamedColumn, named, ownColumns, type TableName } from "../../sessions/tables/columns.js";
 import { LONGEST_RESPONSE_MS } from "../../transcript/usage.js";
@@ -55,7 +55,7 @@ const CHOSEN_RESPONSES = [
 ];
 
 /** Few rows are repeated, so only those are ranked, and a filter reaches the files for all the others. */
-export function viewOf(table: TableName, hasFiles: boolean): string {
+export function viewOf(table: TableName, hasFiles: boolean, engine: "duckdb" | "trino" = "duckdb"): string {
   if (!hasFiles)
     return `SELECT ${viewColumns(table)
       .map(({ name, type }) => `CAST(NULL AS ${type}) AS ${name}`)
@@ -63,7 +63,10 @@ export function viewOf(table: TableName, hasFiles: boolean): string {
   const stored = storedName(table);
   const columns = plainColumns(table).map(({ name }) => name);
   const parts = [
-    `repeated AS (SELECT id FROM ${stored} GROUP BY id HAVING count(*) > 1)`,
+    // DuckDB sorts so many different numbers faster than it groups them. Trino would sort them all on one worker.
+    engine === "duckdb"
+      ? `repeated AS (SELECT id FROM ${stored} QUALIFY id = lag(id) OVER (ORDER BY id))`
+      : `repeated AS (SELECT id FROM ${stored} GROUP BY id HAVING count(*) > 1)`,
     `copies AS (SELECT * FROM ${stored} WHERE id IN (SELECT id FROM repeated))`,
     ...(table === "responses" ? CHOSEN_RESPONSES : [`chosen AS (${bestOf("copies", "id")})`]),
   ];
