@@ -5,7 +5,9 @@ import "./setup.js";
 process.chdir(process.env.INIT_CWD ?? process.cwd());
 
 if (process.argv.length === 2) {
-  console.error("This session is made up. To see your own: npm start -- show latest\n");
+  console.error(
+    "This session is made up. For more: npm start -- explain --example. For your own: npm start -- show latest\n",
+  );
   process.argv.push("show", fileURLToPath(new URL("../examples/session.jsonl", import.meta.url)));
 }
 await import("../dist/toolreel.cjs");

@@ -14,7 +14,7 @@ test.for([
   ["list --agent c", "claude-code codex copilot-cli cursor cline"],
   ["export --format ", EXPORT_FORMATS.map(({ name }) => name).join(" ")],
   ["show --tools =", "summary compact full"],
-  ["stats --by = m", "month model mcp"],
+  ["stats --by = m", "month model mcp machine"],
 ])("Bash completes toolreel %s", ([line, offers]) => {
   const words = ["toolreel", ...line.split(" ")];
   const script = `${toolreel(["completions", "bash"]).stdout}\nCOMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _toolreel; echo "\${COMPREPLY[*]}"`;

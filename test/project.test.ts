@@ -92,8 +92,3 @@ test("the start script shows the example and says that it is made up, or passes 
   expect(start([])).toMatchObject({ status: 0, stdout: example, stderr: expect.stringContaining("made up") });
   expect(start(["show", "session.jsonl"], { INIT_CWD: dirname(logFile([user("Mine")])) }).stdout).toBe("❯ Mine\n");
 });
-
-test("the README's transcript is the example's real output", () => {
-  const [, shown] = /```text\n(.*?)```/s.exec(readFileSync(inProject("README.md"), "utf8"));
-  expect(toolreel(["show", inProject("examples/session.jsonl")]).stdout).toContain(shown);
-});

@@ -31,6 +31,8 @@ test("the exported names", async () => {
   await pinned("exports", lines);
 });
 
+const JOBS = ["Read", "Find", "Review", "Improve", "Share", "Record and run", "Set up"];
+
 function usageOf(words) {
   const help = toolreel([...words, "--help"]).stdout;
   expect(help, words.join(" ")).toMatch(/\nExamples:\n( {2}.*\n)+$/);
@@ -39,7 +41,9 @@ function usageOf(words) {
     const choices = /choices:((?:\s+"\w+",?)+)/.exec(entry)?.[1].match(/\w+/g);
     return `  ${entry.trim().split(/ {2}/)[0]}${choices ? ` ${choices.join("|")}` : ""}`;
   });
-  const commands = entries("Commands").flatMap((entry) => /^ {2}(?!help)(\w+)/.exec(entry)?.[1] ?? []);
+  const commands = (words.length === 0 ? JOBS : ["Commands"])
+    .flatMap(entries)
+    .flatMap((entry) => /^ {2}(?!help)(\w+)/.exec(entry)?.[1] ?? []);
   return [
     help.slice("Usage: ".length, help.indexOf("\n")),
     ...options,
@@ -138,6 +142,8 @@ test("the shapes of all JSON output", async () => {
     restore: ["restore", "src/total.js", "--session", session],
     "restore --list": ["restore", "src/total.js", "--list", ...root],
     export: ["export", session, "-o", "session.md"],
+    push: ["push", "team", ...root],
+    sql: ["sql"],
     exec: ["exec"],
     "exec --list": ["exec", "--list"],
     "permissions check": ["permissions", "check", "Bash(make)", "--deny", "Bash(make)"],

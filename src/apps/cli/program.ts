@@ -1,4 +1,4 @@
-import { Command, CommanderError } from "commander";
+import { Command, CommanderError, Option } from "commander";
 import { ExplainedError } from "../../text/explained-error.js";
 import { defineCompletions } from "./completions/command.js";
 import { defineDoctor } from "./doctor/command.js";
@@ -26,6 +26,21 @@ declare const PACKAGE_VERSION: string;
 const EXIT_FAILURE = 1;
 const EXIT_USAGE = 2;
 
+const JOBS: Record<string, ((program: Command, frontEnds: FrontEnds) => void)[]> = {
+  Read: [defineShow, defineView, defineServe, defineWatch],
+  Find: [defineList, defineSearch, defineResume, defineArchive],
+  Review: [defineExplain, defineReview, defineBlame, defineDiff, defineRestore],
+  Improve: [defineStats, defineAdvise, defineSql],
+  Share: [defineExport, definePush],
+  "Record and run": [defineProxy, defineRun, defineExec, defineMcp, definePermissions],
+  "Set up": [defineDoctor, defineCompletions],
+};
+
+/** Those that only read sessions. */
+const WITH_EXAMPLE = new Set(
+  "show view serve watch list search explain review blame diff restore stats advise sql export doctor".split(" "),
+);
+
 export async function runCommand(frontEnds: FrontEnds): Promise<void> {
   const { modules, others } = splitPluginFlags(process.argv.slice(2));
   // First, because the flags' help and their checks list the agents.
@@ -49,56 +64,33 @@ function createProgram(frontEnds: FrontEnds): Command {
     .showHelpAfterError("Add --help for usage and examples.")
     .configureOutput({ writeOut: print, outputError: (message) => note(message.replace(/^error: /, "").trimEnd()) })
     .exitOverride()
+    .configureHelp({ subcommandTerm: (command) => command.name() })
     .addHelpText(
       "after",
       `
 Examples:
-  toolreel                       pick a recent session, and browse it
-  toolreel show                  the newest session of this project
-  toolreel show latest --follow  watch the newest session of any project
-  toolreel watch                 which agent needs you
-  toolreel serve --open          all sessions, in a browser
-  toolreel search flaky test     find it in any session
-  toolreel resume --in codex     go on with a session in another agent
-  toolreel stats --since 7d      what the week cost
-  toolreel advise                what to change, and what it would save
-  toolreel sql                   the tables, and questions to ask of them
-  toolreel explain               what broke, and what it cost
-  toolreel diff --stat           what the newest session changed
-  toolreel blame src/app.ts:40   the prompt behind a line
-  toolreel review                the evidence behind this branch
-  toolreel proxy -- claude       record what the model is really sent
-  toolreel run "fix the tests"   let a model work under your rules
-  toolreel exec < calls.jsonl    run tool calls under your rules
-  toolreel doctor                check that the logs are understood
-  toolreel show --help           all that show can do`,
+  toolreel                                 pick a session, and browse it
+  toolreel explain                         what the newest session here did
+  toolreel explain --example               the same, on made-up sessions
+  toolreel blame src/total.js:4 --example  the prompt behind a line
+  toolreel stats --since 7d                what the week cost
+  toolreel show --help                     all that one command can do`,
     );
-  defineShow(program);
-  defineView(program, frontEnds);
-  defineServe(program, frontEnds);
-  defineWatch(program, frontEnds);
-  defineList(program);
-  defineSearch(program);
-  defineResume(program);
-  defineStats(program);
-  defineAdvise(program);
-  defineSql(program);
-  defineArchive(program);
-  defineExplain(program);
-  defineDiff(program);
-  defineRestore(program);
-  defineBlame(program);
-  defineReview(program);
-  defineExport(program);
-  definePush(program);
-  defineProxy(program, frontEnds);
-  defineRun(program);
-  defineExec(program);
-  defineMcp(program, frontEnds);
-  definePermissions(program);
-  defineDoctor(program);
-  defineCompletions(program);
+  for (const [job, definitions] of Object.entries(JOBS)) {
+    program.commandsGroup(`${job}:`);
+    for (const define of definitions) define(program, frontEnds);
+  }
+  program.helpCommand("help [command]", "show a command's flags and examples");
+  for (const command of program.commands) if (WITH_EXAMPLE.has(command.name())) addExampleFlag(command);
   return program;
+}
+
+function addExampleFlag(command: Command): void {
+  command
+    .addOption(new Option("--example", "try it on a made-up week of sessions").conflicts(["root", "from"]))
+    .hook("preAction", async () => {
+      if (command.opts().example) await (await import("./example.js")).enterExample(command);
+    });
 }
 
 function print(text: string): void {

@@ -7,6 +7,9 @@ import { isatty, note } from "./output.js";
 /** The logs that were found among the sessions, with the roots that were searched. An id finds those again. */
 export const lookedUp = new Map<string, string[] | undefined>();
 
+/** Under `--example`, paths are gone when the command ends, so only ids are worth printing. */
+export const example = { isOn: false };
+
 /** The log that a command's `SESSION` argument stands for. */
 export async function sessionSource(session: string | undefined, roots?: string[]): Promise<LogSource> {
   if (session === "-") {
@@ -17,6 +20,7 @@ export async function sessionSource(session: string | undefined, roots?: string[
 
   const path = await logOf(session, roots);
   lookedUp.set(path, roots);
+  if (example.isOn) return path;
   if (session === undefined) note(`the newest session of this project is ${path}`);
   if (session === "latest") note(`the newest session is ${path}`);
   return path;

@@ -6,6 +6,7 @@ import type { Hit } from "../../../sessions/search/search.js";
 import type { Session } from "../../../sessions/session.js";
 import { shellQuote } from "../../../text/shell-quote.js";
 import { splitPluginFlags } from "../plugins.js";
+import { example } from "../session-source.js";
 
 /** Double quotes are all that cmd and PowerShell share, and neither keeps these characters inert in them. */
 const windowsQuote = (word: string) => `"${word.replace(/["“”„%!$`]/g, "?")}"`;
@@ -17,6 +18,7 @@ export function viewCommand(
   { viewPath, blockId }: Pick<Hit, "viewPath" | "blockId">,
   roots: string[] | undefined,
 ): string {
+  if (example.isOn) return `toolreel view ${shortId} --at ${quote(blockId)} --example`;
   const isFoundById = !roots && viewPath === path && /^\w[\w~-]*$/.test(shortId);
   const plugins = splitPluginFlags(process.argv.slice(2)).modules.map((name) => ` --plugin ${quote(name)}`);
   return `toolreel view ${quote(isFoundById ? shortId : viewPath)} --at ${quote(blockId)}${plugins.join("")}`;
@@ -32,6 +34,7 @@ export function commandLine(words: string[], cwd: string | undefined): string {
 /** Nothing for a session that its agent can no longer find. */
 export function resumeCommand({ agent, id, path, cwd, isOrphan, inArchiveOnly }: Session): string | undefined {
   const words = agentOf(agent)?.resume?.(id);
-  if (!words || isOrphan || inArchiveOnly || isCheckpoint(path) || !/^\w[\w-]*$/.test(id)) return undefined;
+  if (!words || example.isOn || isOrphan || inArchiveOnly || isCheckpoint(path) || !/^\w[\w-]*$/.test(id))
+    return undefined;
   return commandLine(words, cwd);
 }

@@ -7,6 +7,7 @@ import { jsonLine } from "../../../text/json.js";
 import { oneLine } from "../../../text/sanitize.js";
 import { shellQuote } from "../../../text/shell-quote.js";
 import { Output } from "../output.js";
+import { example } from "../session-source.js";
 import { screenWidth } from "../table.js";
 import type { SqlFlags } from "./flags.js";
 import { QUESTIONS } from "./questions.js";
@@ -26,7 +27,7 @@ export function printOverview({ json, csv, from, root = [] }: SqlFlags): void {
   } else {
     const strong = (text: string) => (output.color ? `\x1b[${SGR.strong}m${text}\x1b[0m` : text);
     const flags = [...(from ? [["--from", from]] : []), ...root.map((folder) => ["--root", folder])].flat();
-    const command = oneLine(["toolreel", "sql", ...flags].map(shellQuote).join(" "));
+    const command = oneLine(["toolreel", "sql", ...(example.isOn ? ["--example"] : flags)].map(shellQuote).join(" "));
     output.write(describeColumns(TABLE_NAMES, Math.min(screenWidth(output), 100), strong));
     output.write('\nTimes are in UTC, and NULL is unknown. For the types: toolreel sql "DESCRIBE calls"\n');
     for (const { question, sql } of QUESTIONS) output.write(`\n${strong(question)}\n  ${command} "${sql}"\n`);
