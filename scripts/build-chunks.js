@@ -1,5 +1,5 @@
 // Bundles the command, the library and the workers into chunks that they share.
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { build } from "rolldown";
 
@@ -16,8 +16,6 @@ const ENTRIES = {
   "recorder-worker": "src/proxy/recorder/worker.ts",
 };
 
-/** What most runs of the command need is bundled too. */
-const INLINED = ["commander", "diff", "eventsource-parser", "unbash"];
 const PACKAGE = /^.*node_modules[\\/](?:@[^\\/]+[\\/])?[^\\/]+/;
 
 /**
@@ -54,10 +52,7 @@ const withoutChildProcess = {
   },
 };
 
-/**
- * The OTLP encoder and its dependencies take 25 MB to install, of which we use a few kilobytes. So they are only
- * development dependencies, and that part is bundled: from their ES modules, which alone can be cut down.
- */
+/** Only their ES modules can be cut down to the few kilobytes that we use. */
 const openTelemetryModules = {
   name: "opentelemetry-modules",
   resolveId: {
@@ -74,14 +69,17 @@ function licencesOf(chunks) {
   const modules = chunks.flatMap((chunk) => Object.entries(chunk.modules ?? {}));
   const folders = modules.flatMap(([id, { renderedLength }]) => (renderedLength > 0 && PACKAGE.exec(id)?.[0]) || []);
   return [...new Set(folders)].sort().map((folder) => {
-    const { name } = JSON.parse(readFileSync(`${folder}/package.json`, "utf8"));
-    return `${name}\n\n${readFileSync(`${folder}/LICENSE`, "utf8")}`;
+    const { name, license, homepage } = JSON.parse(readFileSync(`${folder}/package.json`, "utf8"));
+    const files = readdirSync(folder).filter((file) => /^licen[cs]e/i.test(file));
+    const texts = files.map((file) => readFileSync(`${folder}/${file}`, "utf8"));
+    return [name, ...(texts.length > 0 ? texts : [`${license}. See ${homepage}`])].join("\n\n");
   });
 }
 
 export async function buildChunks() {
   const { version, dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
-  const packages = Object.keys(dependencies).filter((each) => !INLINED.includes(each));
+  // A development dependency that the source imports is bundled: it loads faster, and users install only what we use of it.
+  const packages = Object.keys(dependencies);
   const common = {
     platform: "node",
     transform: { target: "node20.19", define: { PACKAGE_VERSION: JSON.stringify(version) } },

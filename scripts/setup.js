@@ -25,5 +25,5 @@ const built = modified("dist/types/index.d.ts");
 if (
   [...sources, "package.json", "scripts/build.js", "scripts/build-chunks.js"].some((path) => modified(path) > built)
 ) {
-  run("Building", process.execPath, ["scripts/build.js", "scripts/build-chunks.js"]);
+  run("Building", process.execPath, ["scripts/build.js"]);
 }
