@@ -3,7 +3,7 @@ import { json } from "node:stream/consumers";
 import { expect } from "vitest";
 import { serve } from "./tools.js";
 
-export const SLACK_TOKEN = "xoxb-test-0000-slack";
+const SLACK_TOKEN = "xoxb-test-0000-slack";
 export const TELEGRAM_TOKEN = "1234:telegram-test-token";
 
 const unescaped = (text) => text.replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&");

@@ -5,7 +5,7 @@ import type { Env, Layout } from "../shared/adapter.js";
 
 export const LOGS = [".system_generated", "logs"];
 /** The first has long texts whole, and the others cut them. */
-export const LOG_NAMES = ["transcript_full.jsonl", "transcript.jsonl", "overview.txt"];
+const LOG_NAMES = ["transcript_full.jsonl", "transcript.jsonl", "overview.txt"];
 
 const PLACE = /^(.*)[/\\]brain[/\\]([^/\\]+)[/\\]\.system_generated[/\\]logs[/\\][^/\\]+$/;
 const HOME = /[/\\]antigravity(?:-cli|-ide)?(?:[/\\]brain([/\\][^/\\]+)?)?$/;

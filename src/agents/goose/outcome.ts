@@ -8,7 +8,7 @@ const EXIT_NOTE = /\n\nCommand exited with code (-?\d+)$/;
 
 export const errorText = (error: unknown) => asText(error) ?? asText(asFields(error).message) ?? "";
 
-export const isForModel = ({ annotations }: Fields) => {
+const isForModel = ({ annotations }: Fields) => {
   const { audience } = asFields(annotations);
   return !Array.isArray(audience) || asList(audience).includes("assistant");
 };

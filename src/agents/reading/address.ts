@@ -68,7 +68,7 @@ export function refuseWholeStore(path: string): void {
   throw new LogError(`${path} holds many sessions. Name one as ${path}#ID, or list them: toolreel list --root ${path}`);
 }
 
-export function fileLog(file: string): Log {
+function fileLog(file: string): Log {
   return {
     file,
     folder: dirname(file),

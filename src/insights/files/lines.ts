@@ -17,7 +17,7 @@ export const splitLines = (text: string): string[] => text.match(/[^\n]*\n|[^\n]
 
 export const linesOf = (text: string, trust: Trust): Line[] => splitLines(text).map((text) => ({ text, trust }));
 
-export const withoutMarks = (text: string) => text.replace(/^\ufeff/, "").replace(/\r\n$/, "\n");
+const withoutMarks = (text: string) => text.replace(/^\ufeff/, "").replace(/\r\n$/, "\n");
 
 /** As in Claude Code's hunks. */
 export const blurred = (text: string) =>
