@@ -15,7 +15,7 @@ export function defineExplain(program: Command): void {
     )
     .argument("[session]", SESSION)
     .option("--all", "every finding in full, with its block's id")
-    .option("--json", "print {summary, checks, breakages, cost, context, cacheMisses, waste, time} as JSON")
+    .option("--json", "print {summary, findings, checks, breakages, cost, context, cacheMisses, waste, time} as JSON")
     .option("--root <dir>", ROOT, collect)
     .addHelpText(
       "after",
