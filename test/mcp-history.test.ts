@@ -70,12 +70,12 @@ describe("answers", () => {
     expect(answer).toMatch(/11111111.*passed again.*apt-get install rsync.*22222222.*the log shows no later pass/s);
   });
 
-  test("a like call that worked is told apart from a pass", async () => {
+  test("a similar call that worked is told apart from a pass", async () => {
     const place = repository();
     const error = "bash: python: command not found";
     place.session("1", 1, [asked("Plot"), ran("python plot.py", error, 127), ran(".venv/bin/python3 plot.py")]);
     const answer = await (await connect(place)).ask("error", { error });
-    expect(answer).toMatch(/a like call worked.*Worked: \$ .venv\/bin\/python3 plot.py/s);
+    expect(answer).toMatch(/a similar call worked.*Worked: \$ .venv\/bin\/python3 plot.py/s);
   });
 
   test("a later run that fails in another way is no pass, but ends the error", async () => {
@@ -83,7 +83,7 @@ describe("answers", () => {
     const failing = (line) => ran("npm test", `${line}\nTests: 1 failed, 1 total`, 1);
     place.session("1", 1, [asked("Test"), failing(ERROR), wrote("a.js", FIX), failing("RangeError: too deep")]);
     const answer = await (await connect(place)).ask("error", { error: ERROR });
-    expect(answer).toMatch(/not known to have passed.*Wrote a.js.*Ran again: \$ npm test\n> \[exit code 1\]/s);
+    expect(answer).toMatch(/no later run is known to have passed.*Wrote a.js.*Ran again: \$ npm test\n> \[exit code 1\]/s);
   });
 
   test("a summary, turns, blame and a file's history tell the story", async () => {

@@ -32,7 +32,7 @@ export interface Repair {
 
 interface Pass {
   call: ToolCallBlock;
-  /** It ran all that had failed; or a part of that check; or it is a like call that worked; or it only lacks the error. */
+  /** It ran all that had failed; or a part of that check; or it is a similar call that worked; or it only lacks the error. */
   is: "same" | "narrower" | "alike" | "gone";
 }
 

@@ -15,8 +15,8 @@ const ERROR_LINES = 3;
 const PASSES = {
   same: "passed again",
   narrower: "only a narrower run passed",
-  alike: "a like call worked",
-  gone: "a run that is not known to have passed no longer showed it",
+  alike: "a similar call worked",
+  gone: "the error went away, but no later run is known to have passed",
 };
 
 const LAST_STEPS = { same: "Passed", narrower: "Passed", alike: "Worked", gone: "Ran again" };
