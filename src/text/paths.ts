@@ -5,9 +5,13 @@ const ROOT = /^(?:[a-z]:|~)?\//i;
 
 export const isAbsolute = (path: string) => ROOT.test(path) || /^(?:[a-z]:|~)\\/i.test(path);
 
+/** Windows can put `\\?\` before a drive. */
+const LONG_PATH_MARK = /^\\\\\?\\(?=[a-z]:)/i;
+
 /** With forward slashes, and without `.` or `..`. It stays relative if the folder is unknown. */
 export function resolveIn(folder: string | undefined, path: string): string {
-  let whole = isAbsolute(path) || !folder ? path : `${folder}/${path}`;
+  const plain = path.replace(LONG_PATH_MARK, "");
+  let whole = isAbsolute(plain) || !folder ? plain : `${folder.replace(LONG_PATH_MARK, "")}/${plain}`;
   if (/^(?:[a-z]:[\\/]|~\\)/i.test(whole)) whole = whole.charAt(0).toUpperCase() + whole.slice(1).replaceAll("\\", "/");
   const root = ROOT.exec(whole)?.[0] ?? "";
   const names: string[] = [];
