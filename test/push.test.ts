@@ -7,12 +7,13 @@ import {
   readFileSync,
   rmSync,
   statSync,
+  symlinkSync,
   utimesSync,
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { user } from "./support/claude.js";
+import { result, toolUse, user } from "./support/claude.js";
 import { BIN, environment, parseLines, toolreel, toolreelAsync } from "./support/cli.js";
 import { folderWith, inProject, write } from "./support/files.js";
 import { homeWith, ID, logOf } from "./support/library.js";
@@ -80,6 +81,28 @@ describe("each response counts once", () => {
     for (const table of ["calls", "changes", "checks"]) {
       const query = `SELECT * EXCLUDE (project${table === "changes" ? "" : ", command"}${{ calls: ", target, failure", checks: ", failure_lines" }[table] ?? ""}) FROM ${table} ORDER BY id`;
       expect(ask(dest, query)).toEqual(home.json("sql", query));
+    }
+  });
+
+  test("when a printed run is pushed before the sum that ends it, also after a push was killed", () => {
+    const dest = newDest();
+    const printed = (record) => ({ ...record, session_id: ID("a") });
+    const modelUsage = { "claude-sonnet-4-5": { inputTokens: 200_000, outputTokens: 90 } };
+    const run = [
+      { type: "system", subtype: "init", cwd: "/home/dev/shop" },
+      ...["p1", "p2"].map((name) => ({ type: "assistant", message: answer(name, "Working").message })),
+      { type: "result", subtype: "success", modelUsage },
+    ].map(printed);
+    const home = homeWith({ "runs/run.jsonl": run.slice(0, -1) });
+    home.json("push", dest, "--root", "runs");
+    expect(ask(dest, TOTALS)).toEqual([{ responses: 2, inputTokens: 200_000, outputTokens: 20 }]);
+    const before = folderWith();
+    cpSync(dest, before, { recursive: true });
+    write(home.at("runs/run.jsonl"), run);
+    for (const _ of ["pushed", "killed before it removed the old files"]) {
+      home.json("push", dest, "--root", "runs", "--again");
+      expect(ask(dest, TOTALS)).toEqual([{ responses: 1, inputTokens: 200_000, outputTokens: 90 }]);
+      cpSync(before, dest, { recursive: true });
     }
   });
 
@@ -230,6 +253,32 @@ describe("what leaves the machine", () => {
     ]);
   });
 
+  test("has no user's name, however a home is spelled and wherever the session ran", () => {
+    const cases = [
+      ["/", "/home/alice/a", "~/a"],
+      ["/Users", "/Users/alice/b", "~/b"],
+      ["C:\\", "C:\\Users\\alice\\c", "~/c"],
+      ["/nfs/home/alice/app", "/nfs/home/alice/d", "~/d"],
+      ["/srv/app", "/c:/Users/alice/e", "~/e"],
+      ["/srv/app", "/Volumes/Old disk/Users/alice/f", "~/f"],
+      ["/srv/app", "/cygdrive/c/Users/alice/g", "~/g"],
+      ["/srv/app", "file:///home/alice/h", "~/h"],
+      ["/srv/app", "/srv/app/home/page/index.ts", "home/page/index.ts"],
+    ];
+    const logs = cases.map(([cwd, filePath], at) => {
+      const [id, toolUseResult] = [`toolu_in_some_home_${at}`, { type: "create", filePath, content: "x" }];
+      const records = [
+        answer(id, toolUse(id, "Write", { file_path: filePath, content: "x" })),
+        result(id, "Written", { toolUseResult }),
+      ];
+      return [logOf(`${at}`), session(`${at}`, `2026-04-0${at + 1}`, records, { cwd })];
+    });
+    const dest = join(folderWith(), "team");
+    homeWith(Object.fromEntries(logs)).json("push", dest);
+    expect(ask(dest, "SELECT path FROM changes ORDER BY time")).toEqual(cases.map(([, , path]) => ({ path })));
+    expect(everything(dest)).not.toContain("alice");
+  });
+
   test("has it with --content, redacted, and a later push without keeps it", () => {
     const dest = join(folderWith(), "team");
     const home = homeWith({ [logOf("a")]: LONG });
@@ -303,6 +352,29 @@ describe("when things go wrong", () => {
     ])
       expect(home.run(...args)).toMatchObject({ status: 1, stdout: "", stderr: expect.stringContaining(name) });
     expect(readFileSync(join(dest, name), "utf8")).toBe("not Parquet at all");
+  });
+
+  test("what else is in the destination is passed over, or named if it passes for a table's file", () => {
+    const dest = join(folderWith(), "team");
+    const home = homeWith({ [logOf("b")]: SHORT });
+    home.json("push", dest);
+    write(join(dest, "v1/responses/month=2026-04/README"), "Ours");
+    symlinkSync("..", join(dest, "v1/responses/up"));
+    expect(reader().totals("--from", dest)).toEqual(home.totals());
+    const stray = join(dest, "v1/responses/month=2026-04/0.parquet");
+    home.json("sql", `COPY (SELECT 1 AS id) TO '${stray}'`);
+    expect(home.run("sql", "--from", dest, TOTALS)).toMatchObject({
+      status: 1,
+      stderr: `toolreel: ${stray} lacks the columns of responses. Move it away.\n`,
+    });
+  });
+
+  test.runIf(process.platform === "linux")("a file system that takes no folders does not hang a push", () => {
+    const env = environment(homeWith({ [logOf("b")]: SHORT }).env);
+    expect(spawnSync(BIN, ["push", "/proc/team"], { env, encoding: "utf8", timeout: 20_000 })).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining("cannot write to /proc/team"),
+    });
   });
 
   test.for([

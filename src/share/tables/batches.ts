@@ -1,7 +1,7 @@
 // Turns sessions into rows, a part at a time, so that memory does not grow with the logs.
 import { readTranscript } from "../../agents/reading/read-transcript.js";
 import type { History } from "../../history/history.js";
-import type { Filters } from "../../sessions/filters.js";
+import { type Filters, isInRange } from "../../sessions/filters.js";
 import { type CommonRow, emptyTables, type Row, type TableName, type Tables } from "../../sessions/tables/columns.js";
 import type { SessionRevision } from "../../sessions/tables/sessions.js";
 import { addTexts } from "../../sessions/tables/texts.js";
@@ -45,6 +45,7 @@ export async function* batchesOf(source: Source, sessions: SessionRevision[], op
   for (const batch of inBatches(sessions, withTexts ? BATCH_BYTES.texts : BATCH_BYTES.facts)) {
     const tables = emptyTables();
     let isWhole = true;
+    const cut = new Set<number>();
     const keys = batch.map(({ key }) => key);
     for (const each of await source.read(keys, wanted)) {
       try {
@@ -58,9 +59,12 @@ export async function* batchesOf(source: Source, sessions: SessionRevision[], op
         isWhole = false;
         continue;
       }
+      const { start, end } = each.session;
+      if (filters.model !== undefined || !isInRange(start, filters) || !isInRange(end, filters))
+        for (const { id } of each.tables.sessions) cut.add(id);
       for (const table of wanted) for (const row of each.tables[table]) (tables[table] as CommonRow[]).push(row);
     }
-    yield { sessions: batch, isWhole, parts: wanted.flatMap((table) => partsOf(table, tables, options.machine)) };
+    yield { sessions: batch, isWhole, cut, parts: wanted.flatMap((table) => partsOf(table, tables, options.machine)) };
   }
 }
 

@@ -57,6 +57,27 @@ export function eachOnce<Table extends TableName>(table: Table, rows: Row<Table>
 const best = <Copy extends CommonRow>(copies: Copy[]) =>
   copies.reduce((best, row) => (byRank(row, best) < 0 ? row : best));
 
+/**
+ * A log can end with a sum that takes the place of its single responses, as Claude Code's printed output does.
+ * Returns `old` without those that `fresh` no longer has, where their session's sums have grown by as much.
+ */
+export function withoutSummedUp(old: Row<"responses">[], fresh: Row<"responses">[]): Row<"responses">[] {
+  const tokensIn = (rows: Row<"responses">[] = []) =>
+    rows.reduce((sum, row) => sum + inputOf(row) + (row.output_tokens ?? 0), 0);
+  const bySession = (rows: Row<"responses">[]) => groupBy(rows, ({ session_key }) => session_key);
+  const [sums, oldSums] = [fresh, old].map((rows) => bySession(rows.filter(({ is_sum }) => is_sum)));
+  const ids = new Set(fresh.map(({ id }) => id));
+  const gone = bySession(
+    old.filter(({ id, is_sum, session_key }) => !is_sum && sums?.has(session_key) && !ids.has(id)),
+  );
+  const replaced = new Set(
+    [...gone].flatMap(([key, rows]) =>
+      tokensIn(rows) <= tokensIn(sums?.get(key)) - tokensIn(oldSums?.get(key)) ? rows : [],
+    ),
+  );
+  return old.filter((row) => !replaced.has(row));
+}
+
 /** Some gateways give every response one id. As in the index, a copy has the same input, or else nearly the same time. */
 function toldApart(copies: Row<"responses">[]): Row<"responses">[][] {
   const variants = [...groupBy(copies, (row) => (row.is_sum ? 0 : inputOf(row))).values()].map(best);

@@ -14,7 +14,7 @@ export interface Destination {
   readonly identity: string;
   /** Its files can be opened by their paths. */
   readonly isLocal: boolean;
-  /** The files whose names start so, at any depth. */
+  /** The files whose names start so, in all the folders of the layout. */
   list(prefix: string): Promise<StoredFile[]>;
   /** Nothing if the file has gone. */
   read(name: string): Promise<Uint8Array | undefined>;

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import {
   chmodSync,
   closeSync,
+  existsSync,
   fsyncSync,
   mkdirSync,
   openSync,
@@ -15,6 +16,7 @@ import {
 import { dirname, join, resolve } from "node:path";
 import { causeOf, isSystemError } from "../../sources/errors.js";
 import { type Destination, DestinationError, type StoredFile } from "./destination.js";
+import { isLayoutFolder } from "./layout.js";
 
 /** Hidden from engines, and from a search for `*.parquet`. */
 const DRAFT = /^\.[\da-f-]{36}\.tmp$/;
@@ -82,20 +84,20 @@ export class Folder implements Destination {
     return names.flatMap((name) => {
       const stats = statSync(this.pathOf(folder + name), { throwIfNoEntry: false });
       // One that has just gone stays in the list, as a reader that misses it then looks again.
-      return stats?.isDirectory()
-        ? this.filesIn(`${folder}${name}/`, "")
-        : { name: folder + name, size: stats?.size ?? 0 };
+      if (!stats?.isDirectory()) return { name: folder + name, size: stats?.size ?? 0 };
+      // Someone else's folder may be closed to us, or lead in a circle.
+      return isLayoutFolder(folder + name) ? this.filesIn(`${folder}${name}/`, "") : [];
     });
   }
 
   /** What is made inside takes the permissions of the destination, so that a folder which a team shares stays so. */
   private makeFolder(folder: string): number {
     if (folder === this.address) {
-      mkdirSync(folder, { recursive: true });
+      makeWithParents(folder);
       return statSync(folder).mode & 0o7777;
     }
     const mode = this.makeFolder(dirname(folder));
-    if (mkdirSync(folder, { recursive: true, mode })) share(folder, mode);
+    if (isMade(folder, mode)) share(folder, mode);
     return mode;
   }
 
@@ -108,6 +110,24 @@ export class Folder implements Destination {
       throw new DestinationError(`cannot ${action} ${this.address}: ${isFile ? "it is not a folder" : causeOf(error)}`);
     }
   }
+}
+
+/** False if it was there. Node's `recursive` never returns where a file system refuses with ENOENT. */
+function isMade(folder: string, mode?: number): boolean {
+  if (existsSync(folder)) return false;
+  try {
+    mkdirSync(folder, { mode });
+    return true;
+  } catch (error) {
+    // Another push may have just made it.
+    if (existsSync(folder)) return false;
+    throw error;
+  }
+}
+
+function makeWithParents(folder: string): void {
+  if (dirname(folder) !== folder && !existsSync(folder)) makeWithParents(dirname(folder));
+  isMade(folder);
 }
 
 function unlessGone<T>(work: () => T): T | undefined {

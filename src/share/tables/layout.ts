@@ -7,6 +7,9 @@ export const TOP = `v${TABLES_VERSION}`;
 
 const TABLE_FILE = /^v\d+\/[a-z]+\/month=\d{4}-\d\d\/[^/._][^/]*\.parquet$/;
 
+/** A version's, a table's or a partition's, in this version or a later one. */
+export const isLayoutFolder = (name: string) => /^v\d+(?:\/[a-z_]+(?:\/\w+=[^/]+)*)?$/.test(name);
+
 export const tableFolder = (table: TableName) => `${TOP}/${table}/`;
 
 export const partitionOf = (table: TableName, month: string) => `${tableFolder(table)}month=${month}/`;

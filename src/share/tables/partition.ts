@@ -2,7 +2,7 @@
 // A file is removed only after another that has all its rows is in place, so pushes that overlap lose nothing.
 import { type CommonRow, cellsOf, type Row, storedColumns, type TableName } from "../../sessions/tables/columns.js";
 import { groupBy } from "../../text/groups.js";
-import { contentColumns, eachOnce, fullnessOf, hasContent } from "./copies.js";
+import { contentColumns, eachOnce, fullnessOf, hasContent, withoutSummedUp } from "./copies.js";
 import { type Destination, DestinationError } from "./destination.js";
 import { isTableFile, newFileName } from "./layout.js";
 import { decodeRows, encodeRows } from "./parquet.js";
@@ -16,12 +16,13 @@ export interface Added {
   bytes: number;
 }
 
-/** `prefix` starts the names of the machine's files there. */
+/** `prefix` starts the names of the machine's files there. `cut` has the keys of the sessions that a filter took only a part of. */
 export async function addRows<Table extends TableName>(
   destination: Destination,
   table: Table,
   prefix: string,
   fresh: Row<Table>[],
+  cut: ReadonlySet<number>,
 ): Promise<Added> {
   const listed = (await destination.list(prefix)).filter(({ name }) => isTableFile(name));
   const hasSettled = listed.some(({ size }) => size >= SETTLED_BYTES);
@@ -34,7 +35,11 @@ export async function addRows<Table extends TableName>(
     const bytes = await destination.read(name);
     if (bytes) files.push({ name, rows: await readRows(destination, table, name, bytes) });
   }
-  const old = files.flatMap(({ rows }) => rows);
+  const whole = fresh.filter(({ session_key }) => !cut.has(session_key));
+  // File by file, as a killed push leaves one with the sum and one without.
+  const old = files.flatMap(({ rows }) =>
+    table === "responses" ? (withoutSummedUp(rows, whole) as typeof rows) : rows,
+  );
   const { rows, changed } = old.length > 0 ? merged(table, old, fresh) : { rows: fresh, changed: fresh.length };
   if (changed === 0 && files.length === 1) return { rows: 0, bytes: 0 };
 

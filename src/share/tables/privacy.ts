@@ -9,9 +9,19 @@ import { BLOCK_STRUCTURE } from "../redact/block-structure.js";
 import { foldersOf } from "../redact/home.js";
 import { type RedactionOptions, Redactor } from "../redact/redactor.js";
 
+/** What can stand before the folder of all homes: a drive as each system spells it, or a usual mount. */
+const DISKS = [
+  /(?:[/\\]{2}[?.][/\\]|\/)?[a-z]:/,
+  /(?:\/mnt|\/cygdrive)?\/[a-z]/,
+  /\/(?:var|usr|export|nfs|net|mnt|data|local)/,
+  /(?:\/System)?\/Volumes\/[^/]+/,
+  /[/\\]{2}wsl[^/\\]*[/\\][^/\\]+/,
+].map(({ source }) => source);
 /** Anyone's, at the start of a path: a session can change a file under another home than its own. */
-const ANY_HOME =
-  /^(?:(?:[a-z]:|\/mnt\/[a-z]|\/[a-z]|\/var|\/usr|\/System\/Volumes\/Data|[/\\]{2}wsl[^/\\]*[/\\][^/\\]+)?[/\\](?:Users|home)[/\\][^/\\]+|\/root)(?=[/\\]|$)/i;
+const ANY_HOME = new RegExp(
+  String.raw`^(?:file:/{0,2})?(?:(?:${DISKS.join("|")})?[/\\](?:Users|home)[/\\][^/\\]+|/root)(?=[/\\]|$)`,
+  "i",
+);
 /** Agents name their own folders by a project's path, with dashes, in which nothing tells where the user's name ends. */
 const DASHED_HOME = /(?<=[/\\])[a-z]?-+(?:Users|home)-[^/\\]+/gi;
 const PATHS = new Set(["project", "path", "moved_to", "target"]);
@@ -50,6 +60,11 @@ export class Privacy {
     const withSecrets = new Set(this.blocks.filter(hadSecret).map(({ id }) => id));
     for (const call of tables.calls) if (withSecrets.has(call.block_id ?? "")) call.failure = null;
 
+    for (const change of tables.changes) {
+      change.path &&= this.wholeIfInHome(change.path, change.project);
+      change.moved_to &&= this.wholeIfInHome(change.moved_to, change.project);
+    }
+
     for (const [table, columns] of TEXT_COLUMNS) {
       for (const row of tables[table]) {
         const cells = cellsOf(row);
@@ -60,6 +75,13 @@ export class Privacy {
         row.project_name = row.project && lastPart(row.project);
       }
     }
+  }
+
+  /** From a project above the home, such as `/`, a path would begin with the user's name. */
+  private wholeIfInHome(path: string, project: string | null | undefined): string {
+    if (!project || /^(?:[/\\~]|[a-z]+:)/i.test(path) || this.clean("project", project).startsWith("~")) return path;
+    const whole = `${project.replace(/[/\\]$/, "")}/${path}`;
+    return this.clean("path", whole).startsWith("~") ? whole : path;
   }
 
   private clean(column: string, text: string): string {

@@ -56,9 +56,9 @@ export async function pushTables(source: Source, destination: Destination, optio
   const redaction = { home: homeFolder(), patterns, counts: pushed.redacted };
   const projects = new Set<string>();
   let done = 0;
-  for await (const { sessions, parts, isWhole } of batchesOf(source, changed, { ...options, tables, redaction })) {
+  for await (const { sessions, parts, isWhole, cut } of batchesOf(source, changed, { ...options, tables, redaction })) {
     for (const { table, partition, rows } of parts) {
-      const added = await addRows(target, table, ownPrefix(partition, machine), rows);
+      const added = await addRows(target, table, ownPrefix(partition, machine), rows, cut);
       pushed.rows[table] = (pushed.rows[table] ?? 0) + added.rows;
       pushed.bytes += added.bytes;
       if (table === "sessions") for (const { project } of rows) if (project) projects.add(project);
