@@ -7,6 +7,7 @@ import { folderWith, inProject, write } from "./support/files.js";
 import { homeWith, ID, logOf } from "./support/library.js";
 import { CORPUS, MORE_AGENTS, needCorpus, needMoreAgents } from "./support/needs.js";
 import { answer, LONG, session, TEAM } from "./support/team.js";
+import { inTerminal } from "./support/terminal.js";
 
 test("the tables have real types, and every row says whose it is", () => {
   const home = homeWith({ [logOf("a")]: LONG });
@@ -145,6 +146,44 @@ test("a table, JSON and CSV keep values exact and text harmless", () => {
   expect(home.json("sql", query)).toMatchObject([{ b: 4, "b:1": "9007199254740993", c: null, d: [1] }]);
   for (const flags of [[], ["--csv"], ["--json"]])
     expect(home.run("sql", query, ...flags).stdout).not.toMatch(/[^\n -~]/);
+});
+
+test("a query can start with a comment, give an endless time, and show its plan", () => {
+  const home = homeWith({});
+  expect(home.run("sql", "-- No logs are needed\nSELECT 'infinity'::TIMESTAMP AS never", "--json")).toMatchObject({
+    status: 0,
+    stdout: '{"never":"infinity"}\n',
+    stderr: "",
+  });
+  expect(home.run("sql", "EXPLAIN SELECT sum(range) FROM range(9)").stdout).toMatch(/Aggregate.*\n.*sum/i);
+  expect(home.run("sql", "--jsno", "SELECT 1").stderr).toContain("unknown option");
+});
+
+test("a changed file's path starts at its project, also after the prefix of long Windows paths", () => {
+  const filePath = "C:\\work\\shop\\src\\a.js";
+  const paths = [filePath, `\\\\?\\${filePath}`].map((path) => {
+    const records = [
+      call("w", "Write", { file_path: path, content: "x" }),
+      result("w", "Written", { toolUseResult: { type: "create", filePath: path, content: "x" } }),
+    ];
+    const cwd = path.replace("\\src\\a.js", "");
+    return homeWith({ [logOf("a")]: session("a", "2026-04-01", records, { cwd }) }).json(
+      "sql",
+      "SELECT path FROM changes",
+    );
+  });
+  expect(paths).toEqual(Array(2).fill([{ path: "src/a.js" }]));
+});
+
+test("in a terminal, a row that is too wide for it gets a line for each value", async (context) => {
+  const { env } = homeWith({ [logOf("a")]: LONG });
+  const shown = async (query) => {
+    const terminal = inTerminal(context, ["sql", query], { env });
+    expect(await terminal.ended()).toBe(0);
+    return terminal.text();
+  };
+  expect(await shown("FROM sessions")).toMatch(new RegExp(`^session_id +${ID("a")}\\n.*^output_tokens +80$`, "ms"));
+  expect(await shown("SELECT calls, failures FROM sessions")).toMatch(/^calls +failures/m);
 });
 
 test("a long result is whole in JSON, and a table says where it stops", () => {

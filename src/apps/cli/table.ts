@@ -4,7 +4,7 @@ import { fittingLength, widthOf } from "../shared/width.js";
 import type { Output } from "./output.js";
 
 const SPACING = "  ";
-const GAP = SPACING.length;
+export const GAP = SPACING.length;
 
 export interface Column<Row> {
   heading: string;

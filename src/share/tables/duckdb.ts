@@ -53,7 +53,13 @@ export async function runQuery(
       const paths = names.map((name) => quoted(join(folder.address, name).replace(/[*?[]/g, "[$&]")));
       const source = `read_parquet([${paths}], hive_partitioning = true, hive_types = {'month': VARCHAR})`;
       if (names.length > 0) await connection.run(`CREATE VIEW ${storedName(table)} AS FROM ${source}`);
-      await connection.run(`CREATE VIEW ${table} AS ${viewOf(table, names.length > 0)}`);
+      await connection.run(`CREATE VIEW ${table} AS ${viewOf(table, names.length > 0)}`).catch((error: Error) => {
+        // DuckDB takes the columns from the first file, and would blame the query.
+        if (!error.message.startsWith("Binder Error")) throw error;
+        throw new ExplainedError(
+          `${join(folder.address, names[0] ?? "")} lacks the columns of ${table}. Move it away.`,
+        );
+      });
     }
     // So that `SHOW TABLES` has them. They can be reached only by a name that is put together, and must not seem empty.
     for (const table of TABLE_NAMES.filter((each) => !files[each])) {
@@ -93,8 +99,12 @@ function resultOf(engine: Engine, result: DuckDBResult): QueryResult {
     if (value instanceof engine.DuckDBDecimalValue) return value.toDouble();
     if (value instanceof engine.DuckDBIntervalValue) return value.toString();
     if (isTime(type)) {
-      // Infinity is no date.
-      return (engine.JSDuckDBValueConverter(value, type, engine.JSDuckDBValueConverter) as Date).toJSON() ?? `${value}`;
+      try {
+        return (engine.JSDuckDBValueConverter(value, type, engine.JSDuckDBValueConverter) as Date).toISOString();
+      } catch {
+        // Such as infinity, which is no date.
+        return `${value}`;
+      }
     }
     return engine.JsonDuckDBValueConverter(value, type, convert);
   };

@@ -40,6 +40,9 @@ Examples:
       else if (query === undefined) (await import("./overview.js")).printOverview(flags);
       else await (await import("./sql.js")).sql(query, flags);
     });
+  // A query that starts with a comment would be taken for a flag.
+  const parseOptions = command.parseOptions.bind(command);
+  command.parseOptions = (args) => parseOptions(args.map((each) => (/^--[^=\s]*\s/.test(each) ? ` ${each}` : each)));
 }
 
 export function definePush(program: Command): void {

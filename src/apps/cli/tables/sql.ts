@@ -1,6 +1,7 @@
 import { rmSync } from "node:fs";
 import { TABLE_NAMES, type TableName } from "../../../sessions/tables/columns.js";
 import { QueryError, runQuery } from "../../../share/tables/duckdb.js";
+import { Folder } from "../../../share/tables/folder.js";
 import { machineName } from "../../../share/tables/machine.js";
 import { openDestination } from "../../../share/tables/open-destination.js";
 import { type Snapshot, withSnapshot } from "../../../share/tables/snapshot.js";
@@ -15,6 +16,7 @@ import { statusLine } from "../progress.js";
 import { askHistory, whyNoSessions } from "../sessions/open.js";
 import { STOP_SIGNALS } from "../signals.js";
 import { readStandardInput } from "../standard-input.js";
+import { screenWidth } from "../table.js";
 import type { SqlFlags } from "./flags.js";
 import { describeColumns } from "./overview.js";
 import { printResult } from "./result.js";
@@ -52,7 +54,8 @@ export async function sql(given: string, flags: SqlFlags): Promise<void> {
     if (!(error instanceof QueryError)) throw error;
     const isOfFile =
       /^(IO|Invalid Input|Out of Memory) Error/.test(error.message) && /\.parquet|Memory/.test(error.message);
-    const columns = isOfFile ? "" : `\n\n${describeColumns(named.length > 0 ? named : TABLE_NAMES).trimEnd()}`;
+    const width = Math.min(screenWidth(output), 100);
+    const columns = isOfFile ? "" : `\n\n${describeColumns(named.length > 0 ? named : TABLE_NAMES, width).trimEnd()}`;
     throw new ExplainedError(error.message.trimEnd() + columns);
   }
 }
@@ -63,6 +66,7 @@ async function onThisMachine(
   scratch: string,
   run: (snapshot: Snapshot, scratch: string) => Promise<void>,
 ): Promise<void> {
+  if (tables.length === 0) return run({ folder: new Folder(scratch), files: {} }, scratch);
   const { localSnapshot } = await import("../../../share/tables/local.js");
   const source = await askHistory(flags.root, (history) => history.tables({}));
   const status = statusLine();
