@@ -146,7 +146,8 @@ describe("each response counts once", () => {
       cpSync(MORE_AGENTS, at("logs/more"), { recursive: true, preserveTimestamps: true });
     }
     // These have neither an id nor a time, so only their paths tell them apart.
-    for (const agent of ["swe-agent", "vibe", "cursor"]) rmSync(second.at(`logs/more/${agent}`), { recursive: true });
+    for (const agent of ["swe-agent", "vibe", "cursor", "atif"])
+      rmSync(second.at(`logs/more/${agent}`), { recursive: true });
     for (const home of [first, second]) home.json("push", dest, "--root", "logs");
     const local = (...flags) => first.json("stats", "--root", "logs", ...flags);
     const team = (...flags) => first.json("stats", "--from", dest, ...flags);
