@@ -139,7 +139,7 @@ describe("each response counts once", () => {
   test("on real logs, which a second machine has at another path", (context) => {
     needCorpus(context);
     needMoreAgents(context);
-    const dest = newDest();
+    const dest = join(folderWith(), "team");
     const [first, second] = [reader(), reader()];
     for (const { at } of [first, second]) {
       cpSync(CORPUS, at("logs/corpus"), { recursive: true, preserveTimestamps: true });
