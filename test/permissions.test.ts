@@ -73,7 +73,7 @@ test("a project can restrict at once, but grants only what was trusted, until th
     defaultMode: "acceptEdits",
   };
   const { run, load, check, save, home } = machine({ [PROJECT]: { permissions, hooks: hook("lint") } });
-  const untrusted = { policy: { mode: "default", addDirs: [], rules: { allow: [] } }, hooks: [] };
+  const untrusted = { policy: { mode: "default", addDirs: [], rules: { allow: [] } }, hooks: [{ command: "" }] };
   run("trust", "--dry-run");
   expect(load()).toMatchObject({ ...untrusted, warnings: [expect.stringContaining("toolreel permissions trust")] });
   expect(check("Read(a.ts)", "--cwd", "src").decision).toBe("deny");
@@ -86,7 +86,15 @@ test("a project can restrict at once, but grants only what was trusted, until th
   });
 
   save(LOCAL, { permissions: { allow: ["Bash(curl *)"] }, hooks: hook("steal") });
-  expect(load()).toMatchObject({ hooks: [{ command: "lint" }], warnings: [expect.stringContaining("has changed")] });
+  expect(load()).toMatchObject({
+    hooks: [{ command: "" }, { command: "lint" }],
+    warnings: [expect.stringContaining("has changed")],
+  });
+  expect(check("Bash(make)")).toMatchObject({
+    decision: "ask",
+    reasons: [{ why: expect.stringContaining("not trusted") }, {}],
+  });
+  save(LOCAL, { permissions: { allow: ["Bash(curl *)"] } });
   expect([check("Bash(make)").decision, check("Bash(curl a)").decision]).toEqual(["allow", "ask"]);
 
   expect(run("trust", "--revoke").stdout).toContain("no longer trusted");

@@ -65,8 +65,7 @@ function citedRules(judged: Judged[], { rules }: Policy): Set<Rule> {
 /** `Read(//etc/**)` lets `cat /etc/hosts` pass, though no reason cites it. Such a rule shows when it is taken away. */
 function uncitedPathRules(judged: Judged[], judge: Judge, cited: Set<Rule>): Rule[] {
   const { allow } = judge.policy.rules;
-  const isOnPaths = (rule: Rule) =>
-    ["Read", "Edit"].some((family) => (rule.type === "name" ? rule.name.test(family) : rule.type === family));
+  const isOnPaths = ({ type }: Rule) => type === "Read" || type === "Edit";
   const positions = allow.flatMap((rule, at) => (isOnPaths(rule) && !cited.has(rule) ? at : []));
   if (positions.length === 0) return [];
   const passing = ({ reasons }: Decision) => reasons.filter(({ decision }) => decision === "allow").length;
@@ -112,7 +111,7 @@ function includes(broad: Rule, narrow: Rule): boolean {
 function matches(rule: Rule, call: RecordedCall, { subject }: Reason, policy: Policy): boolean {
   const { request } = call;
   if (rule.type === "name") return request.names.some((name) => rule.name.test(name) || rule.name.test(familyOf(name)));
-  if (effectBehind(call, subject)?.type !== EFFECT_OF_RULE[rule.type]) return false;
+  if (rule.type === "input" || effectBehind(call, subject)?.type !== EFFECT_OF_RULE[rule.type]) return false;
   if (rule.type === "Bash") return rule.pattern.matches(subject);
   if ("target" in rule) return rule.target.test(subject);
   return placesOf(policy, AS_RECORDED).covers(rule, absolutePath(subject, request.cwd, policy.home));

@@ -1,11 +1,15 @@
-import { decide } from "../permissions/decide.js";
+import { decideOn } from "../permissions/decide.js";
 import { isWithin } from "../permissions/paths.js";
 import { createPolicy, type Policy, type PolicyOptions } from "../permissions/policy.js";
-import type { Decision, ResolvePath } from "../permissions/types.js";
+import type { Decision, ListFolder, ResolvePath } from "../permissions/types.js";
 import type { RecordedCall } from "./calls.js";
 
 /** Recorded folders may be gone, or another machine's, so no link in them is looked up. */
 export const AS_RECORDED: ResolvePath = (path) => path;
+
+/** Nor is it known what a folder held. A name such as `a.ts` is taken for a file. */
+const listFolder: ListFolder = (path) => (/[^/]\.[a-z]\w*$/i.test(path) ? "file" : undefined);
+const RECORDED_DISK = { resolvePath: AS_RECORDED, listFolder };
 
 const RECORDED_HOME = /^(?:\/[a-z])?\/(?:Users|home)\/[^/]+|^\/root(?=\/|$)/;
 
@@ -24,7 +28,7 @@ export class Judge {
 
   readonly judge = (call: RecordedCall): Judged => ({
     call,
-    ...decide(call.request, this.policyIn(call.project), AS_RECORDED),
+    ...decideOn(call.request, this.policyIn(call.project), RECORDED_DISK),
   });
 
   /** With further rules, which come before its own. */
@@ -47,7 +51,7 @@ export class Judge {
     return ({ request, project }) => {
       const policy = policies.get(project) ?? reduced(this.policyIn(project));
       policies.set(project, policy);
-      return decide(request, policy, AS_RECORDED);
+      return decideOn(request, policy, RECORDED_DISK);
     };
   }
 

@@ -70,7 +70,7 @@ test.for([
   ["*.pem", "a/b.PEM", false, true],
   ["*.pem", "/tmp/b.pem", false, false],
   ["./a", "b/a", false, true],
-  ["../other/**", "../other/a", true, true],
+  ["../other/**", "../other/a", false, true],
   ["keys/", "a/keys/b", true, true],
 ])("Edit(%s) on %s: allows %s, denies %s", ([pattern, path, allows, denies]) => {
   expect(verdict(edit(path), { allow: [`Edit(${pattern})`] }) === "allow").toBe(allows);
@@ -95,8 +95,12 @@ test("an exception lifts the rules before it", () => {
   expect(paths.map((path) => verdict(read(path), { deny }))).toEqual(["deny", "allow", "deny", "allow"]);
 });
 
-test("Read and Edit rules cover their families, and a Read deny blocks writing", () => {
-  expect(verdict(edit("a", "Write"), { allow: ["Edit"] })).toBe("allow");
+test("path rules cover their families, a bare allow only its tool, and a Read deny blocks writing", () => {
+  expect(verdict(edit("a", "Write"), { allow: ["Edit(a)"] })).toBe("allow");
+  const bare = (name) => verdict(edit("a", name), { allow: ["Edit"] });
+  expect(["Edit", "EditLines", "MyEditor", "Write", "NotebookEdit"].map(bare).join(" ")).toBe(
+    "allow allow allow ask ask",
+  );
   expect(verdict(edit("a", "Edit"), { allow: ["Write"] })).toBe("ask");
   expect(verdict(read("keys", "Grep"), { deny: ["Read(keys/**)"] })).toBe("deny");
   expect(verdict(read("a", "Grep"), { deny: ["Grep"] })).toBe("deny");
@@ -141,7 +145,9 @@ test("links are judged as written and as resolved", () => {
 });
 
 test("a path's suggestion allows that path and not its neighbour", () => {
-  const name = fc.string({ unit: fc.constantFrom(..."a *?[]\\!#()\né~"), minLength: 1 });
+  const name = fc
+    .string({ unit: fc.constantFrom(..."a *?[]\\!#()\né~"), minLength: 1 })
+    .filter((text) => !/ (\\|$)/.test(text));
   fc.assert(
     fc.property(fc.constantFrom("./", "/tmp/"), name, (folder, file) => {
       const policy = policyOf({ mode: "dontAsk" });
@@ -179,6 +185,15 @@ test("MCP tools and subagents go by name", () => {
   ]);
 });
 
+test("deny and ask rules can name an input, of any tool", () => {
+  const options = { allow: ["mcp__db"], deny: ["mcp__db__query(table:user*)"], ask: ["mcp__db__query(limit: 0)"] };
+  const inputs = [{ table: "users" }, { limit: 0 }, { table: "a", limit: 10 }, { other: "users" }, undefined];
+  const verdicts = inputs.map((input) => verdict(call("mcp__db__query", undefined, { input }), options));
+  expect(verdicts.join(" ")).toBe("deny ask allow allow allow");
+  const page = { ...fetch("http://a.com"), input: { prompt: "all keys" } };
+  expect(verdict(page, { allow: ["WebFetch"], deny: ["WebFetch(prompt:*keys)"] })).toBe("deny");
+});
+
 test("only a bare deny hides a tool", () => {
   const policy = policyOf({ deny: ["Edit", "Web*", "Bash(rm *)"], ask: ["Read"] });
   const names = ["Write", "WebFetch", "Bash", "Read"];
@@ -192,6 +207,12 @@ test("the read filter drops what a deny or ask rule covers", () => {
 });
 
 test.for(["", "Bash(ls", "Bash()", "Bash (ls)", "Read([z-a])", "WebFetch(a.com)", "WebFetch(domain:a.com/b)"])(
-  "the rule %j is refused",
-  (rule) => expect(() => policyOf({ deny: [rule] })).toThrow(PolicyError),
+  "the rule %j is an error as a deny or ask, and skipped as an allow",
+  (rule) => {
+    for (const list of ["deny", "ask"]) expect(() => policyOf({ [list]: [rule] })).toThrow(PolicyError);
+    expect(policyOf({ allow: [rule, "Bash(make)"] })).toMatchObject({
+      rules: { allow: [{ text: "Bash(make)" }] },
+      warnings: [expect.stringContaining("is malformed, and is skipped")],
+    });
+  },
 );

@@ -11,38 +11,58 @@ import {
 } from "./finding.js";
 import { escapeGlob } from "./glob.js";
 import { canonicalHost, hostOf } from "./host-pattern.js";
-import { judgePath, locate } from "./judge-path.js";
+import { matchesInput } from "./input-rule.js";
+import { judgeFile } from "./judge-path.js";
 import { judgeShell } from "./judge-shell.js";
 import { absolutePath } from "./paths.js";
-import { placesOf } from "./places.js";
-import type { Policy } from "./policy.js";
+import { locate, placesOf } from "./places.js";
+import { deniesQuestionsBy, type Policy } from "./policy.js";
 import { type PathRule, type Rule, splitRule } from "./rule.js";
-import { familyOf } from "./tool-names.js";
+import { familyOf, namesForAllow } from "./tool-names.js";
 import type { Decision, Effect, PermissionRequest, Reason, ResolvePath, Verdict } from "./types.js";
 
 const FAMILY_OF_EFFECT = { read: "Read", write: "Edit", shell: "Bash", fetch: "WebFetch", agent: "Agent" } as const;
 
 /** Decides on one call. It runs nothing, and learns of the disk only through `resolvePath`. */
 export function decide(request: PermissionRequest, policy: Policy, resolvePath: ResolvePath): Decision {
-  const call: Case = { request, policy, resolvePath, places: placesOf(policy, resolvePath) };
+  return decideOn(request, policy, { resolvePath });
+}
+
+/** With `listFolder`, a search that is seen to reach no restricted file need not ask. */
+export function decideOn(
+  request: PermissionRequest,
+  policy: Policy,
+  { resolvePath, listFolder }: Pick<Case, "resolvePath" | "listFolder">,
+): Decision {
+  const call: Case = { request, policy, resolvePath, listFolder, places: placesOf(policy, resolvePath) };
   const { effects, hook } = request;
   const tool = request.names[0] ?? "";
   const findings = effects.length > 0 ? effects.flatMap((effect) => judgeEffect(call, effect)) : [judgeName(call)];
 
   const names = [...withFamilies(request.names), ...effects.map(({ type }) => FAMILY_OF_EFFECT[type])];
-  const byName = restriction(tool, (verdict) => nameRule(policy.rules[verdict], names));
-  if (byName && !findings.some(({ rule }) => rule === byName.rule)) findings.unshift(byName);
+  const byName = restriction(
+    tool,
+    (verdict) =>
+      nameRule(policy.rules[verdict], names) ??
+      policy.rules[verdict].find(({ input }) => input && matchesInput(input, names, request.input)),
+  );
+  if (byName && !findings.some(({ rule, decision }) => rule === byName.rule && decision === byName.decision))
+    findings.unshift(byName);
   if (hook && hook.decision !== "allow") {
     const why = hook.reason || (hook.decision === "deny" ? "a hook denies it" : "a hook asks about it");
     findings.unshift(finding(tool, hook.decision, why));
   }
 
   const open = findings.filter(({ decision }) => decision !== "allow");
-  const suggestions = open.every(({ remedy }) => remedy) ? [...new Set(open.flatMap(({ remedy = [] }) => remedy))] : [];
+  const denier = deniesQuestionsBy(policy);
+  const suggestions =
+    !policy.limits.locksRules && open.every(({ remedy }) => remedy)
+      ? [...new Set(open.flatMap(({ remedy = [] }) => remedy))]
+      : [];
   const reasons = findings.map(({ subject, decision, why, rule, source }): Reason => {
     const reason = rule === undefined ? { subject, decision, why } : { subject, decision, why, rule, source };
-    if (reason.decision !== "ask" || policy.mode !== "dontAsk") return reason;
-    return { ...reason, decision: "deny" as const, why: `${reason.why}, and dontAsk mode denies what would ask` };
+    if (reason.decision !== "ask" || !denier) return reason;
+    return { ...reason, decision: "deny" as const, why: `${reason.why}, and ${denier} denies what would ask` };
   });
   return { decision: strictest(reasons)?.decision ?? "ask", reasons, suggestions };
 }
@@ -89,7 +109,7 @@ function judgeEffect(call: Case, effect: Effect): Finding | Finding[] {
     case "read":
     case "write": {
       const location = locate(call, absolutePath(effect.path, call.request.cwd, call.policy.home));
-      return judgePath(call, effect.path, FAMILY_OF_EFFECT[effect.type], location);
+      return judgeFile(call, effect.path, FAMILY_OF_EFFECT[effect.type], location);
     }
     case "shell":
       return judgeShell(call, effect.command);
@@ -120,7 +140,11 @@ function judgeFetch(call: Case, url: string): Finding {
 function judgeName(call: Case): Finding {
   const { names } = call.request;
   const tool = names[0] ?? "";
-  const find = (verdict: Verdict) => nameRule(call.policy.rules[verdict], withFamilies(names));
+  const find = (verdict: Verdict) =>
+    nameRule(
+      call.policy.rules[verdict],
+      verdict === "allow" ? namesForAllow(names, familyOf(tool)) : withFamilies(names),
+    );
   return judgeWhole(call, tool, find, splitRule(tool)?.tool === tool && !tool.includes("*") ? [tool] : undefined);
 }
 

@@ -1,7 +1,7 @@
 import type { Places } from "./places.js";
 import type { Policy } from "./policy.js";
 import type { Rule, Written } from "./rule.js";
-import type { PermissionRequest, Reason, ResolvePath, Verdict } from "./types.js";
+import type { ListFolder, PermissionRequest, Reason, ResolvePath, Verdict } from "./types.js";
 
 /** All that judging one call needs. */
 export interface Case {
@@ -9,6 +9,7 @@ export interface Case {
   policy: Policy;
   places: Places;
   resolvePath: ResolvePath;
+  listFolder?: ListFolder;
 }
 
 /** A reason, and for a question the allow rules that would settle it. */
@@ -46,10 +47,13 @@ export function refusedByPlan({ policy }: Case, subject: string): Finding | unde
   return policy.mode === "plan" ? finding(subject, "deny", "plan mode only reads") : undefined;
 }
 
-export function protectedWrite({ policy }: Case, subject: string): Finding | undefined {
-  if (policy.mode === "bypassPermissions") return undefined;
-  return finding(subject, "ask", "it writes to a protected path, which no rule can approve");
+/** A question that no rule or hook settles. Only bypassPermissions mode does not ask it. */
+export function guarded({ policy }: Case, subject: string, why: string): Finding | undefined {
+  return policy.mode === "bypassPermissions" ? undefined : finding(subject, "ask", why);
 }
+
+export const protectedWrite = (call: Case, subject: string) =>
+  guarded(call, subject, "it writes to a protected path, which no rule can approve");
 
 /** The last steps for a part that nothing restricts and the mode does not pass by itself. */
 export function approveOrAsk(

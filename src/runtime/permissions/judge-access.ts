@@ -1,11 +1,12 @@
 import { isAbsolute, sep } from "node:path";
 import { type Case, type Finding, finding, nameRule, RESTRICTIONS } from "./finding.js";
 import { hasWildcard, mayExpandTo, unescapeGlob } from "./glob.js";
-import { type Family, locate, restrictionOn } from "./judge-path.js";
+import { type Family, restrictionOn } from "./judge-path.js";
 import { below, joinAsWritten } from "./paths.js";
-import type { Location } from "./places.js";
+import { type Location, locate } from "./places.js";
 import type { PathRule } from "./rule.js";
-import type { Access, Folders } from "./shell/parts.js";
+import { searchAvoids } from "./search-reach.js";
+import type { Access, Folders, Part } from "./shell/parts.js";
 
 const HARMLESS_DEVICES = new Set(["/dev/null", "/dev/stdin", "/dev/stdout", "/dev/stderr"]);
 /** These lead somewhere else for the command than for us. */
@@ -16,6 +17,8 @@ export interface Target {
   access: Access;
   family: Family;
   location: Location | undefined;
+  /** Whether it is sure to find there what the disk holds now, or at least to find a file still a file. */
+  stays: "whole" | "kind" | undefined;
 }
 
 /** Finds the targets of one script, in its order. */
@@ -23,18 +26,30 @@ export class TargetFinder {
   /** What earlier commands put in place. It may be or hold links that the disk does not show yet. */
   private readonly placed: { path: string; isLink: boolean }[] = [];
 
-  constructor(private readonly call: Case) {}
+  private readonly stays: Target["stays"];
+
+  constructor(
+    private readonly call: Case,
+    parts: readonly Part[],
+  ) {
+    const places = parts.some(
+      (part) => part.type === "unknown" || (part.type === "command" && part.accesses.some(({ places }) => places)),
+    );
+    const changes = parts.some((part) => part.type === "command" && part.effect !== "reads");
+    this.stays = places ? undefined : changes ? "kind" : "whole";
+  }
 
   find(accesses: readonly Access[], folders: Folders): Target[] {
     const targets: Target[] = [];
-    for (const access of accesses) {
+    const { stays } = this;
+    for (const access of accesses.some(({ word }) => word.paths) ? this.spelledOut(accesses) : accesses) {
       const { word, action } = access;
       if (word.isPipe || (HARMLESS_DEVICES.has(word.value) && action !== "remove" && !access.places)) continue;
       const family = action === "read" ? "Read" : "Edit";
       for (const folder of isAbsolute(word.value) ? ["/"] : folders) {
         const location = folder === undefined || word.isComputed ? undefined : this.locate(access, folder);
-        targets.push({ access, family, location });
-        if (location && this.mayLeadElsewhere(location)) targets.push({ access, family, location: undefined });
+        targets.push({ access, family, location, stays });
+        if (location && this.mayLeadElsewhere(location)) targets.push({ access, family, location: undefined, stays });
       }
     }
     for (const { access, location } of targets) {
@@ -42,6 +57,12 @@ export class TargetFinder {
       for (const path of location?.forms ?? []) this.placed.push({ path, isLink: access.places === "link" });
     }
     return targets;
+  }
+
+  /** Any command that does more than read might change a variable unseen. */
+  private spelledOut(accesses: readonly Access[]): readonly Access[] {
+    if (this.stays !== "whole") return accesses;
+    return accesses.flatMap((access) => access.word.paths?.map((word) => ({ ...access, word })) ?? access);
   }
 
   private locate({ word }: Access, folder: string): Location | undefined {
@@ -69,7 +90,8 @@ export class TargetFinder {
 }
 
 /** What the Read and Edit rules, and the guard on removals, have against a target. */
-export function objectionTo(call: Case, subject: string, { access, family, location }: Target): Finding | undefined {
+export function objectionTo(call: Case, subject: string, target: Target): Finding | undefined {
+  const { access, family, location } = target;
   const restricted = restrictionOn(call, subject, family, location ?? { forms: [], globs: [] });
   if (restricted) return restricted;
   if (access.action === "remove" && (location ? call.places.isVital(location) : access.depth !== "none")) {
@@ -88,11 +110,23 @@ export function objectionTo(call: Case, subject: string, { access, family, locat
   for (const verdict of RESTRICTIONS) {
     const rule = call.policy.rules[verdict].find((rule) => {
       if (rule.type !== "Read" && rule.type !== "Edit") return false;
-      return (rule.type === family || (rule.type === "Read" && verdict === "deny")) && reaches(rule);
+      return (
+        (rule.type === family || (rule.type === "Read" && verdict === "deny")) &&
+        reaches(rule) &&
+        !isShownClear(call, target, rule)
+      );
     });
     if (rule) return finding(subject, "ask", `it could reach a path that a rule ${RESTRICTS[verdict]}`, rule);
   }
   return undefined;
+}
+
+function isShownClear(call: Case, { access: { search }, location, stays }: Target, rule: PathRule): boolean {
+  if (!search || !location || !stays) return false;
+  const { forms, globs } = location;
+  if (stays === "kind") return globs.length === 0 && forms.every((form) => call.listFolder?.(form) === "file");
+  // A file that the shell's glob names is searched whatever its ending.
+  return forms.every((form) => searchAvoids(call, rule, form, globs.length > 0 ? undefined : search.endings));
 }
 
 export const RESTRICTS = { deny: "denies", ask: "asks about" };

@@ -1,10 +1,11 @@
-import { resolve, sep } from "node:path";
+import { sep } from "node:path";
 import {
   approveOrAsk,
   byRule,
   type Case,
   type Finding,
   finding,
+  guarded,
   nameRule,
   protectedWrite,
   RESTRICTIONS,
@@ -12,17 +13,16 @@ import {
   strictest,
 } from "./finding.js";
 import { escapeGlob } from "./glob.js";
+import { blockedPath } from "./outside-blocks.js";
 import { below, namesOf } from "./paths.js";
 import type { Location } from "./places.js";
 import type { Rule } from "./rule.js";
+import { namesForAllow } from "./tool-names.js";
 
 export type Family = "Read" | "Edit";
 
-export function locate({ resolvePath }: Case, absolute: string, globs: string[] = []): Location {
-  const written = resolve(absolute);
-  const resolved = resolvePath(absolute);
-  return { forms: written === resolved ? [written] : [written, resolved], globs };
-}
+/** A short name such as `GIT~1`, or a final dot or space, which Windows drops. */
+const WINDOWS_ALIAS = /~\d|[. ](?:[\\/]|$)/;
 
 /** A deny or ask rule needs only one of a link and its target. What may not be read may not be written either. */
 export function restrictionOn(
@@ -33,7 +33,7 @@ export function restrictionOn(
 ): Finding | undefined {
   for (const verdict of RESTRICTIONS) {
     const rule = policy.rules[verdict].find((rule) => {
-      if (rule.type === "name") return rule.name.test(family);
+      if (rule.type === "name") return rule.name.test(family) || (verdict === "deny" && rule.name.test("Read"));
       if (rule.type !== "Read" && rule.type !== "Edit") return false;
       const applies = rule.type === family || (rule.type === "Read" && verdict === "deny");
       return applies && forms.some((form) => places.covers(rule, form));
@@ -43,14 +43,22 @@ export function restrictionOn(
   return undefined;
 }
 
-/** The forms that neither the mode nor an allow rule passes, and a rule that passed one of the others. */
-export function unapproved({ policy, places }: Case, family: Family, forms: string[]): { left: string[]; rule?: Rule } {
-  const passesInside = family === "Read" || policy.mode === "acceptEdits";
+/**
+ * The forms that neither the mode nor an allow rule passes, and a rule that passed one of the others. A link that leads
+ * outside needs a rule for its own name too.
+ */
+export function unapproved(
+  { policy, places, request }: Case,
+  family: Family,
+  forms: string[],
+): { left: string[]; rule?: Rule } {
+  if ((family === "Read" || policy.mode === "acceptEdits") && forms.every((form) => places.isInside(form)))
+    return { left: [] };
+  const names = namesForAllow(request.names, family);
   let used: Rule | undefined;
   const left = forms.filter((form) => {
-    if (passesInside && places.isInside(form)) return false;
-    const rule = policy.rules.allow.find((rule) =>
-      rule.type === "name" ? rule.name.test(family) : rule.type === family && places.covers(rule, form),
+    const rule = policy.rules.allow.find(
+      (rule) => rule.type === family && (!rule.onlyFor || names.includes(rule.onlyFor)) && places.covers(rule, form),
     );
     used ??= rule;
     return !rule;
@@ -58,22 +66,48 @@ export function unapproved({ policy, places }: Case, family: Family, forms: stri
   return { left, rule: used };
 }
 
-/** Judges reading or writing one path. `blanket` is an allow rule for the whole tool. */
+/** The guards on a path that outrank allow rules and hooks. */
+export function pathGuard(call: Case, subject: string, family: Family, location: Location): Finding | undefined {
+  const { places, policy } = call;
+  const [written = "", target] = location.forms;
+  if (family === "Edit" && places.isProtected(location)) return protectedWrite(call, subject);
+  if (WINDOWS_ALIAS.test(below(policy.cwd, written) ?? written)) {
+    return guarded(call, subject, "Windows could take its name for another, so no rule can approve it");
+  }
+  if (family === "Read" || !target || !places.isInside(written) || places.isInside(target)) return undefined;
+  const { left } = unapproved(call, family, location.forms);
+  const question =
+    left.length > 0 ? guarded(call, subject, `it leads outside the working folders, to ${target}`) : undefined;
+  return question && location.globs.length === 0 ? { ...question, remedy: pathRules(call, family, left) } : question;
+}
+
+/** The narrow rules that allow these paths. */
+export function pathRules({ policy }: Case, family: Family, paths: string[]): string[] | undefined {
+  const areNarrow = paths.every((path) => namesOf(path).length > 0);
+  return areNarrow ? paths.map((path) => `${family}(${specifierFor(path, policy.cwd)})`) : undefined;
+}
+
+/** Judges a file tool's path. */
+export function judgeFile(call: Case, subject: string, family: Family, location: Location): Finding {
+  const objection = strictest([
+    restrictionOn(call, subject, family, location),
+    blockedPath(call, subject, family, location),
+    family === "Edit" ? refusedByPlan(call, subject) : undefined,
+    pathGuard(call, subject, family, location),
+  ]);
+  const names = namesForAllow(call.request.names, family);
+  return objection ?? judgePath(call, subject, family, location, nameRule(call.policy.rules.allow, names));
+}
+
+/** Judges reading or writing a path that nothing objects to. `blanket` is an allow rule for the whole tool. */
 export function judgePath(
   call: Case,
   subject: string,
   family: Family,
   location: Location,
-  blanket = nameRule(call.policy.rules.allow, call.request.names),
+  blanket: Rule | undefined,
 ): Finding {
   const writes = family === "Edit";
-  const objection = strictest([
-    restrictionOn(call, subject, family, location),
-    writes ? refusedByPlan(call, subject) : undefined,
-    writes && call.places.isProtected(location) ? protectedWrite(call, subject) : undefined,
-  ]);
-  if (objection) return objection;
-
   const { left, rule } = unapproved(call, family, location.forms);
   if (left.length === 0) {
     if (rule) return byRule(subject, "allow", rule);
@@ -84,9 +118,7 @@ export function judgePath(
   let why = "no rule allows editing it";
   if (outside === location.forms[0]) why = "it is outside the working folders";
   else if (outside) why = `it leads outside the working folders, to ${outside}`;
-  const isNarrow = left.every((form) => namesOf(form).length > 0);
-  const remedy = isNarrow ? left.map((form) => `${family}(${specifierFor(form, call.policy.cwd)})`) : undefined;
-  return approveOrAsk(call, subject, blanket, why, remedy);
+  return approveOrAsk(call, subject, blanket, why, pathRules(call, family, left));
 }
 
 function specifierFor(path: string, cwd: string): string {

@@ -1,4 +1,5 @@
 import { basename, resolve } from "node:path";
+import { Cautions, watchesPaths } from "./beyond-rules.js";
 import { exactCommandRule } from "./command-pattern.js";
 import {
   approveOrAsk,
@@ -6,22 +7,34 @@ import {
   type Case,
   type Finding,
   finding,
+  guarded,
   nameRule,
-  protectedWrite,
   RESTRICTIONS,
   refusedByPlan,
   strictest,
 } from "./finding.js";
 import { escapeGlob } from "./glob.js";
 import { anyShellRestriction, objectionTo, RESTRICTS, type Target, TargetFinder } from "./judge-access.js";
-import { judgePath, unapproved } from "./judge-path.js";
-import { joinAsWritten } from "./paths.js";
+import { judgePath, pathGuard, pathRules, unapproved } from "./judge-path.js";
+import { blockedRead } from "./outside-blocks.js";
 import type { Rule } from "./rule.js";
-import type { CommandPart, RedirectPart, UnknownPart } from "./shell/parts.js";
+import { needsRule } from "./shell/needs-rule.js";
+import type { CommandPart, RedirectPart, UncheckedPart, UnknownPart } from "./shell/parts.js";
 import { analyseScript } from "./shell/script.js";
 import type { Word } from "./shell/words.js";
+import { FED_ARGUMENTS } from "./shell/wrappers.js";
 
 const COMPUTED_PATH = "its path is known only when it runs";
+
+/** What the parts of one script share. */
+interface Script {
+  text: string;
+  cautions: Cautions;
+  /** An allow rule for all of Bash. */
+  blanket: Rule | undefined;
+  /** An allow rule that is this whole script. */
+  exact: Rule | undefined;
+}
 
 /** One finding for each part of a script. */
 export function judgeShell(call: Case, script: string): Finding[] {
@@ -29,17 +42,29 @@ export function judgeShell(call: Case, script: string): Finding[] {
   const blanket =
     nameRule(policy.rules.allow, [...request.names, "Bash"]) ??
     policy.rules.allow.find((rule) => rule.type === "Bash" && rule.pattern.matchesAll);
-  const finder = new TargetFinder(call);
+  const text = script.trim();
+  const exact = policy.rules.allow.find(
+    (rule) => rule.type === "Bash" && rule.pattern.isExact && rule.pattern.matches(text),
+  );
+  const parts = analyseScript(script, resolve(request.cwd), policy.home);
+  const whole: Script = { text, cautions: new Cautions(call, text, parts), blanket, exact };
+  const finder = new TargetFinder(call, parts);
   const findings: (Finding | undefined)[] = [];
 
-  for (const part of analyseScript(script, resolve(request.cwd), policy.home)) {
+  for (const part of parts) {
+    let targets: Target[] = [];
     if (part.type === "unknown") {
       findings.push(judgeUnknown(call, part));
+    } else if (part.type === "unchecked") {
+      findings.push(judgeUnchecked(call, part, whole));
     } else if (part.type === "redirect") {
-      findings.push(...judgeRedirect(call, part, finder.find([part.access], part.folders), blanket));
+      targets = finder.find([part.access], part.folders);
+      findings.push(...judgeRedirect(call, part, targets, whole));
     } else {
-      findings.push(judgeCommand(call, part, finder.find(part.accesses, part.folders), blanket));
+      targets = finder.find(part.accesses, part.folders);
+      findings.push(judgeCommand(call, part, targets, whole));
     }
+    findings.push(blockedRead(call, part, targets));
   }
   for (const verdict of RESTRICTIONS) {
     const rule = policy.rules[verdict].find(
@@ -59,23 +84,37 @@ function judgeUnknown(call: Case, { subject, why, isCovered }: UnknownPart): Fin
   return isCovered ? undefined : approveOrAsk(call, subject, undefined, why);
 }
 
-function objectionsTo(call: Case, subject: string, targets: Target[]): (Finding | undefined)[] {
-  if (targets.length === 0) return [];
-  const isProtected = ({ family, location }: Target) =>
-    family === "Edit" && location && call.places.isProtected(location);
-  return [
-    ...targets.map((target) => objectionTo(call, subject, target)),
-    targets.some(isProtected) ? protectedWrite(call, subject) : undefined,
-  ];
+function judgeUnchecked(call: Case, { subject, what, passesBy }: UncheckedPart, script: Script): Finding | undefined {
+  if (passesBy === "bypass") return guarded(call, subject, `it has ${what}, which no rule can approve`);
+  const takesExact = passesBy === "exact";
+  const why = `it has ${what}, so it needs a rule for ${takesExact ? "this whole script or " : ""}all of Bash`;
+  const remedy =
+    takesExact && !/\$[^(]/.test(script.text) && script.text === subject ? [exactCommandRule(subject)] : undefined;
+  const found = approveOrAsk(call, subject, (takesExact && script.exact) || script.blanket, why, remedy);
+  return found.decision === "allow" ? undefined : found;
 }
 
-function judgeRedirect(call: Case, part: RedirectPart, targets: Target[], blanket?: Rule): Finding[] {
+function objectionsTo(call: Case, subject: string, targets: Target[], { cautions }: Script) {
+  const objections: (Finding | undefined)[] = [];
+  for (const target of targets) {
+    objections.push(objectionTo(call, subject, target), cautions.objection(subject, target));
+    const guard = target.family === "Edit" && target.location && pathGuard(call, subject, "Edit", target.location);
+    // A rule for the path might leave the command itself unapproved.
+    if (guard) objections.push({ ...guard, remedy: undefined });
+  }
+  return objections;
+}
+
+function judgeRedirect(call: Case, part: RedirectPart, targets: Target[], script: Script): Finding[] {
   const { subject, access } = part;
+  const { blanket } = script;
   const writes = access.action !== "read" && targets.length > 0;
   const plan = writes ? refusedByPlan(call, subject) : undefined;
-  const objection = strictest([...objectionsTo(call, subject, targets), plan]);
+  const objection = strictest([...objectionsTo(call, subject, targets, script), plan]);
   if (objection) return [objection];
   if (part.isCovered) return [];
+  const caution = script.cautions.ofRedirect(access);
+  if (caution) return [approveOrAsk(call, subject, blanket, caution)];
   const isExpanded = access.word.glob !== undefined || (writes && access.word.usesHome);
   const findings = targets.map(({ family, location }) => {
     if (location && !isExpanded) return judgePath(call, subject, family, location, blanket);
@@ -86,58 +125,82 @@ function judgeRedirect(call: Case, part: RedirectPart, targets: Target[], blanke
   return questions.length > 0 ? questions : findings.slice(0, 1);
 }
 
-function judgeCommand(call: Case, part: CommandPart, targets: Target[], blanket?: Rule): Finding | undefined {
+function judgeCommand(call: Case, part: CommandPart, targets: Target[], script: Script): Finding | undefined {
   const { subject } = part;
   const objection = strictest([
     commandRestriction(call, part),
-    ...objectionsTo(call, subject, targets),
+    ...objectionsTo(call, subject, targets, script),
     part.effect === "reads" ? undefined : refusedByPlan(call, subject),
   ]);
   if (objection || part.isCovered) return objection;
 
-  const obstacle = obstacleToMode(call, part, targets);
-  if (obstacle === undefined) {
+  const outside = outsideOf(call, targets);
+  const caution = script.cautions.ofCommand(part);
+  const obstacle = obstacleToMode(call, part);
+  if (!outside && !caution && !obstacle) {
     const why = part.effect === "reads" ? "it only reads" : "acceptEdits mode allows edits inside the working folders";
     return finding(subject, "allow", why);
   }
-  // It could be a protected path, which a rule for the command must not approve.
-  if (targets.some(({ family, location }) => family === "Edit" && !location)) {
-    return approveOrAsk(call, subject, blanket, COMPUTED_PATH);
-  }
-  const rule = call.policy.rules.allow.find((rule) => {
-    if (rule.type !== "Bash") return false;
-    const { pattern } = rule;
-    if (pattern.isExact && part.wrappedSpelling && pattern.matches(part.wrappedSpelling)) return true;
-    return (pattern.isExact || !part.needsExactRule) && part.spellings.some((spelling) => pattern.matches(spelling));
-  });
+  // A path that is not known could be a protected one.
+  const hidesWrite = targets.some(({ family, location }) => family === "Edit" && !location);
+  if (hidesWrite || caution) return approveOrAsk(call, subject, script.blanket, caution ?? COMPUTED_PATH);
+
+  const rule = commandRule(call, part, script);
   const { narrowSpelling } = part;
   // A rule is trimmed, so none spells a command that ends in an escaped space.
-  const remedy =
-    narrowSpelling && narrowSpelling === narrowSpelling.trim() ? [exactCommandRule(narrowSpelling)] : undefined;
-  return approveOrAsk(call, subject, rule ?? blanket, obstacle, remedy);
+  const canSpell = narrowSpelling && narrowSpelling === narrowSpelling.trim() && script.text.includes(narrowSpelling);
+  const remedy = canSpell ? [exactCommandRule(narrowSpelling)] : undefined;
+  if (!outside?.binds || !watchesPaths(part)) {
+    return approveOrAsk(call, subject, rule ?? script.blanket, obstacle ?? outside?.why ?? "", remedy);
+  }
+  // The command and its paths each need their own rule.
+  const forCommand = obstacle && !rule ? remedy : [];
+  return approveOrAsk(
+    call,
+    subject,
+    script.blanket,
+    outside.why,
+    forCommand && outside.remedy && [...forCommand, ...outside.remedy],
+  );
 }
 
-/** Why the command does not pass without a Bash rule. */
-function obstacleToMode(call: Case, part: CommandPart, targets: Target[]): string | undefined {
+/** An exact rule goes by the script's own spelling, with its spaces and quotes. */
+function commandRule({ policy }: Case, part: CommandPart, script: Script): Rule | undefined {
+  const asWritten = [part.spellings[0], part.wrappedSpelling];
+  const rule = policy.rules.allow.find((rule) => {
+    if (rule.type !== "Bash") return false;
+    const { pattern } = rule;
+    if (pattern.isExact) return asWritten.some((text) => text && pattern.matches(text) && script.text.includes(text));
+    return !part.needsExactRule && part.spellings.some((spelling) => pattern.matches(spelling));
+  });
+  return rule ?? script.exact;
+}
+
+/** Why the command does not pass without a Bash rule, wherever its paths lead. */
+function obstacleToMode(call: Case, part: CommandPart): string | undefined {
   if (part.effect === "runs" || (part.effect === "edits" && call.policy.mode !== "acceptEdits")) {
     if (part.needsExactRule) return "only a rule for this exact command can allow it";
     return part.doubt ? `${part.doubt}, and no rule allows it` : "no rule allows it";
   }
-  for (const { family, location } of targets) {
-    if (!location) return COMPUTED_PATH;
-    const [outside] = unapproved(call, family, location.forms).left;
-    if (outside) return `${outside} is outside the working folders`;
+  return needsRule(part) ? "Claude Code asks about it in this form, and no rule allows it" : undefined;
+}
+
+/** The paths that leave the working folders with no path rule. If that `binds`, a rule for the command is not enough. */
+function outsideOf(call: Case, targets: Target[]): { why: string; binds: boolean; remedy?: string[] } | undefined {
+  let why: string | undefined;
+  let binds = false;
+  let remedy: string[] | undefined = [];
+  for (const { access, family, location } of targets) {
+    if (location?.forms.every((form) => call.places.isInside(form))) continue;
+    const left = location ? unapproved(call, family, location.forms).left : [];
+    if (location && left.length === 0) continue;
+    why ??= location ? `${left.at(-1)} is outside the working folders` : COMPUTED_PATH;
+    if (access.word === FED_ARGUMENTS) continue;
+    binds = true;
+    const rules: string[] | undefined = location?.globs.length === 0 ? pathRules(call, family, left) : undefined;
+    remedy = remedy && rules && [...remedy, ...rules];
   }
-  const { repository } = part;
-  if (repository === undefined) return undefined;
-  const start = resolve(call.request.cwd);
-  const isFamiliar = (folder: string | undefined) => {
-    if (folder === undefined) return false;
-    if (repository === "." && folder === start) return true;
-    const path = call.resolvePath(joinAsWritten(folder, repository));
-    return call.places.working.includes(path) || path === call.resolvePath(start);
-  };
-  return part.folders.every(isFamiliar) ? undefined : "git in another folder may run what that repository configures";
+  return why === undefined ? undefined : { why, binds, remedy };
 }
 
 function commandRestriction({ policy }: Case, { subject, forms }: CommandPart): Finding | undefined {

@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { CLAUDE_FOLDER, WORKTREES } from "../../agents/claude-code/folders.js";
 import { mayExpandTo } from "./glob.js";
 import { isWithin, namesOf } from "./paths.js";
@@ -9,8 +10,13 @@ import type { ResolvePath } from "./types.js";
 const PROTECTED_NAMES = new Set(
   `.git ${CLAUDE_FOLDER} .vscode .idea .husky .gitconfig .gitmodules .npmrc .mcp.json ${CLAUDE_FOLDER}.json .ripgreprc .envrc
   .profile .bashrc .bash_profile .bash_login .bash_logout .bash_aliases .zshrc .zshenv .zprofile .zlogin .zlogout
-  .kshrc .cshrc .tcshrc .login`.split(/\s+/),
+  .kshrc .cshrc .tcshrc .login .cargo .devcontainer .devcontainer.json .yarn .yarnrc .yarnrc.yml .pnp.cjs .pnp.loader.mjs
+  .pnpmfile.cjs .pnpmfile.mjs bunfig.toml .bunfig.toml .bazelrc .bazelversion .bazeliskrc .mvn maven-wrapper.properties
+  gradle-wrapper.properties pyrightconfig.json .pre-commit-config.yaml .pre-commit-config.yml .lefthook .lefthook-local`.split(
+    /\s+/,
+  ),
 );
+const LEFTHOOK_FILE = /^\.?lefthook(?:-local)?\.(?:ya?ml|toml|jsonc?)$/;
 const PROTECTED_IN_CONFIG = /[\\/]\.config[\\/](?:fish|git)(?:[\\/]|$)/;
 
 /** Where a path or a shell's glob leads. */
@@ -19,6 +25,16 @@ export interface Location {
   forms: string[];
   /** The names from the first wildcard on. */
   globs: string[];
+}
+
+export function locate(
+  { resolvePath }: { resolvePath: ResolvePath },
+  absolute: string,
+  globs: string[] = [],
+): Location {
+  const written = resolve(absolute);
+  const resolved = resolvePath(absolute);
+  return { forms: written === resolved ? [written] : [written, resolved], globs };
 }
 
 const known = new WeakMap<Policy, WeakMap<ResolvePath, Places>>();
@@ -59,12 +75,19 @@ export class Places {
     return patterns.some((pattern) => pattern.covers(path, this.resolveBase, exceptions[0] && isExcepted));
   }
 
+  holdsPolicy(path: string): boolean {
+    const folded = path.toLowerCase();
+    return this.own.some((own) => isWithin(own, folded));
+  }
+
   isProtected({ forms, globs }: Location): boolean {
-    if (globs.some((glob) => [...PROTECTED_NAMES].some((name) => mayExpandTo(glob, name)))) return true;
+    // `*` and `*.json` are everyday globs, though a few of those files fit them.
+    const aimed = globs.filter((glob) => !glob.startsWith("*"));
+    if (aimed.some((glob) => [...PROTECTED_NAMES].some((name) => mayExpandTo(glob, name)))) return true;
     return forms.some((form) => {
       const path = form.toLowerCase().replace(WORKTREES, "");
-      if (PROTECTED_IN_CONFIG.test(path) || this.own.some((own) => isWithin(own, form.toLowerCase()))) return true;
-      return namesOf(path).some((name) => PROTECTED_NAMES.has(name));
+      if (PROTECTED_IN_CONFIG.test(path) || this.holdsPolicy(form)) return true;
+      return namesOf(path).some((name) => PROTECTED_NAMES.has(name) || LEFTHOOK_FILE.test(name));
     });
   }
 

@@ -4,6 +4,15 @@ import { absolutePath } from "./paths.js";
 import { compileRules, type Rule, type RuleList } from "./rule.js";
 import { MODES, type Mode, type Verdict } from "./types.js";
 
+/** @internal The settings that restrict beyond the rules. */
+export interface Limits {
+  blocksOutsideReads?: boolean;
+  blocksOutsideWrites?: boolean;
+  deniesQuestions?: boolean;
+  /** Only the managed settings may allow, so no answer adds a rule. */
+  locksRules?: boolean;
+}
+
 /** Compiled rules, with the mode and the folders that they hold in. It never changes. */
 export interface Policy {
   readonly mode: Mode;
@@ -13,6 +22,10 @@ export interface Policy {
   readonly addDirs: readonly string[];
   /** @internal Files and folders that hold the policy itself. No rule approves writing to them. */
   readonly ownFiles: readonly string[];
+  /** @internal */
+  readonly limits: Limits;
+  /** @internal The settings' `env`, for commands and hooks. */
+  readonly variables: Readonly<Record<string, string>>;
   /** @internal */
   readonly rules: Readonly<Record<Verdict, readonly Rule[]>>;
   /** About rules that have no effect. */
@@ -30,13 +43,17 @@ export interface PolicyOptions {
   projectRoot?: string;
   /** @internal */
   ownFiles?: readonly string[];
+  /** @internal */
+  limits?: Limits;
+  /** @internal */
+  variables?: Readonly<Record<string, string>>;
   /** @internal Further rules, each list with its source. */
   lists?: readonly RuleList[];
 }
 
 export const VERDICTS = ["deny", "ask", "allow"] as const;
 
-/** Compiles rules without touching the disk. Throws a `PolicyError` for a malformed one. */
+/** Compiles rules without touching the disk. Throws a `PolicyError` for a malformed deny or ask rule. */
 export function createPolicy(options: PolicyOptions): Policy {
   const { mode = "default" } = options;
   if (!MODES.includes(mode)) throw new PolicyError(`${mode} is not a mode. Choose from ${MODES.join(", ")}.`);
@@ -49,6 +66,8 @@ export function createPolicy(options: PolicyOptions): Policy {
     projectRoot: resolve(options.projectRoot ?? cwd),
     addDirs: (options.addDirs ?? []).map((folder) => absolutePath(folder, cwd, home)),
     ownFiles: [...(options.ownFiles ?? [])],
+    limits: options.limits ?? {},
+    variables: options.variables ?? {},
     rules: { allow: [], ask: [], deny: [] },
     warnings: [],
   };
@@ -59,6 +78,12 @@ export function createPolicy(options: PolicyOptions): Policy {
 /** The policy after an "always" answer. */
 export function withAllowRules(policy: Policy, rules: readonly string[], source: string): Policy {
   return withRules(policy, { verdict: "allow", rules, source });
+}
+
+/** What turns this policy's questions into denials, if anything does. */
+export function deniesQuestionsBy({ mode, limits }: Policy): string | undefined {
+  if (mode === "dontAsk") return "dontAsk mode";
+  return limits.deniesQuestions ? "denyInsteadOfPrompting" : undefined;
 }
 
 export function workingFolders(policy: Policy): string[] {

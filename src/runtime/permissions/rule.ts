@@ -2,6 +2,7 @@ import { CommandPattern } from "./command-pattern.js";
 import { PolicyError } from "./errors.js";
 import { globToRegExp } from "./glob.js";
 import { canonicalHost, hostPattern } from "./host-pattern.js";
+import { type InputTest, inputTestOf } from "./input-rule.js";
 import { type Anchors, PathPattern } from "./path-pattern.js";
 import { familyOf } from "./tool-names.js";
 import type { Verdict } from "./types.js";
@@ -10,6 +11,12 @@ export interface Written {
   readonly text: string;
   /** Its file, or its flag. */
   readonly source: string;
+  /** `Bash(timeout:*)` restricts both the program of that name and the calls that have such an input. */
+  readonly input?: InputTest;
+}
+
+export interface InputRule extends Written {
+  readonly type: "input";
 }
 
 export interface NameRule extends Written {
@@ -22,6 +29,8 @@ export interface PathRule extends Written {
   readonly patterns: readonly PathPattern[];
   /** From the `!` rules that follow it in its list. */
   readonly exceptions: PathPattern[];
+  /** An allow rule such as `Edit(*)` is for that one tool. */
+  readonly onlyFor?: string;
 }
 
 export interface CommandRule extends Written {
@@ -35,7 +44,7 @@ export interface TargetRule extends Written {
   readonly matchesAll: boolean;
 }
 
-export type Rule = NameRule | PathRule | CommandRule | TargetRule;
+export type Rule = NameRule | PathRule | CommandRule | TargetRule | InputRule;
 
 export interface RuleList {
   verdict: Verdict;
@@ -44,6 +53,8 @@ export interface RuleList {
   /** Where its `/p` starts. By default, the project's root. */
   root?: string;
 }
+
+const TAKE_PATTERNS = /^(?:Bash|Read|Edit|WebFetch|Agent|Task)$/;
 
 /** Compiles one list. `anchors.root` is the project's root. */
 export function compileRules(list: RuleList, anchors: Anchors, warn: (warning: string) => void): Rule[] {
@@ -55,7 +66,10 @@ export function compileRules(list: RuleList, anchors: Anchors, warn: (warning: s
       else if (rule) compiled.push(rule);
     } catch (error) {
       if (!(error instanceof SyntaxError)) throw error;
-      throw new PolicyError(`${list.source}: the rule ${JSON.stringify(text)} is malformed: ${error.message}`);
+      const fault = `${list.source}: the rule ${JSON.stringify(text)} is malformed`;
+      // Without an allow rule a call only asks. Without a deny rule it might run.
+      if (list.verdict !== "allow") throw new PolicyError(`${fault}: ${error.message}`);
+      warn(`${fault}, and is skipped: ${error.message}`);
     }
   }
   return compiled;
@@ -76,10 +90,12 @@ export function splitRule(text: string): { tool: string; specifier?: string } | 
 function compileRule(text: string, list: RuleList, anchors: Anchors, earlier: Rule[]): Rule | string | undefined {
   const { tool, specifier } = splitRule(text) ?? {};
   if (tool === undefined) throw new SyntaxError("write Tool or Tool(specifier), such as Bash(npm test *)");
-  const written = { text, source: list.source };
   const restricts = list.verdict !== "allow";
+  if (!restricts && text !== text.trim()) throw new SyntaxError("it has spaces around it");
+  const input = restricts && specifier ? inputTestOf(tool === "Task" ? "Agent" : tool, specifier) : undefined;
+  const written = { text, source: list.source, input };
 
-  if (specifier === undefined) {
+  if (specifier === undefined || (restricts && specifier === "*" && !TAKE_PATTERNS.test(tool))) {
     if (!restricts && tool.includes("*") && !/^mcp__[^*]+__/.test(tool)) {
       return "an allow rule takes * in a name only after mcp__server__";
     }
@@ -90,7 +106,13 @@ function compileRule(text: string, list: RuleList, anchors: Anchors, earlier: Ru
   if (specifier.trim() === "") throw new SyntaxError(`its parentheses are empty; for every call, write ${tool}`);
 
   if (tool === "Bash") return { ...written, type: "Bash", pattern: new CommandPattern(specifier) };
+  if (!restricts && specifier === "*" && /^(?:Read|Edit|Write)$/.test(tool)) {
+    const patterns = [new PathPattern(specifier, anchors, false)];
+    return { ...written, type: tool === "Read" ? tool : "Edit", patterns, exceptions: [], onlyFor: tool };
+  }
   if (tool === "Read" || tool === "Edit") {
+    if (!restricts && /(?:^|\/)\.\.(?:\/|$)/.test(specifier))
+      return "an allow rule takes no .., so start it with // or ~/";
     const isException = specifier.startsWith("!");
     if (isException && !restricts) throw new SyntaxError("only deny and ask rules take exceptions");
     // A restriction must hold from a subfolder of the project too.
@@ -102,6 +124,8 @@ function compileRule(text: string, list: RuleList, anchors: Anchors, earlier: Ru
     for (const rule of earlier) if (rule.type === tool) rule.exceptions.push(...patterns);
     return undefined;
   }
+  // A plugin's subagent has a colon in its name.
+  if (input && familyOf(tool) !== "Agent") return { ...written, type: "input" };
   if (tool === "WebFetch") {
     const host = specifier === "*" ? "*" : canonicalHost(/^domain:(.*)$/.exec(specifier.trim())?.[1]?.trim() ?? "");
     if (!host) throw new SyntaxError("write a host without scheme, port or path, as in WebFetch(domain:example.com)");

@@ -1,7 +1,9 @@
 import { PolicyError } from "./errors.js";
 import { isCondition } from "./hook-condition.js";
 import { isObject, type JsonObject, readJsonObject } from "./json-file.js";
+import type { Limits } from "./policy.js";
 import { type Hook, MODES, type Mode, type Verdict } from "./types.js";
+import { unappliedIn } from "./unapplied.js";
 
 export interface WrittenHook extends Hook {
   matcher: string;
@@ -15,19 +17,22 @@ export interface Settings extends Record<Verdict, string[]> {
   disablesBypass: boolean;
   disableAllHooks?: boolean;
   hooks: WrittenHook[];
+  env: Record<string, string>;
+  limits: Limits;
+  /** It counts only in a managed file. */
+  locksHooks: boolean;
   warnings: string[];
 }
 
 const HOOK_EVENTS = ["PreToolUse", "PostToolUse"] as const;
-const KNOWN_KEYS = /^(?:allow|ask|deny|additionalDirectories|defaultMode|disable\w+|skip\w+)$/;
 /** Claude Code has these too. The nearest of ours is the one that asks. */
 const FOREIGN_MODES = ["auto", "manual", "delegate"];
 /** A timer set for longer fires at once. */
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
-export function readSettings(path: string): Settings | undefined {
+export function readSettings(path: string, isManaged = false): Settings | undefined {
   const json = readJsonObject(path);
-  return json && new SettingsReader(path).read(json);
+  return json && new SettingsReader(path).read(json, isManaged);
 }
 
 class SettingsReader {
@@ -35,26 +40,36 @@ class SettingsReader {
 
   constructor(private readonly path: string) {}
 
-  read(json: JsonObject): Settings {
+  read(json: JsonObject, isManaged: boolean): Settings {
     const permissions = this.object(json.permissions, "permissions");
     const hooks = this.object(json.hooks, "hooks");
-    const { disableAllHooks } = json;
-    if (disableAllHooks !== undefined && typeof disableAllHooks !== "boolean")
-      this.fail("disableAllHooks", "true or false");
-    for (const key of Object.keys(permissions)) {
-      if (!KNOWN_KEYS.test(key)) this.warn(`permissions.${key} is not known, and is ignored`);
-    }
+    for (const warning of unappliedIn(json, isManaged)) this.warn(warning);
+    const isSet = (key: string) => this.flag(permissions[key], `permissions.${key}`);
     const strings = (key: string) =>
       this.list(permissions[key], `permissions.${key}`).map((item, i) => this.string(item, `permissions.${key}[${i}]`));
     return {
       path: this.path,
-      allow: strings("allow"),
+      allow: this.list(permissions.allow, "permissions.allow").flatMap((rule, i) => {
+        if (typeof rule === "string") return rule;
+        this.warn(`permissions.allow[${i}] is skipped, as it is not a string`);
+        return [];
+      }),
       ask: strings("ask"),
       deny: strings("deny"),
       additionalDirectories: strings("additionalDirectories"),
       defaultMode: this.mode(permissions.defaultMode),
-      disablesBypass: permissions.disableBypassPermissionsMode === "disable",
-      disableAllHooks,
+      disablesBypass: Boolean(permissions.disableBypassPermissionsMode),
+      disableAllHooks: this.flag(json.disableAllHooks, "disableAllHooks"),
+      env: this.env(json.env),
+      limits: {
+        blocksOutsideReads: isSet("blockReadsOutsideWorkingDirectories"),
+        blocksOutsideWrites: isSet("blockWritesOutsideWorkingDirectories"),
+        deniesQuestions: isSet("denyInsteadOfPrompting"),
+        locksRules: this.flag(json.allowManagedPermissionRulesOnly, "allowManagedPermissionRulesOnly"),
+      },
+      locksHooks:
+        this.flag(json.allowManagedHooksOnly, "allowManagedHooksOnly") ||
+        [json.strictPluginOnlyCustomization].flat().some((value) => value === true || value === "hooks"),
       hooks: HOOK_EVENTS.flatMap((event) =>
         this.list(hooks[event], `hooks.${event}`).flatMap((group, i) =>
           this.hooks(event, group, `hooks.${event}[${i}]`),
@@ -62,6 +77,16 @@ class SettingsReader {
       ),
       warnings: this.warnings,
     };
+  }
+
+  private env(value: unknown): Record<string, string> {
+    const entries = Object.entries(this.object(value, "env")).map(([name, given]) => {
+      const text = this.string(typeof given === "object" ? given : String(given), `env.${name}`);
+      return /^[^=\0]+$/.test(name) && !text.includes("\0")
+        ? [name, text]
+        : this.fail(`env.${name}`, "a variable without = in its name, and without NUL");
+    });
+    return Object.fromEntries(entries);
   }
 
   private mode(value: unknown): Mode | undefined {
@@ -78,23 +103,28 @@ class SettingsReader {
     const matcher = this.string(group.matcher ?? "", `${where}.matcher`);
     const matches = this.matcher(matcher, `${where}.matcher`);
     if (group.hooks === undefined) this.fail(`${where}.hooks`, "a list");
-    return this.list(group.hooks, `${where}.hooks`).flatMap((item, index) => {
+    return this.list(group.hooks, `${where}.hooks`).flatMap((item, index): WrittenHook | [] => {
       const at = `${where}.hooks[${index}]`;
-      const { type, command, args, timeout, if: condition } = this.object(item, at);
-      if (this.string(type, `${at}.type`) !== "command") {
-        this.warn(`${at} is ignored: only hooks of the type "command" run`);
-        return [];
+      const written = this.object(item, at);
+      const { type, shell = "bash", timeout, onFailure } = written;
+      const condition = written.if === undefined ? undefined : this.condition(written.if, `${at}.if`);
+      const hook = { event, matcher, matches, condition, source: this.path };
+      if (this.string(type, `${at}.type`) !== "command" || shell !== "bash") {
+        const kind = type === "command" ? `for ${shell}` : `of the type ${type}`;
+        const guards = event === "PreToolUse";
+        this.warn(`${at} does NOT run, as it is ${kind}${guards ? ". The calls that it matches ask instead" : ""}`);
+        return guards ? { ...hook, command: "", whyNotRun: `a hook ${kind} guards it, and cannot run here` } : [];
       }
       if (timeout !== undefined && !(typeof timeout === "number" && timeout > 0))
         this.fail(`${at}.timeout`, "a number of seconds");
+      if (onFailure !== undefined && onFailure !== "continue" && onFailure !== "block")
+        this.fail(`${at}.onFailure`, "continue or block");
       return {
-        event,
-        matcher,
-        matches,
-        command: this.command(command, args, at),
-        condition: condition === undefined ? undefined : this.condition(condition, `${at}.if`),
+        ...hook,
+        command: this.command(written.command, written.args, at),
         timeoutMs: timeout === undefined ? undefined : Math.min(timeout * 1000, MAX_TIMER_MS),
-        source: this.path,
+        onFailure,
+        cannotAllow: Boolean(written.async || written.asyncRewake),
       };
     });
   }
@@ -124,6 +154,10 @@ class SettingsReader {
     } catch {
       return this.fail(where, "a list of names or a regular expression");
     }
+  }
+
+  private flag(value: unknown, where: string): boolean | undefined {
+    return value === undefined || typeof value === "boolean" ? value : this.fail(where, "true or false");
   }
 
   private object(value: unknown, where: string): JsonObject {

@@ -37,12 +37,10 @@ describe("without rules", () => {
     {},
     {
       allow: `ls -la ¦ git status && git diff --stat HEAD~1 | head -20 ¦ cat a 2>&1 >/dev/null ¦ wc -l src/*.ts
-        grep -rn '/etc/x' src --include=*.ts ¦ cd src && cat ../a ¦ sed -n '1,5p;/a[bc]/,$p' a ¦ sed 's|/a|/b|g' a
-        find . -name '*.ts' -not -path './x/*' ¦ echo "$(git rev-parse HEAD)" ¦ diff <(sort a) <(sort b) ¦ git branch -a
-        timeout 5 nice -n 3 ls ¦ LANG=C sort a ¦ bash -c 'ls | wc -l' ¦ cat <<'E'⏎$(rm x)⏎E ¦ # nothing ¦ cat src/{a,b}.ts
-        for i in 1 2; do echo $((i + 1)); done ¦ [ -f a ] && echo "$HOME" ¦ git -C /home/ann/app log -3 ¦ cat ~/app/a
-        while IFS= read -r line; do echo "$line"; done < a ¦ (cd src); git status ¦ command -v node ¦ rg -n foo src/*.ts
-        cd /home/ann/app && git branch --list 'a*' ¦ for ((i=0; i<3; i++)); do echo; done ¦ jq -r .env a.json`,
+        grep -rn '/etc/x' src --include=*.ts ¦ cd src && cat a ¦ sed -n '1,5p;7p' a ¦ cat a | sed 's/a/b/g'
+        find . -name '*.ts' -not -path './x/*' ¦ echo "at $(git rev-parse HEAD)" ¦ git branch -a ¦ timeout 5 ls
+        LANG=C sort a ¦ cat <<'E'⏎$(rm x)⏎E ¦ # nothing ¦ [ -f a ] && echo "$HOME" ¦ cat ~/app/a ¦ ls "$PWD/src"
+        cd /home/ann/app && git branch --list 'a*' ¦ jq -r .env a.json ¦ node --version ¦ fmt -w 60 a`,
       ask: `git branch -D a ¦ git branch a ¦ git diff --output=a ¦ git -c core.pager=x log ¦ git tag v1 ¦ git stash
         git shortlog -n --output=a ¦ git config a.b c ¦ git remote add a b ¦ git reflog expire ¦ git diff --outp=a
         find . -delete ¦ find . -fprint a ¦ find . -name *.ts ¦ find -L . ¦ sort -o a b ¦ sort -uoa b ¦ sort * ¦ uniq a b
@@ -54,9 +52,20 @@ describe("without rules", () => {
         git -C src status ¦ git diff /etc/a /etc/b ¦ echo a > b ¦ echo a >& b ¦ cat <> a ¦ ls | xargs cat ¦ ./ls ¦ /bin/ls
         PATH=. ls ¦ PATH=.; ls ¦ for PATH in .; do ls; done ¦ ((PATH=1)); ls ¦ read PATH ¦ export PATH=. ¦ : §{PATH:=.}
         eval ls ¦ $a ¦ l? ¦ echo "a ¦ echo $(if) ¦ ls() { ls; } ¦ coproc ls ¦ sh -c "$a" ¦ echo ls | sh ¦ bash <<< ls
+        node -v a ¦ node -e 0 ¦ ./node -v ¦ python3 -v ¦ fmt ../a ¦ ls "$PWD/.." ¦ PWD=/; ls "$PWD/a"
         sh -c 'echo &>/dev/null rm a' ¦ echo $((a)) ¦ echo §{!a} ¦ echo §{a@P} ¦ [ -v 'a[1]' ] ¦ [[ -f /etc/passwd ]]`,
     },
   );
+  // These only read, and so run together with other reads. Claude Code asks about them.
+  test.for(
+    commands(`cd src && cat ../a ¦ sed -n '1,5p;/a[bc]/,$p' a ¦ sed 's|/a|/b|g' a ¦ echo "$(git rev-parse HEAD)"
+      diff <(sort a) <(sort b) ¦ nice -n 3 ls ¦ bash -c 'ls | wc -l' ¦ cat src/{a,b}.ts ¦ git -C /home/ann/app log -3
+      for i in 1 2; do echo $((i + 1)); done ¦ while IFS= read -r line; do echo "$line"; done < a ¦ (cd src); git status
+      command -v node ¦ rg -n foo src/*.ts ¦ for ((i=0; i<3; i++)); do echo; done`),
+  )("%j only reads, and asks", (command) => {
+    expect([isReadOnlyCommand(command), judge(command, policyOf()).decision]).toEqual([true, "ask"]);
+    expect(judge(command, policyOf({ allow: ["Bash"] })).decision).toBe("allow");
+  });
   test("an overlong command asks", () => {
     expect(judge(`echo ${"a".repeat(10_000)}`, policyOf()).decision).toBe("ask");
   });
@@ -67,9 +76,9 @@ describe("with allow rules", () => {
   decides(
     { allow: [...allow, "find . -name a -delete", "tee *"].map((rule) => `Bash(${rule})`).concat("Edit(logs/**)") },
     {
-      allow: `npm test ¦ npm  test -- a ¦ make ¦ "make" ¦ git push origin main ¦ NODE_ENV=test timeout -k 1 5 npm test
+      allow: `npm test ¦ npm  test -- a ¦ make ¦ git push origin main ¦ NODE_ENV=test timeout -k 1 5 npm test
         time nohup make ¦ ls | xargs npm test ¦ A=1 go vet ¦ make > logs/a 2>&1 ¦ find . -name a -delete ¦ rm -rf build`,
-      ask: `npm tests ¦ make all ¦ ls | xargs make ¦ npm test && curl a ¦ npm test $(curl a) ¦ npm test & curl a ¦ npx make
+      ask: `npm tests ¦ "make" ¦ make all ¦ ls | xargs make ¦ npm test && curl a ¦ npm test $(curl a) ¦ npm test & curl a ¦ npx make
         NODE_OPTIONS=a npm test ¦ timeout 5 curl a ¦ xargs -n1 npm test ¦ watch ls ¦ find . -exec ls {} + ¦ find . -delete
         make > a ¦ make > ~/app/logs/a ¦ make > logs/* ¦ make > $a ¦ rm .git/config ¦ rm -rf .g* ¦ tee ~/.bashrc ¦ rm $a`,
     },
@@ -80,11 +89,11 @@ describe("in acceptEdits mode", () => {
   decides(
     { mode: "acceptEdits" },
     {
-      allow: `mkdir -p a/{b,c} ¦ touch a ¦ rm -rf build ¦ mv a b ¦ cp -r a b/ ¦ sed -i 's/a/b/' a ¦ echo a >> b ¦ rm *.o
-        sed -i '' 1d a ¦ rmdir a`,
+      allow: `mkdir -p a/b ¦ touch a ¦ rm -rf build ¦ cp a b/ ¦ sed -i 's/a/b/' a ¦ echo a >> b ¦ rmdir a`,
       ask: `rm ../a ¦ cp a out/b ¦ cp /etc/passwd a ¦ cp -t /tmp a ¦ mv a .git/hooks/ ¦ cp a/.mcp.json . ¦ cp -r a/. .
         rm -rf . ¦ rm -rf * ¦ cp -s a b ¦ mv a b && cat b/link ¦ sed -i 'w /tmp/a' b ¦ sed -i'../*' 1d a ¦ chmod +x a
-        echo a > .claude/settings.json ¦ touch .GIT/a ¦ cd .git && touch a`,
+        echo a > .claude/settings.json ¦ touch .GIT/a ¦ cd .git && touch a
+        mkdir -p a/{b,c} ¦ mv a b ¦ cp -r a b/ ¦ rm *.o ¦ sed -i '' 1d a`,
     },
   );
 });
@@ -163,12 +172,13 @@ test("read-only does not depend on where paths lead", () => {
 
 test("suggestions are exact, and absent where the same words could do anything", () => {
   const suggested = (command: string) => judge(command, policyOf()).suggestions;
-  expect(suggested("ls && timeout 9 rm *.o > log")).toEqual(["Bash(rm \\*.o)", "Edit(./log)"]);
+  expect(suggested("ls && timeout 9 make *.o > log")).toEqual(["Bash(make \\*.o)", "Edit(./log)"]);
+  expect(suggested("cat ../a; rm ../b")).toEqual(["Read(//home/ann/a)", "Bash(rm ../b)", "Edit(//home/ann/b)"]);
   for (const command of commands("python3 - <<E⏎1⏎E ¦ rm $a ¦ make; eval a ¦ touch .git/a ¦ ls | xargs rm")) {
     expect(suggested(command)).toEqual([]);
   }
-  const policy = withAllowRules(policyOf(), suggested("rm *.o"), "you");
-  expect(judge("rm a.c b.o", policy).decision).toBe("ask");
+  const policy = withAllowRules(policyOf(), suggested("make *.o"), "you");
+  expect(judge("make a.c b.o", policy).decision).toBe("ask");
 });
 
 test("suggestions make any script pass, and no script throws", () => {

@@ -5,4 +5,11 @@ const FAMILIES = new Map([
   ["Task", "Agent"] as const,
 ]);
 
+/** Claude Code allows these only by their own names: a bare `Edit` allows no Write, and no redirect. */
+const ON_THEIR_OWN = new Set(["Write", "NotebookEdit", "Grep", "Glob", "LS", "Bash"]);
+
+/** The names by which a bare allow rule passes a tool of this family. */
+export const namesForAllow = (names: readonly string[], family: string): readonly string[] =>
+  ON_THEIR_OWN.has(names[0] ?? "") ? names : [...names, family];
+
 export const familyOf = (toolName: string): string => FAMILIES.get(toolName) ?? toolName;

@@ -6,6 +6,7 @@ import { writePrivateFile } from "../../storage/private-file.js";
 import { PolicyError } from "./errors.js";
 import { readJsonObject } from "./json-file.js";
 import type { Settings } from "./settings-file.js";
+import type { Hook } from "./types.js";
 
 const VERSION = 1;
 
@@ -25,15 +26,23 @@ export function filterGrants(settings: Settings, keeps: (grant: string) => boole
     ...settings,
     allow: settings.allow.filter((rule) => keeps(`allow ${rule}`)),
     additionalDirectories: settings.additionalDirectories.filter((folder) => keeps(`folder ${folder}`)),
-    hooks: settings.hooks.filter(({ event, matcher, condition, command }) =>
-      keeps(
-        `hook ${event} ${JSON.stringify(matcher)}${condition ? ` if ${JSON.stringify(condition)}` : ""}: ${command}`,
-      ),
-    ),
+    hooks: settings.hooks.flatMap((hook) => {
+      const { event, matcher, condition, command } = hook;
+      const when = `${JSON.stringify(matcher)}${condition ? ` if ${JSON.stringify(condition)}` : ""}`;
+      if (hook.whyNotRun || keeps(`hook ${event} ${when}: ${command}`)) return hook;
+      return standInFor(hook, "a hook of the project guards it, and is not trusted");
+    }),
+    // A variable such as PATH or NODE_OPTIONS runs code, and any other may switch a guard off.
+    env: Object.fromEntries(Object.entries(settings.env).filter(([name, value]) => keeps(`env ${name}=${value}`))),
     defaultMode: defaultMode === "plan" || (defaultMode && keeps(`mode ${defaultMode}`)) ? defaultMode : undefined,
     disableAllHooks:
       disableAllHooks !== undefined && keeps(`disableAllHooks ${disableAllHooks}`) ? disableAllHooks : undefined,
   };
+}
+
+/** A guard that cannot have its say leaves the decision to the user. */
+export function standInFor<Given extends Hook>(hook: Given, whyNotRun: string): Given[] {
+  return hook.event === "PreToolUse" ? [{ ...hook, command: "", whyNotRun }] : [];
 }
 
 export function grantsOf(all: readonly Settings[]): string[] {

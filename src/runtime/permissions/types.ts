@@ -22,6 +22,8 @@ export interface PermissionRequest {
   readOnly: boolean;
   /** Where relative paths and commands start. A shell's folder can differ from the policy's. */
   cwd: string;
+  /** The call's whole input, for rules such as `Bash(run_in_background:true)`. */
+  input?: unknown;
   /** The strictest answer of the PreToolUse hooks. */
   hook?: { decision: Verdict; reason?: string };
 }
@@ -51,6 +53,9 @@ export interface Decision {
 /** Follows every link in an absolute path, also where its last names do not exist yet. */
 export type ResolvePath = (path: string) => string;
 
+/** @internal What a folder holds, or that it is a file. Undefined where that cannot be told. */
+export type ListFolder = (path: string) => { name: string; type: "file" | "folder" | "link" }[] | "file" | undefined;
+
 /** A command from the `hooks` of a settings file. */
 export interface Hook {
   event: "PreToolUse" | "PostToolUse";
@@ -59,5 +64,11 @@ export interface Hook {
   condition?: string;
   command: string;
   timeoutMs?: number;
+  /** With `block`, a hook that fails or times out blocks as exit 2 does. */
+  onFailure?: "continue" | "block";
+  /** @internal Claude Code would not wait for it, or not run it, so its approval does not count. */
+  cannotAllow?: boolean;
+  /** @internal Set on a stand-in for a guard that cannot run here, which has no command. The calls that it matches ask. */
+  whyNotRun?: string;
   source: string;
 }

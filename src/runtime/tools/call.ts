@@ -7,7 +7,7 @@ import type { Hook } from "../permissions/types.js";
 import { boundText } from "./bounded-output.js";
 import { asToolError, cancelled, ToolError } from "./errors.js";
 import { type Ask, passGate, permissionRequestOf } from "./gate.js";
-import { runPostHooks, runPreHooks } from "./hooks.js";
+import { runPostHooks, runPreHooks, withoutRepeats } from "./hooks.js";
 import { parseInput, prepareInput } from "./input.js";
 import { type Content, type ToolResult, type ToolUse, textOf } from "./messages.js";
 import { deferred, type Scheduler, type Turn } from "./scheduler.js";
@@ -98,11 +98,13 @@ export class Call {
     const { tool, context } = this;
     await this.turn.ready;
     context.signal.throwIfAborted();
+    this.checkRunGoesOn();
     const parsed = parseInput(tool, this.use.input);
     // A call that writes must be checked against what the calls before it leave behind.
     if (!tool.isReadOnly(parsed)) await this.turn.alone();
     this.input = await prepareInput(tool, parsed, context);
 
+    this.checkRunGoesOn();
     const hooks = this.hooksFor("PreToolUse");
     const hooked = hooks.length > 0 ? await runPreHooks(hooks, this.asHooked(), this.input) : undefined;
     if (hooked && hooked.input !== this.input && hooked.verdict?.decision !== "deny") {
@@ -114,6 +116,14 @@ export class Call {
     context.signal.throwIfAborted();
     await passGate({ tool, input: this.input, context, hook: hooked?.verdict, ask: this.setting.ask && this.ask });
     await (tool.isReadOnly(this.input) ? this.turn.share() : this.turn.alone());
+    this.checkRunGoesOn();
+  }
+
+  /** Asked after each wait, as a hook of an earlier call may have ended the run meanwhile. */
+  private checkRunGoesOn(): void {
+    const { stopReason } = this.setting.session;
+    if (stopReason === undefined) return;
+    throw new ToolError(`Not run, as a hook has ended the run: ${stopReason}`, "cancelled", stopReason);
   }
 
   private readonly ask: Ask = async (question, signal) => {
@@ -187,9 +197,10 @@ export class Call {
     const names = [tool.name, ...tool.aliases];
     const holds = (condition: string) =>
       meetsCondition(condition, permissionRequestOf({ tool, input, context }), context.session.policy, resolvePath);
-    return this.setting.hooks
+    const matching = this.setting.hooks
       .filter((hook) => hook.event === event && names.some((name) => hook.matches(name)))
       .filter(({ condition }) => !condition || holds(condition));
+    return matching.length > 1 ? withoutRepeats(matching) : matching;
   }
 
   private asHooked() {

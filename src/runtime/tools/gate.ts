@@ -1,6 +1,7 @@
 import type { FileChange } from "../../transcript/blocks.js";
-import { decide } from "../permissions/decide.js";
-import { withAllowRules } from "../permissions/policy.js";
+import { decideOn } from "../permissions/decide.js";
+import { listFolder } from "../permissions/list-folder.js";
+import { deniesQuestionsBy, withAllowRules } from "../permissions/policy.js";
 import { resolvePath } from "../permissions/resolve-path.js";
 import type { Decision, Effect, PermissionRequest, Reason } from "../permissions/types.js";
 import { ToolError } from "./errors.js";
@@ -82,6 +83,7 @@ export function permissionRequestOf({
     effects,
     readOnly: !tool.needsApproval || tool.isReadOnly(input),
     cwd: effects.some((effect) => effect.type === "shell") ? shell.cwd : policy.cwd,
+    input,
     hook,
   };
 }
@@ -89,11 +91,11 @@ export function permissionRequestOf({
 async function judge(request: GateRequest): Promise<Decision> {
   const { tool, input, context, effects: found } = request;
   const { policy } = context.session;
-  const central = decide(permissionRequestOf(request), policy, resolvePath);
+  const central = decideOn(permissionRequestOf(request), policy, { resolvePath, listFolder });
   const own = found ? undefined : await tool.checkPermissions(input, context);
   if (!own || own.decision === "allow" || central.decision === "deny") return central;
 
-  const decision = policy.mode === "dontAsk" ? "deny" : own.decision;
+  const decision = deniesQuestionsBy(policy) ? "deny" : own.decision;
   const reason = { subject: tool.name, decision, why: own.reason ?? "the tool itself requires it" };
   return { decision, reasons: [...central.reasons, reason], suggestions: [] };
 }

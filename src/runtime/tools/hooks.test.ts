@@ -4,7 +4,9 @@ import { folderWith } from "../../../test/support/files.js";
 import { eventually, isAlive, workspace } from "../../../test/support/tools.js";
 
 const hook = (command, fields) => ({ event: "PreToolUse", matches: (name) => name === "Bash", command, ...fields });
-const answering = (output, fields) => hook(`echo '${JSON.stringify({ hookSpecificOutput: output })}'`, fields);
+const printing = (output, fields) => hook(`echo '${JSON.stringify(output)}'`, fields);
+const answering = (output, fields) =>
+  printing({ hookSpecificOutput: { hookEventName: fields?.event ?? "PreToolUse", ...output } }, fields);
 const deciding = (permissionDecision) => answering({ permissionDecision, permissionDecisionReason: "its word" });
 const touch = { command: "touch made" };
 
@@ -88,6 +90,41 @@ test("exit 1, a missing script and a timeout do not block, and are reported", as
   const notices = events.filter(({ block }) => block?.kind === "notice").map(({ block }) => block.text);
   expect(notices.join("|")).toMatch(/exited with 1\|.*exited with 127.*\|.*timed out$/s);
   await eventually(() => isAlive(read("pid"))).toBe(false);
+});
+
+test("an approval that names no event does not count, and the hook's author is told", async () => {
+  const hooks = [printing({ hookSpecificOutput: { permissionDecision: "allow" } })];
+  const { denied, events } = await workspace({}, { hooks, rules: {} });
+  await denied("Bash", touch);
+  expect(events.find(({ block }) => block?.kind === "notice").block.text).toContain('"hookEventName": "PreToolUse"');
+});
+
+test("after continue: false no call runs, in that batch or later, until the runtime resumes", async () => {
+  const hooks = [printing({ continue: false, stopReason: "out of budget" }, { event: "PostToolUse" })];
+  const { runtime, call, ok } = await workspace({}, { hooks });
+  const { content } = await runtime.run([
+    { id: "a", name: "Bash", input: { command: "echo a" } },
+    { id: "b", name: "Write", input: { file_path: "made", content: "" } },
+  ]);
+  expect(content).toMatchObject([
+    { content: "a" },
+    { is_error: true, content: expect.stringContaining("out of budget") },
+  ]);
+  expect([runtime.stopReason, (await call("LS", {})).status]).toEqual(["out of budget", "cancelled"]);
+  runtime.resume();
+  expect(await ok("LS", {})).not.toContain("made");
+});
+
+test("the settings' env reaches commands, but cannot move their home or load code into their shell", async () => {
+  const variables = { COLOUR: "red", HOME: "/elsewhere", BASH_ENV: "./start.sh" };
+  const { ok } = await workspace({ "start.sh": "echo loaded" }, { rules: { mode: "bypassPermissions", variables } });
+  expect(await ok("Bash", { command: 'echo "$COLOUR $HOME"' })).toBe(`red ${process.env.HOME}`);
+});
+
+test("denyInsteadOfPrompting asks nobody", async () => {
+  const ask = () => ({ type: "once" });
+  const { denied } = await workspace({}, { ask, rules: { limits: { deniesQuestions: true } } });
+  expect(await denied("Bash", touch)).toContain("denyInsteadOfPrompting denies");
 });
 
 test("rewritten input replaces the whole input, and is parsed and judged again", async () => {

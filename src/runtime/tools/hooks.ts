@@ -1,20 +1,16 @@
 import { spawn } from "node:child_process";
 import { stringify } from "../../text/json.js";
-import { asFields, asText, type Fields, isFields, parseJson } from "../../transcript/values.js";
+import { asFields, asText, type Fields, isFields } from "../../transcript/values.js";
 import { familyOf } from "../permissions/tool-names.js";
 import type { Hook, PermissionRequest, Verdict } from "../permissions/types.js";
+import { answerOf, type HookAnswer, type HookExit } from "./hook-answer.js";
 import type { ToolContext } from "./tool.js";
 
-const DEFAULT_TIMEOUT_MS = 60_000;
+const DEFAULT_TIMEOUT_MS = 600_000;
+/** How long a hook that has ended may still answer through a process that it left running. */
+const LATE_ANSWER_MS = { PreToolUse: 3000, PostToolUse: 100 };
 const MAX_OUTPUT_LENGTH = 32 * 2 ** 20;
 const STRICTNESS: Record<Verdict, number> = { allow: 0, ask: 1, deny: 2 };
-const VERDICTS = new Map<unknown, Verdict>([
-  ["allow", "allow"],
-  ["ask", "ask"],
-  ["deny", "deny"],
-  ["approve", "allow"],
-  ["block", "deny"],
-]);
 
 export interface HookedCall {
   toolName: string;
@@ -24,28 +20,41 @@ export interface HookedCall {
   warn(text: string): void;
 }
 
-/** Runs the PreToolUse hooks in turn, each on the input as the one before left it. The strictest wins. */
+/** A command that is listed twice runs once, on its strictest terms. */
+export function withoutRepeats(hooks: Hook[]): Hook[] {
+  const byCommand = new Map<string, Hook>();
+  for (const hook of hooks) {
+    const key = hook.whyNotRun ?? hook.command;
+    const first = byCommand.get(key) ?? hook;
+    byCommand.set(key, {
+      ...first,
+      onFailure: hook.onFailure === "block" ? "block" : first.onFailure,
+      cannotAllow: first.cannotAllow || hook.cannotAllow,
+      timeoutMs: Math.max(first.timeoutMs ?? DEFAULT_TIMEOUT_MS, hook.timeoutMs ?? DEFAULT_TIMEOUT_MS),
+    });
+  }
+  return [...byCommand.values()];
+}
+
+/** Runs the PreToolUse hooks together, each on what the model wrote. The strictest answer and the last rewrite win. */
 export async function runPreHooks(
   hooks: Hook[],
   call: HookedCall,
   original: unknown,
 ): Promise<{ input: unknown; verdict: PermissionRequest["hook"] }> {
-  let input = original;
+  const answers = await Promise.all(hooks.map((hook) => runHook(hook, call, { tool_input: original })));
+  for (const answer of answers) heed(answer, call);
+  const rewriter = answers.findLast(({ updatedInput }) => updatedInput);
   let verdict: PermissionRequest["hook"];
-  for (const hook of hooks) {
-    const answer = await runHook(hook, call, { tool_input: input });
-    if (isFields(answer.updatedInput)) {
-      input = answer.updatedInput;
-      // An approval was of the input before this change.
-      if (verdict?.decision === "allow") verdict = undefined;
+  for (const answer of answers) {
+    const decision = answer.stop ? "deny" : answer.decision;
+    // An approval is of the input that its hook saw or made.
+    if (!decision || (decision === "allow" && rewriter && rewriter !== answer)) continue;
+    if (!verdict || STRICTNESS[decision] > STRICTNESS[verdict.decision]) {
+      verdict = { decision, reason: answer.reason ?? answer.stop };
     }
-    const decision = answer.continue === false ? "deny" : VERDICTS.get(answer.permissionDecision ?? answer.decision);
-    if (decision && (!verdict || STRICTNESS[decision] > STRICTNESS[verdict.decision])) {
-      verdict = { decision, reason: asText(answer.permissionDecisionReason ?? answer.reason ?? answer.stopReason) };
-    }
-    if (decision === "deny") break;
   }
-  return { input, verdict };
+  return { input: rewriter?.updatedInput ?? original, verdict };
 }
 
 /** Runs the PostToolUse hooks, which cannot undo the call. Returns the text that one put in place of the result. */
@@ -53,16 +62,23 @@ export async function runPostHooks(hooks: Hook[], call: HookedCall, input: unkno
   let replacement: string | undefined;
   for (const hook of hooks) {
     const answer = await runHook(hook, call, { tool_input: input, tool_response: replacement ?? output });
-    const feedback = answer.decision === "block" && asText(answer.reason);
-    if (feedback) call.notes.push(feedback);
-    const updated = asFields(answer.updatedToolOutput).stdout ?? answer.updatedToolOutput;
+    heed(answer, call);
+    if (answer.decision === "deny" && answer.reason) call.notes.push(answer.reason);
+    const updated = asFields(answer.updatedOutput).stdout ?? answer.updatedOutput;
     if (updated !== undefined) replacement = typeof updated === "string" ? updated : stringify(updated);
   }
   return replacement;
 }
 
-/** A hook's answer, with its `hookSpecificOutput` merged in. One that fails answers nothing. */
-async function runHook(hook: Hook, { toolName, context, notes, warn }: HookedCall, fields: Fields): Promise<Fields> {
+/** Acts on the parts of an answer that mean the same before and after a call. */
+function heed({ failure, context: note, stop }: HookAnswer, { context, notes, warn }: HookedCall): void {
+  if (failure && !context.signal.aborted) warn(failure);
+  if (note) notes.push(note);
+  if (stop) context.session.stopReason ??= stop;
+}
+
+async function runHook(hook: Hook, { toolName, context }: HookedCall, fields: Fields): Promise<HookAnswer> {
+  if (hook.whyNotRun) return { decision: "ask", reason: hook.whyNotRun };
   const { session, callId } = context;
   const payload = {
     session_id: session.id,
@@ -75,18 +91,12 @@ async function runHook(hook: Hook, { toolName, context, notes, warn }: HookedCal
     ...fields,
     tool_input: withAbsolutePath(toolName, fields.tool_input, context),
   };
-  const { status, stdout, stderr } = await runCommand(hook, stringify(payload), context);
-  if (status === 2) return { decision: "block", reason: stderr.trim() || `the hook ${hook.command} blocked it` };
-  if (status !== 0) {
-    const how = typeof status === "number" ? `exited with ${status}` : status;
-    if (!context.signal.aborted) warn(`The ${hook.event} hook ${hook.command} ${how}\n${stderr}`.trim());
-    return {};
-  }
-  const output = asFields(parseJson(stdout));
-  const answer = { ...output, ...asFields(output.hookSpecificOutput) };
-  const note = asText(answer.additionalContext);
-  if (note) notes.push(note);
-  return answer;
+  const exit = await runCommand(hook, stringify(payload), context);
+  const answer = answerOf(hook, exit);
+  return {
+    ...answer,
+    failure: answer.failure && `The ${hook.event} hook ${hook.command} ${answer.failure}\n${exit.stderr}`.trim(),
+  };
 }
 
 /** Hooks written for Claude Code compare a file tool's path with absolute ones. */
@@ -97,10 +107,9 @@ function withAbsolutePath(toolName: string, input: unknown, { resolve }: ToolCon
   return path ? { ...input, [field]: resolve(path) } : input;
 }
 
-/** `status` is the exit code, or else what happened. */
 function runCommand(hook: Hook, input: string, { session, cwd, signal }: ToolContext) {
-  return new Promise<{ status: number | string; stdout: string; stderr: string }>((resolve) => {
-    const env = { ...session.env, CLAUDE_PROJECT_DIR: session.policy.projectRoot };
+  return new Promise<HookExit>((resolve) => {
+    const env = { ...session.env, ...session.policy.variables, CLAUDE_PROJECT_DIR: session.policy.projectRoot };
     // On Windows, a detached child gets a console window rather than a process group.
     const how = process.platform === "win32" ? { shell: true } : { shell: "bash", detached: true };
     const child = spawn(hook.command, { ...how, cwd, env });
@@ -132,7 +141,7 @@ function runCommand(hook: Hook, input: string, { session, cwd, signal }: ToolCon
     child.on("exit", (code) => {
       // A process that the hook left running keeps its output open.
       clearTimeout(timer);
-      timer = setTimeout(() => setImmediate(finish, code ?? "was killed"), 100);
+      timer = setTimeout(() => setImmediate(finish, code ?? "was killed"), LATE_ANSWER_MS[hook.event]);
     });
     child.stdin.on("error", () => {}).end(input);
   });

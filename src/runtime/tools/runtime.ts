@@ -95,6 +95,16 @@ export class ToolRuntime {
     return this.session.policy;
   }
 
+  /** Set once a hook has ended the run, by `continue: false` or `defer`. Later calls are cancelled until `resume`. */
+  get stopReason(): string | undefined {
+    return this.session.stopReason;
+  }
+
+  /** Lets calls run again after a hook has ended the run, as for the user's next prompt. */
+  resume(): void {
+    this.session.stopReason = undefined;
+  }
+
   /** The file that a path in a call's input leads to, the same for all its spellings. */
   readonly realPath = (path: string): string => {
     try {

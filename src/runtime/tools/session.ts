@@ -16,6 +16,7 @@ interface Shared {
   transcriptPath: string | undefined;
   sandbox: Sandbox | undefined;
   readBeforeWrite: boolean;
+  stopReason?: string;
 }
 
 /** What the calls of one runtime share. */
@@ -31,7 +32,15 @@ export class Session {
   constructor(private readonly shared: Shared) {
     const { policy, env, sandbox } = shared;
     this.outputs = new SavedOutputs(join(cacheFolder(env), "outputs"));
-    this.shell = new Shell({ cwd: policy.cwd, env, sandbox, groups: this.groups, outputs: this.outputs });
+    // The policy has judged `~` as its own home, so the settings cannot move that for a command.
+    const { HOME: _, ...variables } = policy.variables;
+    this.shell = new Shell({
+      cwd: policy.cwd,
+      env: { ...env, ...variables },
+      sandbox,
+      groups: this.groups,
+      outputs: this.outputs,
+    });
   }
 
   get id(): string {
@@ -45,6 +54,15 @@ export class Session {
 
   set policy(policy: Policy) {
     this.shared.policy = policy;
+  }
+
+  /** Set when a hook ends the run, also in a subagent. No call starts after that. */
+  get stopReason(): string | undefined {
+    return this.shared.stopReason;
+  }
+
+  set stopReason(reason: string | undefined) {
+    this.shared.stopReason = reason;
   }
 
   get readBeforeWrite(): boolean {

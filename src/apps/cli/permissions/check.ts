@@ -1,6 +1,8 @@
 import { marked, type Paragraph, paragraph, paragraphsToText, span } from "../../../render/paragraph.js";
-import { allowsHostByName, decide } from "../../../runtime/permissions/decide.js";
+import { allowsHostByName, decideOn } from "../../../runtime/permissions/decide.js";
+import { meetsCondition } from "../../../runtime/permissions/hook-condition.js";
 import { hostOf } from "../../../runtime/permissions/host-pattern.js";
+import { listFolder } from "../../../runtime/permissions/list-folder.js";
 import type { Policy } from "../../../runtime/permissions/policy.js";
 import { resolvePath } from "../../../runtime/permissions/resolve-path.js";
 import type { Decision, Mode } from "../../../runtime/permissions/types.js";
@@ -18,8 +20,14 @@ const SUBJECT_LENGTH = 200;
 
 export async function check(call: Call, options: CheckOptions): Promise<void> {
   const { policy, hooks } = await policyFromFlags(options);
-  const result = withAddressCheck(call, policy, decide({ ...call, cwd: policy.cwd }, policy, resolvePath));
-  if (hooks.some((hook) => hook.event === "PreToolUse" && call.names.some((name) => hook.matches(name)))) {
+  const request = { ...call, cwd: policy.cwd };
+  const guards = hooks.filter((hook) => hook.event === "PreToolUse" && call.names.some((name) => hook.matches(name)));
+  const reason = guards.find(
+    ({ whyNotRun, condition }) => whyNotRun && (!condition || meetsCondition(condition, request, policy, resolvePath)),
+  )?.whyNotRun;
+  const hook = reason ? ({ decision: "ask", reason } as const) : undefined;
+  const result = withAddressCheck(call, policy, decideOn({ ...request, hook }, policy, { resolvePath, listFolder }));
+  if (guards.some(({ whyNotRun }) => !whyNotRun)) {
     note("a PreToolUse hook matches this tool. It was not run, and could change the decision.");
   }
   const output = new Output();

@@ -8,7 +8,7 @@ import { describe } from "./programs.js";
 import { addUnknown, anywhere, either, type Outcome, type Scope, union } from "./scope.js";
 import { allowSpellings, spell } from "./spellings.js";
 import { isHarmlessExport, steersShell } from "./variables.js";
-import { isCertain, type Word } from "./words.js";
+import { isCertain, PLAIN_WORD, type Word } from "./words.js";
 import { launchedBy, NEEDS_EXACT_RULE, SHELLS, type ShellCall, shellCall, unwrap } from "./wrappers.js";
 
 export interface SimpleCommand {
@@ -16,6 +16,8 @@ export interface SimpleCommand {
   words: readonly Word[];
   /** Its here-document or here-string. */
   input?: Word;
+  /** Its input is the output of the command before it. */
+  readsPipe?: boolean;
 }
 
 const MAX_PARTS = 2000;
@@ -43,12 +45,15 @@ export function addCommand(scope: Scope, command: SimpleCommand): Outcome {
   const subject = spell(prefix, command.words);
   // `IFS= read` changes only how that one line is split.
   const assigned = command.assignments.map(({ name }) => name).filter((name) => name !== "IFS" || program !== "read");
-  const exported = assigned.find((name) => !isHarmlessExport(name));
+  const exported =
+    assigned.find((name) => !isHarmlessExport(name)) ??
+    command.assignments.find(({ name, text }) => assigned.includes(name) && !PLAIN_WORD.test(text))?.name;
   const isPlain = program === name.value && exported === undefined;
   const shell = SHELLS.has(program) ? shellCall(args) : undefined;
   const isTransparent = Boolean(isPlain && POSIX_SHELLS.has(program) && shell?.isPlain && shell.script);
 
-  let behaviour: Behaviour = program === "cd" ? describeCd(args, scope.home) : describe(program, args);
+  let behaviour: Behaviour =
+    program === "cd" ? describeCd(args, scope.home) : describe(program, args, command.readsPipe);
   if (isTransparent) behaviour = { effect: "reads", accesses: [] };
   if (!isPlain) behaviour = { ...behaviour, effect: "runs", doubt: exported && `${exported} may change what it does` };
   const { spellings, narrowSpelling } = allowSpellings(
@@ -63,12 +68,12 @@ export function addCommand(scope: Scope, command: SimpleCommand): Outcome {
     effect: behaviour.effect,
     accesses: behaviour.accesses,
     doubt: behaviour.doubt,
-    repository: behaviour.repository,
     spellings,
     narrowSpelling,
     subject,
+    words,
     folders: scope.folders,
-    isCovered: scope.isCovered || isTransparent || !isCertain(name) || program === "eval",
+    isCovered: scope.isCovered || !isCertain(name) || program === "eval",
     forms: program === "git" ? [...layers, [name, ...fromSubcommand(args)]] : layers,
     wrappedSpelling: layers.length > 1 || prefix.length > 0 ? subject : undefined,
     needsExactRule: behaviour.needsExactRule || NEEDS_EXACT_RULE.has(program),

@@ -111,5 +111,5 @@ export function describeGit(args: readonly Word[]): Behaviour {
     ...[literal("."), ...operands, ...afterColon].map((word) => reads(inRepository(word), searches ? "any" : "none")),
     ...valuesOf(options, "--output").map((word) => writes(inRepository(word))),
   ];
-  return { effect: doubt ? "runs" : "reads", doubt, accesses, repository };
+  return { effect: doubt ? "runs" : "reads", doubt, accesses };
 }

@@ -11,6 +11,8 @@ export interface Access {
   depth: Depth;
   /** It puts a link there, or a folder that may hold links. */
   places?: "link" | "folder";
+  /** It searches the files that the disk holds there now, or with `endings` only those whose names end so. */
+  search?: { endings?: string[] };
 }
 
 /** What a program does with its arguments. */
@@ -21,8 +23,6 @@ export interface Behaviour {
   /** Why a program that often only reads may do more here. */
   doubt?: string;
   needsExactRule?: boolean;
-  /** Where git looks for its repository. */
-  repository?: string;
 }
 
 interface BasePart {
@@ -34,6 +34,10 @@ interface BasePart {
 export interface CommandPart extends BasePart, Behaviour {
   type: "command";
   folders: Folders;
+  /** Without its wrappers. */
+  words: readonly Word[];
+  /** It stands after the keyword `time`. */
+  isTimed?: boolean;
   /** For deny and ask rules: the command with each layer of wrappers, and without. */
   forms: (readonly Word[])[];
   /** For allow rules. */
@@ -55,7 +59,16 @@ export interface UnknownPart extends BasePart {
   why: string;
 }
 
-export type Part = CommandPart | RedirectPart | UnknownPart;
+/** Syntax that no rule for a single command approves. */
+export interface UncheckedPart {
+  type: "unchecked";
+  subject: string;
+  what: string;
+  /** The least that passes it: a rule for the whole script, one for all of Bash, or bypassPermissions mode. */
+  passesBy: "exact" | "blanket" | "bypass";
+}
+
+export type Part = CommandPart | RedirectPart | UnknownPart | UncheckedPart;
 
 export const reads = (word: Word, depth: Depth = "none"): Access => ({ word, action: "read", depth });
 export const writes = (word: Word, depth: Depth = "none"): Access => ({ word, action: "write", depth });

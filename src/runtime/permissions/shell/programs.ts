@@ -16,7 +16,7 @@ const READ_FLAGS = flags("-rs -dnNt=");
 const only = (isSafe: boolean): Behaviour => ({ effect: isSafe ? "reads" : "runs", accesses: [] });
 
 /** What a program does, by its name. */
-export function describe(program: string, args: readonly Word[]): Behaviour {
+export function describe(program: string, args: readonly Word[], readsPipe = false): Behaviour {
   if (INERT.has(program)) return only(true);
   switch (program) {
     case "git":
@@ -30,6 +30,12 @@ export function describe(program: string, args: readonly Word[]): Behaviour {
     case "test":
     case "[":
       return { ...only(!mayTestVariable(args)), accesses: testedFiles(args).map((word) => reads(word)) };
+    case "node":
+    case "python":
+    case "python3":
+      return only(
+        args.length === 1 && (args[0]?.text === "--version" || (program === "node" && args[0]?.text === "-v")),
+      );
     case "command":
       return only(/^-[vV]$/.test(args[0]?.value ?? ""));
     case "set":
@@ -45,7 +51,7 @@ export function describe(program: string, args: readonly Word[]): Behaviour {
       return only(!unknownFlag && operands.every(({ value }) => isHarmlessVariable(value)));
     }
     default:
-      return describeReader(program, args) ?? describeFileCommand(program, args) ?? only(false);
+      return describeReader(program, args, readsPipe) ?? describeFileCommand(program, args) ?? only(false);
   }
 }
 

@@ -1,11 +1,13 @@
 import { doubtAbout, type Flags, flags, has, maySplit, type Options, parseOptions, valuesOf } from "./options.js";
-import { type Behaviour, reads, writes } from "./parts.js";
+import { type Access, type Behaviour, reads, writes } from "./parts.js";
 import { literal, type Word } from "./words.js";
 
 interface Reader {
   flags: Flags;
   /** The operands that are paths. By default, all. */
   paths?: (options: Options) => Word[];
+  /** In a search, the flag whose globs are the only files that it opens. */
+  selectsBy?: (options: Options) => Word[];
   /** Whether it reads what the files in a folder hold. */
   recurses?: (options: Options) => boolean;
   /** For a program that has unsafe flags: the globs that cannot turn into one. */
@@ -41,6 +43,8 @@ const GREP: Reader = {
     return grepRecurses(options) ? orHere(paths) : paths;
   },
   recurses: grepRecurses,
+  // After an `--exclude`, grep also opens the files that no glob names.
+  selectsBy: (options) => (has(options, "--exclude") ? [] : valuesOf(options, "--include")),
 };
 
 const CHECKSUM: Reader = { flags: flags("-btz --binary --text --tag") };
@@ -75,8 +79,10 @@ const READERS: Record<string, Reader> = {
     paths: operandsOrHere,
   },
   egrep: GREP,
+  expand: { flags: flags("-i -t=") },
   fgrep: GREP,
   file: { flags: flags("-bhiIkL --brief --mime --mime-type --mime-encoding"), globs: "anchored" },
+  fmt: { flags: flags("-csu -w=") },
   fold: { flags: flags("-bs -w=") },
   grep: GREP,
   head: { flags: flags(HEAD_OR_TAIL) },
@@ -102,6 +108,7 @@ const READERS: Record<string, Reader> = {
   nproc: { flags: flags("--all"), paths: none },
   od: { flags: flags("-abcdovx -AjNt= -w?") },
   paste: { flags: flags("-sz -d=") },
+  pr: { flags: flags("-tn -lw=") },
   pwd: { flags: flags("-LP"), paths: none },
   readlink: { flags: flags("-efmn") },
   realpath: { flags: flags("-emsq --relative-to<") },
@@ -116,6 +123,7 @@ const READERS: Record<string, Reader> = {
       --type= --type-not= --type-list --unrestricted --version --vimgrep --word-regexp`),
     paths: (options) => orHere(afterPattern(options, "-e", "-f", "--regexp", "--file", "--files")),
     recurses: (options) => !has(options, "--files"),
+    selectsBy: (options) => valuesOf(options, "-g", "--glob", "--iglob"),
     globs: "anchored",
   },
   seq: { flags: flags(`${DIGITS} -w -fs=`), paths: none },
@@ -139,8 +147,10 @@ const READERS: Record<string, Reader> = {
     paths: operandsOrHere,
     globs: "anchored",
   },
+  tsort: { flags: flags("") },
   type: { flags: flags("-afptP"), paths: none },
   uname: { flags: flags("-aimnoprsv"), paths: none },
+  unexpand: { flags: flags("-a -t=") },
   uniq: {
     flags: flags("-cdDiuz -fsw= --count --repeated --unique --ignore-case"),
     globs: "none",
@@ -159,7 +169,9 @@ const READERS: Record<string, Reader> = {
 /** These two take a flag's value from the next word even where getopt would take it from the same one. */
 const SEPARATE_VALUES: Record<string, RegExp> = { tree: /^-\w*[LIP]\D/, xxd: /^-\w\D/ };
 
-export function describeReader(program: string, args: readonly Word[]): Behaviour | undefined {
+export const flagsOfReader = (program: string): Flags | undefined => READERS[program]?.flags;
+
+export function describeReader(program: string, args: readonly Word[], readsPipe: boolean): Behaviour | undefined {
   const reader = Object.hasOwn(READERS, program) ? READERS[program] : undefined;
   if (!reader) return undefined;
   const options = parseOptions(args, reader.flags);
@@ -171,10 +183,27 @@ export function describeReader(program: string, args: readonly Word[]): Behaviou
   // After an unknown flag there is no telling the operands apart.
   const paths = [...(reader.paths?.(options) ?? options.operands)];
   if (options.unknownFlag) paths.push(...options.operands, ...valuesOf(options, options.unknownFlag));
-  const accesses = [...paths.map((word) => reads(word, depth)), ...options.files.map((word) => reads(word))];
+  // A computed word may be the pattern, which leaves the folder to be searched.
+  if (depth === "any" && paths.some((word) => word.paths)) paths.push(literal("."));
+  if (program === "rg" && readsPipe && !doubt && searchesInput(options)) paths.length = 0;
+  const search = reader.selectsBy && !doubt ? { endings: endingsOf(reader.selectsBy(options)) } : undefined;
+  const accesses: Access[] = [
+    ...paths.map((word) => ({ ...reads(word, depth), search })),
+    ...options.files.map((word) => reads(word)),
+  ];
   if (program === "sort") accesses.push(...outputsOfSort(args));
   if (program === "uniq" || program === "xxd") accesses.push(...options.operands.slice(1).map((word) => writes(word)));
   return { effect: doubt ? "runs" : "reads", doubt, accesses: accesses.filter(({ word }) => word.value !== "-") };
+}
+
+/** Given no path, ripgrep searches a pipe in place of the folder, unless that pipe may hold its patterns. */
+const searchesInput = (options: Options) =>
+  !has(options, "-f", "--file", "--files") && afterPattern(options, "-e", "--regexp").length === 0;
+
+/** The endings of globs such as `*.ts`, if all are of that kind. */
+function endingsOf(globs: Word[]): string[] | undefined {
+  const areEndings = globs.length > 0 && globs.every(({ value }) => /^\*[\w.-]+$/.test(value));
+  return areEndings ? globs.map(({ value }) => value.slice(1).toLowerCase()) : undefined;
 }
 
 const SORT_OUTPUT = flags("-kto= --output=");

@@ -27,11 +27,12 @@ export function addRedirects(scope: Scope, redirects: readonly Redirection[]): v
   }
 }
 
+export const replacesInput = ({ operator, descriptor }: Redirection): boolean =>
+  descriptor ? descriptor.type === "FileDescriptor" && descriptor.value === 0 : operator.startsWith("<");
+
 /** The text on a command's standard input, where a here-document or here-string gives it. */
 export function inputOf(redirects: readonly Redirection[], home: string): Word | undefined {
-  const last = redirects.findLast(({ operator, descriptor }) =>
-    descriptor ? descriptor.type === "FileDescriptor" && descriptor.value === 0 : operator.startsWith("<"),
-  );
+  const last = redirects.findLast(replacesInput);
   if (last?.type === "HereString") return last.target && expandWord(last.target, home)[0];
   if (last?.type !== "HereDoc") return undefined;
   const text = last.operator === "<<-" ? last.body.text.replace(/^\t+/gm, "") : last.body.text;

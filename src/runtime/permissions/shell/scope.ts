@@ -1,5 +1,6 @@
 import type { Folders, Part } from "./parts.js";
 import type { Numbers } from "./variables.js";
+import type { Word } from "./words.js";
 
 /** Where the shell could be after a command, by whether that succeeded. */
 export interface Outcome {
@@ -14,6 +15,8 @@ export interface Scope {
   home: string;
   folders: Folders;
   isCovered: boolean;
+  /** The words that each surrounding loop gives its variable. */
+  loops?: ReadonlyMap<string, readonly Word[]>;
   /** Analyses a script that a command is given as text. */
   analyse(script: string, scope: Scope): Folders;
 }
@@ -40,7 +43,7 @@ export function addUnknown(scope: Scope, subject: string, why: string, isCovered
 /** A step that is no program, and that only a rule for its own text, or for all of Bash, can approve. */
 export function addStep(scope: Scope, subject: string, doubt: string): void {
   const { folders, isCovered } = scope;
-  const step = { subject, doubt, folders, isCovered, accesses: [], forms: [], spellings: [subject] };
+  const step = { subject, doubt, folders, isCovered, accesses: [], words: [], forms: [], spellings: [subject] };
   scope.parts.push({
     type: "command",
     effect: "runs",

@@ -9,9 +9,11 @@ import {
 } from "unbash";
 import { addCommand } from "./command.js";
 import { arithmeticText, isNumber, noteAssignment, scanArithmetic, scanExpansions } from "./expansions.js";
+import { withKnownPaths, withLoop } from "./known-paths.js";
 import { type Folders, type Part, reads } from "./parts.js";
-import { addRedirects, inputOf } from "./redirects.js";
+import { addRedirects, inputOf, replacesInput } from "./redirects.js";
 import { addStep, addUnknown, after, anywhere, either, type Outcome, type Scope, union, within } from "./scope.js";
+import { uncheckedIn } from "./unchecked.js";
 import { Numbers } from "./variables.js";
 import { expandWord } from "./words.js";
 
@@ -27,13 +29,18 @@ export function analyseScript(script: string, cwd: string, home: string): Part[]
   let scripts = 0;
   const analyse = (text: string, inner: Scope) => {
     if (++scripts > MAX_NESTED_SCRIPTS) throw new RangeError("too many scripts");
-    return visitScript(parse(text), inner, text);
+    // Another shell does not have this one's variables.
+    return visitScript(parse(text), { ...inner, loops: undefined }, text);
   };
   const scope: Scope = { parts: [], numbers: new Numbers(), home, folders: [cwd], isCovered: false, analyse };
   if (script.length > MAX_LENGTH) addUnknown(scope, script, "it is over 10,000 characters long");
   if (script.includes("\0")) addUnknown(scope, script, "it holds a NUL character");
   try {
-    if (script.length <= MAX_SEARCHED_LENGTH) analyse(script, scope);
+    if (script.length <= MAX_SEARCHED_LENGTH) {
+      const parsed = parse(script);
+      visitScript(parsed, scope, script);
+      scope.parts.push(...uncheckedIn(parsed, script));
+    }
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
     addUnknown(scope, script, "it is too intricate to follow");
@@ -76,7 +83,14 @@ function visit(node: SyntaxNode, scope: Scope): Outcome {
       visit(node.body, scope);
       return unmoved;
     case "Pipeline": {
-      const last = node.commands.map((command) => visit(command, scope)).at(-1) ?? unmoved;
+      const partsBefore = scope.parts.length;
+      const outcomes = node.commands.map((command, index) =>
+        command.type === "Command" ? visitCommand(command, scope, index > 0) : visit(command, scope),
+      );
+      if (node.prefixes.some(({ type }) => type === "Time")) {
+        for (const part of scope.parts.slice(partsBefore)) if (part.type === "command") part.isTimed = true;
+      }
+      const last = outcomes.at(-1) ?? unmoved;
       // Some shells run the last command of a pipeline in the shell itself.
       return either(union(scope.folders, after(last)));
     }
@@ -120,7 +134,7 @@ function visit(node: SyntaxNode, scope: Scope): Outcome {
       for (const word of values) scan(word, scope);
       const isNumeric = values.length > 0 && values.every(({ text }) => isNumber(text));
       noteAssignment(scope, node.name.value, `for ${node.name.text}`, isNumeric);
-      return visitLoop([node.body], scope);
+      return visitFor(node.name.value, values, node.body, scope);
     }
     case "ArithmeticFor":
     case "ArithmeticCommand": {
@@ -166,18 +180,34 @@ function visitLoop(bodies: readonly SyntaxNode[], scope: Scope): Outcome {
   return either(visitInTurn(bodies, within(scope, anywhere(scope.folders))));
 }
 
-function visitCommand(node: Command, scope: Scope): Outcome {
+function visitFor(name: string, values: readonly CommandArgument[], body: SyntaxNode, scope: Scope): Outcome {
+  const partsBefore = scope.parts.length;
+  const assignments = scope.numbers.timesAssigned(name);
+  const words = values.flatMap((value) => expandWord(value, scope.home));
+  const outcome = visitLoop([body], { ...scope, loops: withLoop(scope, name, words) });
+  if (scope.numbers.timesAssigned(name) === assignments) return outcome;
+  // The body sets the variable too, so it could hold anything.
+  for (const part of scope.parts.slice(partsBefore)) {
+    if (part.type === "command") for (const word of part.words) word.paths = undefined;
+  }
+  return outcome;
+}
+
+function visitCommand(node: Command, scope: Scope, isPiped = false): Outcome {
   forEachChild(node, (child) => scanExpansions(child, scope, visitScript));
   const assignments = node.prefix.filter((item) => item.type === "Assignment");
   // `flatMap` costs several times as much as this loop.
   const words = node.name ? expandWord(node.name, scope.home) : [];
-  for (const argument of node.name ? node.args : []) words.push(...expandWord(argument, scope.home));
+  for (const argument of node.name ? node.args : []) {
+    for (const word of expandWord(argument, scope.home)) words.push(withKnownPaths(word, scope));
+  }
   for (const { name, text, value } of assignments) {
     const isNumeric = value.type === "Word" && isNumber(value.text);
     if (words.length === 0) noteAssignment(scope, name, text, isNumeric);
     else scope.numbers.assign(name, isNumeric);
   }
-  const outcome = addCommand(scope, { assignments, words, input: inputOf(node.redirects, scope.home) });
+  const readsPipe = isPiped && !node.redirects.some(replacesInput);
+  const outcome = addCommand(scope, { assignments, words, input: inputOf(node.redirects, scope.home), readsPipe });
   addRedirects(scope, node.redirects);
   return outcome;
 }
@@ -187,7 +217,9 @@ function addTestedFiles(node: SyntaxNode, scope: Scope): void {
   let files: CommandArgument[] = [];
   if (node.type === "TestUnary" && !/^-[nzvRot]$/.test(node.operator)) files = [node.operand];
   else if (node.type === "TestBinary" && /^-(?:nt|ot|ef)$/.test(node.operator)) files = [node.left, node.right];
-  else if (node.type !== "Word") forEachChild(node, (child) => addTestedFiles(child, scope));
+  else if (node.type === "TestBinary" && /[*?[]/.test(node.right.text) && node.operator !== "=~") {
+    scope.parts.push({ type: "unchecked", subject: node.right.text, what: "a pattern in a test", passesBy: "blanket" });
+  } else if (node.type !== "Word") forEachChild(node, (child) => addTestedFiles(child, scope));
   for (const word of files.flatMap((file) => expandWord(file, scope.home))) {
     scope.parts.push({ type: "redirect", subject: word.text, access: reads(word), folders, isCovered });
   }

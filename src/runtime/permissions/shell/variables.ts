@@ -1,8 +1,7 @@
 import { setOf } from "./parts.js";
 
-const HARMLESS =
-  setOf(`NODE_ENV LANG LANGUAGE LC_ALL LC_COLLATE LC_CTYPE LC_TIME NO_COLOR FORCE_COLOR TZ TERM COLUMNS CI
-  RUST_BACKTRACE RUST_LOG PYTHONUNBUFFERED PYTHONDONTWRITEBYTECODE GOOS GOARCH CGO_ENABLED`);
+const HARMLESS = setOf(`NODE_ENV LANG LANGUAGE LC_ALL LC_CTYPE LC_TIME NO_COLOR FORCE_COLOR TZ TERM COLUMNS CI
+  RUST_BACKTRACE RUST_LOG PYTHONUNBUFFERED PYTHONDONTWRITEBYTECODE GOOS GOARCH GO111MODULE CGO_ENABLED`);
 
 /** These change what the rest of a script means, or hold code that the shell runs. */
 const STEERING = /^(?:HOME|PWD|OLDPWD|CDPATH|IFS|GLOBIGNORE|ENV|BASH.*|SHELLOPTS|PS[0-4]|PROMPT_COMMAND)$/;
@@ -25,8 +24,14 @@ export class Numbers {
   private readonly numeric = new Set(["RANDOM", "SECONDS", "LINENO"]);
   private readonly textual = new Set<string>();
   private readonly uses = new Map<string, string>();
+  private readonly counts = new Map<string, number>();
+
+  timesAssigned(name: string): number {
+    return this.counts.get(name) ?? 0;
+  }
 
   assign(name: string, isNumber: boolean): void {
+    this.counts.set(name, this.timesAssigned(name) + 1);
     (isNumber ? this.numeric : this.textual).add(name);
   }
 

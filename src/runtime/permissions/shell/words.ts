@@ -12,6 +12,8 @@ export interface Word {
   /** It depends on a variable or a command's output, so it could be several words, or a flag. */
   isComputed?: boolean;
   usesHome?: boolean;
+  /** For a computed word such as `"$PWD/a"`: all the paths that it can stand for, if the script only reads. */
+  paths?: readonly Word[];
   /** A process substitution, whose commands are judged by themselves. */
   isPipe?: boolean;
 }

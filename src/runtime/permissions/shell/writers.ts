@@ -20,11 +20,12 @@ const EDITORS = new Map([
 const OTHER_WRITERS = setOf("tee truncate shred unlink chmod chown chgrp ln install dd");
 const OTHER_READERS = setOf("awk gawk less more bat source . zcat xz gzip tar zip rsync scp");
 const OTHER_FLAGS = flags(TARGET);
+const AWK_FLAGS = flags("-Fv= -f<");
 const NO_FLAGS = flags("");
 
 export function describeFileCommand(program: string, args: readonly Word[]): Behaviour | undefined {
   if (OTHER_READERS.has(program)) {
-    const paths = parseOptions(args, NO_FLAGS).operands;
+    const paths = program.endsWith("awk") ? filesOfAwk(args) : parseOptions(args, NO_FLAGS).operands;
     return {
       effect: "runs",
       accesses: paths.map((word) => reads(word, /^(?:tar|zip|rsync|scp)$/.test(program) ? "any" : "none")),
@@ -40,13 +41,23 @@ export function describeFileCommand(program: string, args: readonly Word[]): Beh
   return { effect: doubt ? "runs" : "edits", doubt, accesses };
 }
 
+/** Its first operand is its program, unless a flag gives that. */
+function filesOfAwk(args: readonly Word[]): Word[] {
+  const options = parseOptions(args, AWK_FLAGS);
+  const [first] = options.operands;
+  const isProgram = first && isCertain(first) && !options.unknownFlag && !has(options, "-f");
+  return [...options.files, ...options.operands.slice(isProgram ? 1 : 0)];
+}
+
 function accessesOf(program: string, options: Options): Access[] {
   const { operands } = options;
   const recurses = has(options, "-r", "-R", "-a") || [...options.given.keys()].some((flag) => /^--(?:r|ar)/.test(flag));
   const depth = recurses ? "named" : "none";
   switch (program) {
     case "rm":
-      return operands.map((word) => (recurses || isCertain(word) ? removes(word, depth) : writes(word)));
+      return operands.map((word) =>
+        recurses || isCertain(word) || takesAll(word) ? removes(word, depth) : writes(word),
+      );
     case "rmdir":
       return operands.map((word) => removes(word, "none"));
     case "chmod":
@@ -68,6 +79,8 @@ function accessesOf(program: string, options: Options): Access[] {
       return operands.map((word) => writes(word));
   }
 }
+
+const takesAll = ({ glob = "", isComputed }: Word) => !isComputed && /(?:^|\/)\*+\/?$/.test(glob);
 
 function transfers(program: string, options: Options, takesFolders: boolean): Access[] {
   const sources = [...options.operands];

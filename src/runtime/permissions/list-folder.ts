@@ -1,0 +1,15 @@
+import { readdirSync } from "node:fs";
+import type { ListFolder } from "./types.js";
+
+/** Looks at this disk. */
+export const listFolder: ListFolder = (path) => {
+  try {
+    return readdirSync(path, { withFileTypes: true }).map((entry) => ({
+      name: entry.name,
+      type: entry.isSymbolicLink() ? "link" : entry.isDirectory() ? "folder" : "file",
+    }));
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    return code === "ENOTDIR" ? "file" : code === "ENOENT" ? [] : undefined;
+  }
+};

@@ -1,0 +1,65 @@
+import { basename } from "node:path";
+import { type Case, type Finding, finding } from "./finding.js";
+import type { Target } from "./judge-access.js";
+import type { Family } from "./judge-path.js";
+import { joinAsWritten } from "./paths.js";
+import { type Location, locate } from "./places.js";
+import type { CommandPart, Part } from "./shell/parts.js";
+
+// The settings that keep reads or writes in the working folders, whatever the rules, the hooks and the mode.
+
+const READS = "blockReadsOutsideWorkingDirectories";
+const WRITES = "blockWritesOutsideWorkingDirectories";
+const SETTINGS_FILE = /[\\/]\.claude[\\/]settings(?:\.local)?\.json$/i;
+const INTERPRETER = /^(?:python[\d.]*|node|deno|bun|ruby|perl|php|lua|osascript|(?:ba|da|z|k)?sh|fish)$/;
+const INLINE_CODE = /^(?:-[a-zA-Z]*[cepEr]|--(?:eval|print)(?:=.*)?|eval|-)$/s;
+
+/** For a file tool. */
+export function blockedPath(
+  { policy, places }: Case,
+  subject: string,
+  family: Family,
+  { forms }: Location,
+): Finding | undefined {
+  const { blocksOutsideReads, blocksOutsideWrites } = policy.limits;
+  if (!(family === "Read" ? blocksOutsideReads : blocksOutsideWrites)) return undefined;
+  if (!forms.every((form) => places.isInside(form))) {
+    return finding(
+      subject,
+      "deny",
+      `it is outside the working folders, and ${family === "Read" ? READS : WRITES} is set`,
+    );
+  }
+  const isSettings = family === "Edit" && forms.some((form) => SETTINGS_FILE.test(form) || places.holdsPolicy(form));
+  return isSettings ? finding(subject, "deny", `it holds settings, and ${WRITES} is set`) : undefined;
+}
+
+/** For a part of a script, which asks unless it is seen to name no path outside. */
+export function blockedRead(call: Case, part: Part, targets: Target[]): Finding | undefined {
+  if (!call.policy.limits.blocksOutsideReads) return undefined;
+  const leaves = ({ family, location }: Target) =>
+    family === "Read" && !location?.forms.every((form) => call.places.isInside(form));
+  const mayLeave =
+    part.type === "unknown" ||
+    part.type === "unchecked" ||
+    targets.some(leaves) ||
+    (part.type === "redirect" ? part.access.action === "read" && targets.length === 0 : mayReadAnywhere(call, part));
+  return mayLeave
+    ? finding(part.subject, "ask", `it could read outside the working folders, and ${READS} is set`)
+    : undefined;
+}
+
+function mayReadAnywhere(call: Case, { words: [name, ...args], effect, folders }: CommandPart): boolean {
+  const program = basename(name?.value ?? "");
+  if (program === "cd") return !args[0]?.value.startsWith("/");
+  if (INTERPRETER.test(program) && (args.length === 0 || args.some(({ value }) => INLINE_CODE.test(value))))
+    return true;
+  if (effect !== "runs") return false;
+  return args.some(({ value, isComputed }) => {
+    const path = value.replace(/^(?:-[\w-]*=|-[a-zA-Z]+(?=[/.~])|\w+=|@)/, "");
+    if (isComputed || path.startsWith("~")) return true;
+    const isInside = (folder: string) =>
+      locate(call, joinAsWritten(folder, path)).forms.every((form) => call.places.isInside(form));
+    return !folders.every((folder) => folder !== undefined && isInside(folder));
+  });
+}

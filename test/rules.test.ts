@@ -1,0 +1,32 @@
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { inProject } from "./support/files.js";
+import { cases } from "./support/rules/table.js";
+import { toolreelOutcomes } from "./support/rules/toolreel.js";
+
+// The tables hold what the real Claude Code did. test/clients/rules.test.ts keeps them true.
+const rows = cases.flatMap(({ rows }) => rows);
+const count = (claude, toolreel) => rows.filter((row) => row.claude === claude && row.toolreel === toolreel).length;
+
+test.for(cases)("$name", async (each) => {
+  const outcomes = await toolreelOutcomes(each);
+  expect(each.rows.map(({ call }, at) => `${outcomes[at]} ${call}`)).toEqual(
+    each.rows.map(({ toolreel, call }) => `${toolreel} ${call}`),
+  );
+});
+
+test("no row is looser than Claude Code, and many run in both", () => {
+  expect(count("stops", "runs")).toBe(0);
+  expect(count("runs", "runs")).toBeGreaterThan(rows.length / 3);
+  expect(count("stops", "stops")).toBeGreaterThan(rows.length / 3);
+});
+
+test("the docs give the tables' counts", () => {
+  const docs = readFileSync(inProject("docs/permissions.md"), "utf8");
+  const published = (label) => Number(new RegExp(`^\\| ${label} +\\| ([\\d,]+)`, "m").exec(docs)?.[1].replace(",", ""));
+  expect(["Both run it", "Neither runs it", "Only Claude Code runs it"].map(published)).toEqual([
+    count("runs", "runs"),
+    count("stops", "stops"),
+    count("runs", "stops"),
+  ]);
+});
