@@ -13,15 +13,16 @@ import { CheckFinder } from "./check-finder.js";
 export class FactFinder {
   private readonly openCalls = new Map<string | undefined, [Call, ToolSpec]>();
   private readonly context: CallContext;
-  private readonly checks: CheckFinder;
+  private readonly checks: CheckFinder | undefined;
   private readonly wantsFacts: boolean;
   private readonly findChanges: typeof changesOf | undefined;
   private agent: string | undefined;
 
   constructor(needs?: Needs) {
     this.wantsFacts = needs !== "counts";
-    this.checks = new CheckFinder(needs === "preview");
-    this.findChanges = needs === "contents" ? changesOf : needs === "preview" ? undefined : withShellChanges;
+    this.checks = needs === "calls" ? undefined : new CheckFinder(needs === "preview");
+    this.findChanges =
+      needs === "contents" ? changesOf : needs === "preview" || needs === "calls" ? undefined : withShellChanges;
     this.context = { tasks: new Map(), withContents: needs === "contents" };
   }
 
@@ -36,7 +37,7 @@ export class FactFinder {
       call.actions = actions?.length ? actions : undefined;
       this.openCalls.set(call.id, [call, tool]);
     } else if (event.type === "block" && event.block.kind === "notice" && event.block.endedTask) {
-      event.block.checks ??= this.checks.taskEnded(event.block.endedTask, event.block.detail);
+      event.block.checks ??= this.checks?.taskEnded(event.block.endedTask, event.block.detail);
     } else if (event.type === "result") {
       const open = this.openCalls.get(event.callId);
       this.openCalls.delete(event.callId);
@@ -50,7 +51,7 @@ export class FactFinder {
 
   private completeOutcome(call: Call, tool: ToolSpec, outcome: Outcome): void {
     tool.ended?.(call, outcome, this.context);
-    const checks = outcome.checks ?? this.checks.ended(call, outcome);
+    const checks = outcome.checks ?? this.checks?.ended(call, outcome);
     if (checks) outcome.checks = checks;
     // Nothing later could tell such a call from one that never ran.
     if (outcome.status === "unanswered") outcome.changes ??= askedBy(call, outcome);

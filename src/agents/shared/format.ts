@@ -13,9 +13,10 @@ import type { ExchangeSink } from "../recording/exchange.js";
  * - `preview`: what `show` draws by default, which is the start of each text.
  * - `counts`: usage, the first prompt or brief, and the times of calls.
  * - `facts`: all but the text of thinking and the data of images.
+ * - `calls`: as `facts`, but without the checks and the changes that calls made.
  * - `contents`: also all that the log holds of files: what was read, what was there before a change, backups.
  */
-export type Needs = "preview" | "counts" | "facts" | "contents";
+export type Needs = "preview" | "counts" | "facts" | "calls" | "contents";
 
 /** Without a model, they are for all. */
 export interface StatedTotals extends Partial<Tokens> {

@@ -228,6 +228,7 @@ export const SKIMS: Record<Needs, Skim | undefined> = {
   preview: PREVIEW,
   counts: COUNTS,
   facts: FACTS,
+  calls: FACTS,
   contents: undefined,
 };
 
