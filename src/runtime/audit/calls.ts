@@ -2,6 +2,7 @@ import { sep } from "node:path";
 import type { Place } from "../../insights/report.js";
 import type { ToolCallBlock } from "../../transcript/blocks.js";
 import type { Action } from "../../transcript/facts.js";
+import { asFields, type Fields } from "../../transcript/values.js";
 import { familyOf } from "../permissions/tool-names.js";
 import type { Effect, PermissionRequest } from "../permissions/types.js";
 
@@ -18,6 +19,8 @@ export interface RecordedCall extends Place {
 /** The names that rules know other agents' tools by. */
 const RULE_NAMES = { shell: "Bash", read: "Read", search: "Read", write: "Edit", fetch: "WebFetch", agent: "Agent" };
 
+const MAX_FIELD_LENGTH = 200;
+
 /** A Windows path as Git Bash has it, so that it is absolute here too. */
 function localPath(path: string): string {
   if (sep !== "/" || !/^[a-z]:[\\/]/i.test(path)) return path;
@@ -25,7 +28,7 @@ function localPath(path: string): string {
 }
 
 export function recordedCall(
-  call: Pick<ToolCallBlock, "id" | "name" | "turn" | "status" | "actions" | "cwd">,
+  call: Pick<ToolCallBlock, "id" | "name" | "turn" | "status" | "actions" | "cwd"> & { input?: unknown },
   session: string,
   folder: string,
 ): RecordedCall {
@@ -49,9 +52,24 @@ export function recordedCall(
     turn,
     blockId,
     project: localPath(folder),
-    request: { names: alias && alias !== familyOf(name) ? [name, alias] : [name], effects, readOnly, cwd },
+    request: {
+      names: alias && alias !== familyOf(name) ? [name, alias] : [name],
+      effects,
+      readOnly,
+      cwd,
+      input: shortFields(call.input),
+    },
     wasRefused: call.status === "denied",
   };
+}
+
+/** Enough for rules on inputs, without keeping every file's content in memory. */
+function shortFields(input: unknown): Fields {
+  const fields: Record<string, unknown> = {};
+  for (const [name, value] of Object.entries(asFields(input))) {
+    if (typeof value === "string" ? value.length <= MAX_FIELD_LENGTH : typeof value !== "object") fields[name] = value;
+  }
+  return fields;
 }
 
 /** A command that nobody ran, to try on a policy. */

@@ -21,11 +21,12 @@ export class Cautions {
   /** How often it changes to another folder than the one that it starts in. */
   private readonly moves: number;
   private readonly buildsRepository: boolean;
-  private readonly hasCd: boolean;
+  /** Then even a `cd` to the same folder counts. */
+  private readonly pipesAfterCd: boolean;
 
   constructor(
     private readonly call: Case,
-    private readonly text: string,
+    text: string,
     parts: readonly Part[],
   ) {
     const start = resolve(call.request.cwd);
@@ -40,7 +41,7 @@ export class Cautions {
       buildsRepository ||= accesses.some(({ action, word }) => action === "write" && GIT_STRUCTURE.test(word.value));
     }
     this.moves = moves;
-    this.hasCd = parts.some((part) => part.type === "command" && programOf(part) === "cd");
+    this.pipesAfterCd = /\bcd [^&;\n]*[;\n]/.test(text) && text.includes("|");
     this.buildsRepository = buildsRepository;
   }
 
@@ -103,10 +104,10 @@ export class Cautions {
   }
 
   /** Beside a Read deny rule, a relative path must be plain, and its folder sure. */
-  private mayMisread({ word }: Access, folders: Folders): boolean {
-    if (!this.hasCd || isAbsolute(word.value) || !this.call.policy.rules.deny.some(({ type }) => type === "Read"))
-      return false;
-    return !isCertain(word) || this.text.includes("||") || (this.moves > 0 && folders.length > 1);
+  private mayMisread({ word, depth }: Access, folders: Folders): boolean {
+    if (this.moves === 0 && !this.pipesAfterCd) return false;
+    if (isAbsolute(word.value) || !this.call.policy.rules.deny.some(({ type }) => type === "Read")) return false;
+    return !isCertain(word) || (this.moves > 0 ? folders.length > 1 : depth === "any");
   }
 
   private ofPath({ word, action }: Access): string | undefined {

@@ -13,7 +13,6 @@ import {
   strictest,
 } from "./finding.js";
 import { escapeGlob } from "./glob.js";
-import { blockedPath } from "./outside-blocks.js";
 import { below, namesOf } from "./paths.js";
 import type { Location } from "./places.js";
 import type { Rule } from "./rule.js";
@@ -21,6 +20,7 @@ import { namesForAllow } from "./tool-names.js";
 
 export type Family = "Read" | "Edit";
 
+const SETTINGS_FILE = /[\\/]\.claude[\\/]settings(?:\.local)?\.json$/i;
 /** A short name such as `GIT~1`, or a final dot or space, which Windows drops. */
 const WINDOWS_ALIAS = /~\d|[. ](?:[\\/]|$)/;
 
@@ -79,6 +79,23 @@ export function pathGuard(call: Case, subject: string, family: Family, location:
   const question =
     left.length > 0 ? guarded(call, subject, `it leads outside the working folders, to ${target}`) : undefined;
   return question && location.globs.length === 0 ? { ...question, remedy: pathRules(call, family, left) } : question;
+}
+
+/** The settings that keep file tools in the working folders, whatever the rules, the hooks and the mode. */
+function blockedPath(
+  { policy, places }: Case,
+  subject: string,
+  family: Family,
+  { forms }: Location,
+): Finding | undefined {
+  const { blocksOutsideReads, blocksOutsideWrites } = policy.limits;
+  if (!(family === "Read" ? blocksOutsideReads : blocksOutsideWrites)) return undefined;
+  const setting = `block${family === "Read" ? "Reads" : "Writes"}OutsideWorkingDirectories`;
+  if (!forms.every((form) => places.isInside(form))) {
+    return finding(subject, "deny", `it is outside the working folders, and ${setting} is set`);
+  }
+  const isSettings = family === "Edit" && forms.some((form) => SETTINGS_FILE.test(form) || places.holdsPolicy(form));
+  return isSettings ? finding(subject, "deny", `it holds settings, and ${setting} is set`) : undefined;
 }
 
 /** The narrow rules that allow these paths. */

@@ -16,7 +16,7 @@ import {
 import { escapeGlob } from "./glob.js";
 import { anyShellRestriction, objectionTo, RESTRICTS, type Target, TargetFinder } from "./judge-access.js";
 import { judgePath, pathGuard, pathRules, unapproved } from "./judge-path.js";
-import { blockedRead } from "./outside-blocks.js";
+import { blockedRead } from "./read-block.js";
 import type { Rule } from "./rule.js";
 import { needsRule } from "./shell/needs-rule.js";
 import type { CommandPart, RedirectPart, UncheckedPart, UnknownPart } from "./shell/parts.js";

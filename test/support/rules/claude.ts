@@ -32,8 +32,8 @@ export async function claudeOutcomes(each) {
   const outcomes = each.rows.map(() => "stops");
   let sent = 0;
   const settle = (result) => {
-    const { row } = steps[sent - 1] ?? {};
-    const outcome = scratch.settle(result);
+    const { call = "", row } = steps[sent - 1] ?? {};
+    const outcome = scratch.settle(call, result);
     if (row !== undefined) outcomes[row] = outcome;
   };
   const { url, requests, rejections } = await modelServer(({ messages, tools }) => {

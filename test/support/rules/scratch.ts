@@ -3,6 +3,7 @@ import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, 
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
+import { isReadOnlyCommand } from "../../../src/runtime/permissions/shell/read-only.js";
 import { environment } from "../cli.js";
 import { folderWith, write } from "../files.js";
 
@@ -16,6 +17,10 @@ const PLACES = {
   flag: "flag.json",
   managed: "etc/claude-code/managed-settings.json",
 };
+
+const onlyReads = (call) =>
+  /^(?:Read|Grep|Glob) /.test(call) ||
+  (/^Bash [^{]/.test(call) && isReadOnlyCommand(call.slice(5).replaceAll("⏎", "\n")));
 
 let template: string | undefined;
 
@@ -57,13 +62,13 @@ export function scratchFor({ files, addDirs }) {
   reset();
 
   /** A call's outcome. A run can end before it reports a call, so a call may also show that it ran by making `made`. */
-  function settle(result) {
+  function settle(call, result) {
     const text = [result?.content ?? ""]
       .flat()
       .map((part) => part.text ?? part)
       .join("");
     const hasRun = (result && (!result.is_error || /^Exit code \d/.test(text))) || existsSync(join(app, "made"));
-    if (hasRun) reset();
+    if (hasRun && !onlyReads(call)) reset();
     return hasRun ? "runs" : "stops";
   }
   return {

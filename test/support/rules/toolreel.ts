@@ -23,7 +23,7 @@ export async function toolreelOutcomes(each) {
   }
   try {
     for (const [at, { call, row }] of stepsOf(each).entries()) {
-      const outcome = scratch.settle(await runtime.call({ id: `step_${at}`, ...toolUse(call, app) }));
+      const outcome = scratch.settle(call, await runtime.call({ id: `step_${at}`, ...toolUse(call, app) }));
       if (row !== undefined) outcomes[row] = outcome;
     }
   } finally {

@@ -78,7 +78,7 @@ async function latestCalls(
     };
     const assembler = new Assembler({ updated: take });
     for (const path of pathsOf(session)) {
-      await readLog(path, { emit: assembler.push, needs: "facts" }).catch((error) => {
+      await readLog(path, { emit: assembler.push, needs: "calls" }).catch((error) => {
         if (!(error instanceof LogError)) throw error;
         note(error.message);
       });

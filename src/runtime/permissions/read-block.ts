@@ -1,40 +1,15 @@
 import { basename } from "node:path";
 import { type Case, type Finding, finding } from "./finding.js";
 import type { Target } from "./judge-access.js";
-import type { Family } from "./judge-path.js";
 import { joinAsWritten } from "./paths.js";
-import { type Location, locate } from "./places.js";
+import { locate } from "./places.js";
 import type { CommandPart, Part } from "./shell/parts.js";
 
-// The settings that keep reads or writes in the working folders, whatever the rules, the hooks and the mode.
-
 const READS = "blockReadsOutsideWorkingDirectories";
-const WRITES = "blockWritesOutsideWorkingDirectories";
-const SETTINGS_FILE = /[\\/]\.claude[\\/]settings(?:\.local)?\.json$/i;
 const INTERPRETER = /^(?:python[\d.]*|node|deno|bun|ruby|perl|php|lua|osascript|(?:ba|da|z|k)?sh|fish)$/;
 const INLINE_CODE = /^(?:-[a-zA-Z]*[cepEr]|--(?:eval|print)(?:=.*)?|eval|-)$/s;
 
-/** For a file tool. */
-export function blockedPath(
-  { policy, places }: Case,
-  subject: string,
-  family: Family,
-  { forms }: Location,
-): Finding | undefined {
-  const { blocksOutsideReads, blocksOutsideWrites } = policy.limits;
-  if (!(family === "Read" ? blocksOutsideReads : blocksOutsideWrites)) return undefined;
-  if (!forms.every((form) => places.isInside(form))) {
-    return finding(
-      subject,
-      "deny",
-      `it is outside the working folders, and ${family === "Read" ? READS : WRITES} is set`,
-    );
-  }
-  const isSettings = family === "Edit" && forms.some((form) => SETTINGS_FILE.test(form) || places.holdsPolicy(form));
-  return isSettings ? finding(subject, "deny", `it holds settings, and ${WRITES} is set`) : undefined;
-}
-
-/** For a part of a script, which asks unless it is seen to name no path outside. */
+/** Under that setting a part of a script asks, whatever the rules and the mode, unless it is seen to name no path outside. */
 export function blockedRead(call: Case, part: Part, targets: Target[]): Finding | undefined {
   if (!call.policy.limits.blocksOutsideReads) return undefined;
   const leaves = ({ family, location }: Target) =>
