@@ -126,6 +126,7 @@ export class Agent {
     const { recorder, journal } = this;
     const started = Date.now();
     this.conversation ??= await this.begin();
+    this.runtime?.resume();
     if (typeof prompt === "object") recorder.command(prompt.command, prompt.args);
     if (typeof prompt === "string") recorder.prompt(prompt);
     else recorder.tell(prompt?.text ?? "Go on from where you stopped.");

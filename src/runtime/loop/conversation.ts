@@ -21,8 +21,8 @@ const MAX_RETRY_WAIT_MS = 5 * 60_000;
 const MAX_CUT_REPLIES = 3;
 const WHOLE_REPLY = new Set<unknown>(["end_turn", "tool_use", "stop_sequence", "pause_turn", "eos", "eos_token"]);
 
-/** `end_turn` when the model has finished. All others stopped it early: a limit, its refusal, or the signal. */
-export type StopReason = "end_turn" | "max_turns" | "max_cost" | "max_tokens" | "refusal" | "interrupted";
+/** `end_turn` when the model has finished. All others stopped it early: a limit, its refusal, a hook, or the signal. */
+export type StopReason = "end_turn" | "max_turns" | "max_cost" | "max_tokens" | "refusal" | "hook" | "interrupted";
 
 /** What the user's conversation shares with its subagents'. */
 export interface Shared {
@@ -96,6 +96,7 @@ export class Conversation {
         cutReplies = 0;
         if (notes.length > 0) recorder.warn(notes.join("\n"));
         await this.runtime.run(calls, { signal });
+        if (this.runtime.stopReason !== undefined) return this.stop("hook");
         if (calls.length === 0 && notes.length === 0 && stop !== "pause_turn") return "end_turn";
         continue;
       }
@@ -115,6 +116,7 @@ export class Conversation {
       max_cost: `the limit of ${formatDollars(maxCost)} is reached (--max-cost)`,
       max_tokens: `${MAX_CUT_REPLIES} replies in a row were cut off (--max-tokens)`,
       refusal: "the model refused",
+      hook: `a hook ended the run: ${this.runtime.stopReason}`,
     };
     if (reason === "interrupted") this.recorder.interrupted();
     else this.recorder.warn(`Stopped: ${causes[reason]}`);

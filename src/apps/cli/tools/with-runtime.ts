@@ -32,6 +32,10 @@ export async function withRuntime(
   for (const signal of STOP_SIGNALS) process.once(signal, stop);
   try {
     await work(runtime);
+    if (runtime.stopReason !== undefined) {
+      note(`a hook ended the run: ${runtime.stopReason}`);
+      process.exitCode ||= 1;
+    }
   } finally {
     process.stdin.destroy();
     await runtime.close();
