@@ -85,7 +85,7 @@ export function changedAmong(logs: [address: string, revision: string | undefine
 /** For when there is nothing to show. */
 export function whereWeLooked(roots: Roots): string {
   const places = (roots ?? notableRoots()).map((folder) => `  ${folder}\n`).join("");
-  return `Looked in:\n${places}Give a log's path, or the folder that holds your logs with --root DIR.`;
+  return `Looked in:\n${places}Give a log's path, or the folder that holds your logs with --root DIR.${roots ? "" : "\nTo try it on made-up sessions: toolreel explain --example"}`;
 }
 
 /** Of the hundred places: those that exist, the first of each of the best-known agents, and a count of the rest. */

@@ -1,11 +1,12 @@
 import { createHash } from "node:crypto";
-import { closeSync, existsSync, fsyncSync, mkdirSync, openSync, readdirSync, renameSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { copyFile, link, mkdir, mkdtemp, rename, rm, stat, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { isSystemError } from "../../sources/errors.js";
 import { stemOf } from "../../sources/log-names.js";
 import { archiveFolder } from "../../storage/folders.js";
 import { isDraftOf, writePrivateFile } from "../../storage/private-file.js";
+import { syncFolder } from "../../storage/sync-folder.js";
 import { ARCHIVE_VERSION, CATALOG, type Copy, listCopies, MANIFEST, type Manifest, storedName } from "./copies.js";
 import { pack } from "./pack.js";
 import { keepsAllRecords } from "./records.js";
@@ -126,17 +127,6 @@ export class ArchiveWriter {
     const draft = join(this.root, DRAFT_PREFIX + name);
     renameSync(folder, draft);
     rmSync(draft, { recursive: true });
-  }
-}
-
-function syncFolder(folder: string): void {
-  const fd = openSync(folder, "r");
-  try {
-    fsyncSync(fd);
-  } catch {
-    // Windows and some network shares cannot.
-  } finally {
-    closeSync(fd);
   }
 }
 

@@ -1,7 +1,7 @@
 import type { Bill } from "../../pricing/bill.js";
 import { roundedUsd, shareOf, totalTokens } from "../../pricing/bill.js";
 import type { PriceList } from "../../pricing/price-list.js";
-import { groupBy } from "../../text/groups.js";
+import { entryOf, groupBy } from "../../text/groups.js";
 import type { IndexFile } from "../index/index-file.js";
 import { counted, TIME } from "../index/totals.js";
 import { type CarriedCall, carriedCallsIn, indexedThreads } from "./carried.js";
@@ -36,12 +36,7 @@ export interface ToolRow {
   share: number;
 }
 
-export type CallUse = [
-  key: string | null,
-  status: string | null,
-  durationMs: number | null,
-  outputBytes: number | null,
-];
+type Row = [key: string | null, status: string | null, durationMs: number | null, outputBytes: number | null];
 
 /** Tools come the most used first, and servers the costliest first. `totals` are those of the same choice. */
 export function toolStats(
@@ -58,7 +53,9 @@ export function toolStats(
   ]);
   const from = `${counted("calls", chosen)} AND ${inRange}`;
   const columns = `${by === "tool" ? "tool" : "mcp_server"}, status, duration_ms, output_bytes`;
-  const calls = groupBy(index.select<CallUse>(columns, from, ...ofChosen, ...ofRange), ([key]) => key);
+  const calls = new Map<string | null, ToolUse>();
+  for (const [key, ...call] of index.select<Row>(columns, from, ...ofChosen, ...ofRange))
+    entryOf(calls, key, () => new ToolUse()).add(...call);
   const carried = groupBy(carriedCallsIn(index, indexedThreads(index, choice, prices)), (call) =>
     by === "tool" ? call.tool : call.mcpServer,
   );
@@ -68,13 +65,13 @@ export function toolStats(
 /** Both are by the tool or the server, and by null for a call that has no server. */
 export function toolRows(
   by: CallGrouping,
-  calls: Map<string | null, CallUse[]>,
+  calls: Map<string | null, ToolUse>,
   carried: Map<string | null, Carried[]>,
   totals: Bill,
 ): ToolRow[] {
-  const rowOf = (key: string, made: CallUse[] | undefined, { cost, carriedTokens, unpriced }: Carried): ToolRow => ({
+  const rowOf = (key: string, use: ToolUse | undefined, { cost, carriedTokens, unpriced }: Carried): ToolRow => ({
     key,
-    ...useOf(made ?? []),
+    ...(use ?? new ToolUse()).figures,
     carriedTokens,
     costUsd: roundedUsd(cost),
     unpricedModels: unpriced.toSorted(),
@@ -102,18 +99,36 @@ const sumOf = (calls: Carried[]): Carried => ({
   unpriced: [...new Set(calls.flatMap(({ unpriced }) => unpriced))],
 });
 
-function useOf(calls: CallUse[]) {
-  const answered = calls.filter(([, status]) => status !== null);
-  const failures = answered.filter(([, status]) => status === "error").length;
-  const times = Float64Array.from(calls.flatMap(([, , durationMs]) => durationMs ?? [])).sort();
-  const percentile = (share: number) => times[Math.ceil(share * times.length) - 1] ?? null;
-  return {
-    calls: calls.length,
-    answered: answered.length,
-    failures,
-    failureRate: failures / (answered.length || 1),
-    medianMs: percentile(0.5),
-    p95Ms: percentile(0.95),
-    outputBytes: calls.reduce((sum, [, , , bytes]) => sum + (bytes ?? 0), 0),
-  };
+/** The calls of one tool or server. Its memory grows with their different durations, and not with their number. */
+export class ToolUse {
+  private calls = 0;
+  private answered = 0;
+  private failures = 0;
+  private outputBytes = 0;
+  private readonly countsByMs = new Map<number, number>();
+
+  /** A call without a result has no status. */
+  add(status: string | null, durationMs: number | null, outputBytes: number | null): void {
+    this.calls++;
+    this.answered += Number(status !== null);
+    this.failures += Number(status === "error");
+    this.outputBytes += outputBytes ?? 0;
+    if (durationMs !== null) this.countsByMs.set(durationMs, (this.countsByMs.get(durationMs) ?? 0) + 1);
+  }
+
+  get figures() {
+    const { calls, answered, failures, outputBytes } = this;
+    const counts = [...this.countsByMs].sort(([a], [b]) => a - b);
+    const timed = counts.reduce((sum, [, count]) => sum + count, 0);
+    const percentile = (share: number) => {
+      let left = Math.ceil(share * timed);
+      for (const [durationMs, count] of counts) {
+        left -= count;
+        if (left <= 0) return durationMs;
+      }
+      return null;
+    };
+    const failureRate = failures / (answered || 1);
+    return { calls, answered, failures, failureRate, medianMs: percentile(0.5), p95Ms: percentile(0.95), outputBytes };
+  }
 }

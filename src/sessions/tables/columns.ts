@@ -19,7 +19,7 @@ const IN_EVERY_TABLE = {
 } as const satisfies Record<string, Column>;
 
 /** What decides between two copies of a row. The files have these, and the views leave them out. */
-export const FOR_CHOOSING = {
+const FOR_CHOOSING = {
   fullness: ["DOUBLE", "Higher for a copy that was taken later in the row's life."],
   session_start: ["TIMESTAMP", "A fork's copy gives way to that of the session which began first."],
   pushed_at: ["TIMESTAMP", "When this machine first pushed the row."],

@@ -6,6 +6,7 @@ import { type CommonRow, emptyTables, type Row, type TableName, type Tables } fr
 import type { SessionRevision } from "../../sessions/tables/sessions.js";
 import { addTexts } from "../../sessions/tables/texts.js";
 import { LogError } from "../../sources/errors.js";
+import { HeapFull, requireHeap } from "../../storage/heap.js";
 import { groupBy } from "../../text/groups.js";
 import type { Block } from "../../transcript/blocks.js";
 import type { Exported } from "../exported.js";
@@ -54,7 +55,7 @@ export async function* batchesOf(source: Source, sessions: SessionRevision[], op
         addTexts(each, privacy?.blocks ?? whole?.blocks ?? [], filters);
         privacy?.apply(each.tables);
       } catch (error) {
-        if (!(error instanceof LogError)) throw error;
+        if (!(error instanceof LogError || error instanceof HeapFull)) throw error;
         options.onUnreadable(error.message);
         isWhole = false;
         continue;
@@ -76,6 +77,8 @@ async function readAll([main = "", ...others]: string[]): Promise<Exported> {
   for (const log of others) {
     for (const block of (await readTranscript(log)).blocks) if (!known.has(nameOf(block))) blocks.push(block);
   }
+  // As it was read, as it is redacted, and as rows.
+  requireHeap(`the text of ${main}`, { copies: 3 });
   return { session, blocks, usage: [] };
 }
 

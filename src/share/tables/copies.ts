@@ -36,7 +36,7 @@ export function fullnessOf<Table extends TableName>(table: Table, row: Row<Table
 }
 
 /** The one that counts comes first. */
-export function byRank(a: CommonRow, b: CommonRow): number {
+function byRank(a: CommonRow, b: CommonRow): number {
   const [ofA, ofB] = [a.machine ?? "", b.machine ?? ""];
   return (
     (b.fullness ?? 0) - (a.fullness ?? 0) ||

@@ -1,11 +1,8 @@
 import { randomUUID } from "node:crypto";
 import {
   chmodSync,
-  closeSync,
   existsSync,
-  fsyncSync,
   mkdirSync,
-  openSync,
   readdirSync,
   readFileSync,
   renameSync,
@@ -15,6 +12,7 @@ import {
 } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { causeOf, isSystemError } from "../../sources/errors.js";
+import { syncFolder } from "../../storage/sync-folder.js";
 import { type Destination, DestinationError, type StoredFile } from "./destination.js";
 import { isLayoutFolder } from "./layout.js";
 
@@ -57,7 +55,7 @@ export class Folder implements Destination {
         rmSync(draft, { force: true });
       }
       // The new name must outlast a power cut before the files that it replaces are removed.
-      if (process.platform !== "win32") syncFolder(folder);
+      syncFolder(folder);
     });
   }
 
@@ -144,17 +142,6 @@ function share(path: string, mode: number): void {
     chmodSync(path, mode);
   } catch {
     // Many network drives have no permissions to set.
-  }
-}
-
-function syncFolder(folder: string): void {
-  const fd = openSync(folder, "r");
-  try {
-    fsyncSync(fd);
-  } catch {
-    // Nor can they all do this.
-  } finally {
-    closeSync(fd);
   }
 }
 

@@ -17,7 +17,7 @@ import {
   spendingOverTime,
   totalOf,
 } from "../../sessions/queries/spending-rows.js";
-import { type CallGrouping, type CallUse, type Carried, groupsCalls, toolRows } from "../../sessions/queries/tools.js";
+import { type CallGrouping, type Carried, groupsCalls, ToolUse, toolRows } from "../../sessions/queries/tools.js";
 import { REST } from "../../sessions/queries/triggers.js";
 import type { CommonRow, Row } from "../../sessions/tables/columns.js";
 import { lastPart } from "../../sessions/tables/rows.js";
@@ -159,7 +159,7 @@ class TeamStats {
   }
 
   private async readCalls(by: CallGrouping, totals: Bill) {
-    const calls = new Map<string | null, CallUse[]>();
+    const calls = new Map<string | null, ToolUse>();
     const carried = new Map<string | null, [Carried]>();
     const column = by === "tool" ? "tool" : "mcp_server";
     const columns: (keyof Row<"calls">)[] = [
@@ -171,7 +171,7 @@ class TeamStats {
       if (this.filters.model !== undefined && !this.withModel.has(row.session_key)) return;
       const key = row[column] ?? null;
       const status = row.has_result ? (row.status ?? "unknown") : null;
-      entryOf(calls, key, (): CallUse[] => []).push([key, status, row.duration_ms ?? null, row.output_bytes ?? null]);
+      entryOf(calls, key, () => new ToolUse()).add(status, row.duration_ms ?? null, row.output_bytes ?? null);
       const [sum] = entryOf(carried, key, (): [Carried] => [{ cost: 0, carriedTokens: 0, unpriced: [] }]);
       sum.cost += row.carried_cost_usd ?? 0;
       sum.carriedTokens += row.carried_tokens ?? 0;

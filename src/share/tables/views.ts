@@ -11,7 +11,7 @@ export const MONTH = named({
 });
 
 /** These are summed from the other tables at each query, so that the tables always agree. */
-export const SESSION_TOTALS = named({
+const SESSION_TOTALS = named({
   responses: ["BIGINT", "The count of its rows in `responses`."],
   input_tokens: ["BIGINT", "Their sum."],
   output_tokens: ["BIGINT", "Their sum."],
