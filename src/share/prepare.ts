@@ -4,6 +4,7 @@ import type { ImageFilter } from "./images.js";
 import { BLOCK_STRUCTURE } from "./redact/block-structure.js";
 import { foldersOf } from "./redact/home.js";
 import { type RedactionOptions, Redactor } from "./redact/redactor.js";
+import { learnSession } from "./redact/session.js";
 
 export interface PrepareOptions extends ContentFilters {
   images: ImageFilter;
@@ -15,7 +16,7 @@ export interface PrepareOptions extends ContentFilters {
 export function prepare(whole: Exported, options: PrepareOptions): Exported {
   const redactor = options.redaction && new Redactor(options.redaction, foldersOf(whole));
   // From all of it: the turn that names a secret may be left out, and one that uses it kept.
-  redactor?.learn(whole);
+  if (redactor) learnSession(redactor, whole);
   const clean = <T>(record: T): T => (redactor ? redactor.clean(record, BLOCK_STRUCTURE) : record);
   const { session, blocks, usage } = select(whole, options);
   return {

@@ -1,6 +1,7 @@
 // The places where a text gives a value to a secret's name.
 import { GUTTER, LINE_BREAK, matchAt } from "./lines.js";
 import { type Secrecy, secrecyOf } from "./names.js";
+import { isGenerated } from "./values.js";
 
 export interface Assignment {
   name: string;
@@ -21,7 +22,7 @@ export interface Value {
   isSecret: boolean;
 }
 
-const KEYWORD = /(?:pass|pw|secret|token|key|auth|cookie|credential|pat|sig)[\w.-]{0,24}/.source;
+const KEYWORD = /(?:pass|pw|secret|token|key|auth|cookie|credential|pat|sig|psk|salt)[\w.-]{0,24}/.source;
 const CLOSING_QUOTE = /(?:\\{0,7}["'`]\]?|\*\*)?/.source;
 const SIGNS = [
   // Kubernetes and its like put the name and the value in two fields.
@@ -31,31 +32,50 @@ const SIGNS = [
   /:-(?=[^\s}]{1,200}\})|:\*\* /.source,
   /[ \t]{0,40}(?:[:?]=|=>|[:=])(?![:=])[ \t]{0,40}/.source,
   />(?=[^<\s]{1,200}<\/)/.source,
+  // The first of several keys that Vault prints.
+  / \d{1,2}: /.source,
 ];
-const LOOSE_SIGN = /(?:, ?|\(| (?:\|\||\?\?|or) )(?=\\{0,7}["'`])| (?!-)/.source;
+const LOOSE_SIGN = /(?:, ?|\(| (?:\|\||\?\?|or) )(?=\\{0,7}["'`])|=(?=[:=]\S{7})| {1,40}\| {1,8}|[ \t]{1,40}/.source;
 const ASSIGNMENT = new RegExp(`(${KEYWORD})(${CLOSING_QUOTE})(?:(${SIGNS.join("|")})|(${LOOSE_SIGN}))`, "gi");
 const NAME_CHARACTER = /[\w.-]/;
-const FIRST_WORD = /(?<=(api|access|secret) )/iy;
-const FLAG_OR_OPAQUE = /(?<=--[\w.-]{1,64} )|\\{0,7}["'`]?[\w+/=.-]{16}/y;
+const FIRST_WORD = /(?<=(api|access|secret|private|license|unseal|recovery) )/iy;
+const FLAG_OR_OPAQUE = /(?<=--[\w.-]{1,64} )|\\{0,7}["'`]?[\w+/=.-]{16}|\S{6,200}[ \t|]{0,40}(?:$|[\r\n])/y;
+/** A call that sets what its first argument names. */
+const SETTER_BEFORE = /(?<=(?:define|[Ss]etenv|[Ss]et(?:Property|Header)?|[Pp]ut|Add|addHeader)\( ?["'])/y;
+const RUN = /[^\s]{1,40}/y;
 const MAX_NAME = 64;
 
 export function nextAssignment(text: string, from: number): Assignment | undefined {
   for (let match = matchAt(ASSIGNMENT, text, from); match; match = ASSIGNMENT.exec(text)) {
     const { 0: whole, 1: tail = "", 2: quote, 3: firm, 4: loose = "", index } = match;
-    const sign = firm ?? loose;
+    let [sign, at] = [firm ?? loose, index + whole.length];
     // Most texts have many a `path ` or `key `, and judging a name is slow.
-    if (loose === " " && !matchAt(FLAG_OR_OPAQUE, text, index + whole.length)) continue;
+    if (/^\s+$/.test(loose) && !matchAt(FLAG_OR_OPAQUE, text, at)) continue;
     const nameAt = startOfName(text, index);
     const name = text.slice(nameAt, index) + tail;
+    // No arrow, but a value that starts with `>`.
+    const isNoArrow =
+      sign === "=>" &&
+      !quote &&
+      !/["']/.test(text.charAt(at)) &&
+      (/^[A-Z]/.test(name) || isGenerated(matchAt(RUN, text, at)?.[0] ?? ""));
+    if (isNoArrow) [sign, at] = ["=", at - 1];
     // A test runner's verdict.
     if (name === "PASS" && sign !== "=") continue;
     const isInAddress = /[?&]/.test(text.charAt(nameAt - 1));
     // Alone, `key` is any map's, but not in a query or in `API key`.
     const owner = /^key$/i.test(name) && (isInAddress ? "query" : matchAt(FIRST_WORD, text, nameAt)?.[1]);
     const secrecy = owner ? "possible" : secrecyOf(name);
-    const isFlag = sign === " " && !quote && name.startsWith("--");
-    const isLoose = !firm && !isFlag;
-    if (secrecy) return { name, nameAt, secrecy, sign, isLoose, isInAddress, at: index + whole.length };
+    const isFlag = sign === " " && !quote && name.startsWith("--") && text[at] !== "-";
+    if (!secrecy) continue;
+    const isSetter =
+      sign === "("
+        ? /(?:^|\.)(?:set|with)/i.test(name)
+        : sign.startsWith(",") && matchAt(SETTER_BEFORE, text, nameAt) !== null;
+    const isLoose = !firm && !isFlag && !isSetter;
+    // Tests set many a word as a key.
+    const vouched = isSetter && secrecy === "certain" ? "likely" : secrecy;
+    return { name, nameAt, secrecy: vouched, sign, isLoose, isInAddress, at };
   }
   return undefined;
 }

@@ -12,7 +12,6 @@ const BARE = /[^\s"'`\\]*(?:\\[^\s"'`\\nrtu][^\s"'`\\]*){0,16}/y;
 /** Up to the next field of a form or a connection string, so that the value is known by itself. */
 const FIELD = /[^\s"'`\\]{1,200}?(?=[&;][A-Za-z_]{2,20}(?: [A-Za-z]{2,20})?=)/y;
 const IN_ADDRESS = /[^\s"'`\\&#)]*/y;
-const IN_ELEMENT = /[^<]*/y;
 const REST_OF_LINE = /[^\n\r"'`\\]*/y;
 const LINE_END = /[ \t]{0,8}(?:$|[\r\n#]|\\{1,4}[nr])/y;
 /** A generated password can have any brackets and quotes, but code ends in one. */
@@ -43,7 +42,7 @@ export function bareValue(text: string, assignment: Assignment): Value {
   const { name, secrecy, sign, isInAddress, at } = assignment;
   const start = at + (SCHEME.exec(text.slice(at, at + 16))?.[0].length ?? 0);
   const isEnvironment = sign === "=" && (isInAddress || ENVIRONMENT_NAME.test(name) || name.startsWith("--"));
-  const code = sign !== ">" && matchAt(CODE, text, start)?.[0];
+  const code = matchAt(CODE, text, start)?.[0];
   // A generated password can have a bracket too, but seldom closes it.
   const isCode = code && !(isEnvironment && /\d/.test(code)) && !matchAt(UNCLOSED, text, start);
   if (isCode) return { start, end: start, isSecret: false };
@@ -55,7 +54,7 @@ export function bareValue(text: string, assignment: Assignment): Value {
   const value = text.slice(start, end);
 
   const endsLine = end === stop && matchAt(LINE_END, text, end) !== null;
-  const isLiteral = isEnvironment || sign === ">" || sign === ":-" || (field !== null && secrecy === "certain");
+  const isLiteral = isEnvironment || sign === ":-" || (field !== null && secrecy === "certain");
   // `self.token2 = token2`, and a type such as `ed25519.PrivateKey`.
   const isName = name.endsWith(value) || MEMBER.test(value);
   const isData = isLiteral || (isWords(value) ? endsLine && isSetting(assignment, value) : value.length > 4 && !isName);
@@ -66,8 +65,7 @@ export function bareValue(text: string, assignment: Assignment): Value {
   };
 }
 
-function extentOf({ name, sign, isInAddress, isLoose }: Assignment): RegExp {
-  if (sign === ">") return IN_ELEMENT;
+function extentOf({ name, isInAddress, isLoose }: Assignment): RegExp {
   if (isInAddress) return IN_ADDRESS;
   return /cookie$/i.test(name) && !isLoose ? REST_OF_LINE : BARE;
 }

@@ -3,6 +3,8 @@ export interface Finding {
   kind: string;
   start: number;
   end: number;
+  /** The value itself, where the text has it quoted, escaped or cut short. */
+  secret?: string;
   /** A further line of the secret before it, which is not counted again. */
   continues?: boolean;
 }
@@ -12,20 +14,23 @@ export const HOME = "home";
 /** In order, and with those that overlap made one. Of two that start together, the one listed first gives the kind. */
 export function merged(findings: Finding[]): Finding[] {
   const apart: Finding[] = [];
-  for (const finding of findings.sort((a, b) => a.start - b.start)) {
+  for (const finding of findings.toSorted((a, b) => a.start - b.start)) {
     const last = apart.at(-1);
     if (!last || finding.start >= last.end) {
       apart.push({ ...finding });
-    } else {
-      last.end = Math.max(last.end, finding.end);
-      if (last.kind === HOME) last.kind = finding.kind;
+      continue;
     }
+    if (last.kind === HOME) last.kind = finding.kind;
+    if (finding.end < last.end) continue;
+    if (finding.start === last.start) last.secret = (finding.end === last.end && last.secret) || finding.secret;
+    else if (finding.end > last.end) last.secret = undefined;
+    last.end = finding.end;
   }
   return apart;
 }
 
 /** Replaces merged findings in a text that comes in pieces. Each mark goes in the piece where its finding starts. */
-export function withMarks(pieces: string[], findings: Finding[]): string[] {
+export function withMarks(pieces: string[], findings: Finding[], marks: string[]): string[] {
   let next = 0;
   let offset = 0;
   return pieces.map((piece) => {
@@ -33,7 +38,7 @@ export function withMarks(pieces: string[], findings: Finding[]): string[] {
     let text = "";
     let at = offset;
     for (let finding = findings[next]; finding && finding.start < end; finding = findings[++next]) {
-      if (finding.start >= offset) text += piece.slice(at - offset, finding.start - offset) + markOf(finding);
+      if (finding.start >= offset) text += piece.slice(at - offset, finding.start - offset) + marks[next];
       at = finding.end;
       if (at > end) break;
     }
@@ -41,10 +46,6 @@ export function withMarks(pieces: string[], findings: Finding[]): string[] {
     offset = end;
     return text;
   });
-}
-
-function markOf({ kind }: Finding): string {
-  return kind === HOME ? "~" : `[redacted:${kind}]`;
 }
 
 export function findAll(text: string, pattern: RegExp, kind: string): Finding[] {

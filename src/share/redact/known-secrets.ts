@@ -4,13 +4,14 @@ import { isPlainWord } from "./values.js";
 const MIN_LENGTH = 8;
 /** Bounds the memory for one value. What is longer is a file under a secret's name, and is known by its start. */
 const MAX_LENGTH = 8192;
+const MAX_ENCODED = 256;
 const CUT = /…|\.\.\.|$/y;
 
 /** A start of some secrets. */
 interface Prefix {
   length: number;
-  /** Of the first secret that starts so. */
-  kind: string;
+  /** The secret that is spelt so, or else the first that starts so. */
+  of: { kind: string; secret: string };
   longer: Map<number, Prefix>;
   /** The longest other prefix that this one ends with. */
   fallback?: Prefix;
@@ -20,25 +21,27 @@ interface Prefix {
 
 /** Finds the values that were seen to be secrets wherever else they stand, in one pass for all (Aho-Corasick). */
 export class KnownSecrets {
-  private readonly root: Prefix = { length: 0, kind: "", longer: new Map() };
+  private readonly root: Prefix = { length: 0, of: { kind: "", secret: "" }, longer: new Map() };
   private readonly added = new Set<string>();
   private isLinked = true;
 
-  add(value: string, kind: string): void {
-    if (value.length < MIN_LENGTH || isPlainWord(value) || this.added.has(value)) return;
-    this.added.add(value);
-    // At the end of a sentence, it was read with the full stop.
-    if (/[^.][.]$/.test(value)) this.add(value.slice(0, -1), kind);
+  /** `written` is how the text had it, if with quotes or escapes. */
+  add(secret: string, kind: string, written = secret): void {
+    if (secret.length < MIN_LENGTH || isPlainWord(secret) || this.added.has(secret + written)) return;
+    this.added.add(secret + written);
     this.isLinked = false;
-    for (const spelling of spellingsOf(value.slice(0, MAX_LENGTH))) {
+    const of = { kind, secret };
+    for (const spelling of spellingsOf(secret.slice(0, MAX_LENGTH)).add(written.slice(0, MAX_LENGTH))) {
+      if (spelling.length < MIN_LENGTH || isPlainWord(spelling)) continue;
       let prefix = this.root;
       for (let at = 0; at < spelling.length; at++) {
         const code = spelling.charCodeAt(at);
-        const longer = prefix.longer.get(code) ?? { length: at + 1, kind, longer: new Map() };
+        const longer = prefix.longer.get(code) ?? { length: at + 1, of, longer: new Map() };
         prefix.longer.set(code, longer);
         prefix = longer;
       }
-      if (prefix.length >= MIN_LENGTH) prefix.whole = prefix;
+      if (prefix.whole !== prefix || spelling === secret) prefix.of = of;
+      prefix.whole = prefix;
     }
   }
 
@@ -55,7 +58,7 @@ export class KnownSecrets {
       const isCut = CUT.test(text) && !isPlainWord(text.slice(end - prefix.length, end));
       const found = isCut ? prefix : prefix.whole;
       if (!found) continue;
-      findings.push({ kind: found.kind, start: end - found.length, end });
+      findings.push({ ...found.of, start: end - found.length, end });
     }
     return findings;
   }
@@ -81,11 +84,16 @@ export class KnownSecrets {
   }
 }
 
-/** As it is, and with the escapes of JSON or of an address put on or taken off. */
+/** As it is, in Base64, and with the escapes of JSON, a shell, XML or an address put on or taken off. */
 function spellingsOf(value: string): Set<string> {
   return new Set([
     value,
+    // At the end of a sentence or a statement, it was read with the stop.
+    value.replace(/(?<![.,;])[.,;]$/, ""),
     JSON.stringify(value).slice(1, -1),
+    value.replace(/'\\''|''|\\(\W)/g, (_, escaped = "'") => escaped),
+    value.replace(/[&<>]/g, (sign) => `&${{ "&": "amp", "<": "lt" }[sign] ?? "gt"};`),
+    ...(value.length <= MAX_ENCODED ? [Buffer.from(value).toString("base64")] : []),
     value.replace(/\\(["\\/])/g, "$1"),
     encodeURIComponent(value.toWellFormed()),
     value.replace(/%[0-7][\da-f]/gi, decodeURIComponent),

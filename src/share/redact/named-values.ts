@@ -2,13 +2,20 @@
 import { type Assignment, nextAssignment, type Value } from "./assignments.js";
 import { bareValue, settingValue } from "./bare-values.js";
 import type { Finding } from "./finding.js";
-import { firstSection, linesUnder, matchAt } from "./lines.js";
+import { firstSection, GUTTER, linesUnder, matchAt } from "./lines.js";
 import { isSecretValue, SCHEME } from "./names.js";
 import { isRandom, isWords } from "./values.js";
+import { wholeValue } from "./whole-values.js";
 
 const OPENING_QUOTE = /[bfr$]?(?:""(?=")|''(?='))?(\\{0,7}["'`])/y;
 const YAML_PROPERTY = /(?:!![a-z]{1,10}|&[\w-]{1,40}) (?=[\w"'|>])/y;
 const BLOCK_SCALAR = /[|>][+-]?(?=[ \t]{0,8}(?:[\r\n]|\\{1,4}[nr]))/y;
+/** Between the old and the new value, as Terraform plans a change. */
+const ARROW = /(?:\\{0,7}["']|null|\(sensitive value\)) -> (?=\\{0,7}["'])/y;
+const OLD_VALUE = /"[^"\n]{0,200}/y;
+const HERE_DOCUMENT = /<<[-~]?([A-Z]{2,16})(?=\r?\n)/y;
+const NEXT_LINE = new RegExp(`\\r?\\n${GUTTER}(?:[-+](?!--))?[ \\t]*([^\\r\\n]*)`, "y");
+const MAX_QUOTED_LINES = 60;
 const LIST_START = /\[ ?/y;
 const LIST_GAP = /\\{0,7}["'`], ?/y;
 const ITEM = /^(\\{0,7}["'])?([^\s"'\\()[\]{}]{8,}?)\1[,;]?$/;
@@ -33,8 +40,10 @@ export function findNamedValues(text: string): Finding[] {
   return findings;
 }
 
-function valuesOf(text: string, found: Assignment, isInSection: () => boolean): Value[] {
+export function valuesOf(text: string, found: Assignment, isInSection = () => false): Value[] {
   if (found.isLoose) {
+    const whole = wholeValue(text, found);
+    if (whole) return [whole];
     const value = quotedValue(text, found) ?? bareValue(text, found);
     const isSecret = value.isSecret && isRandom(text.slice(value.start, value.end));
     return isSecret || value.end - value.start > MAX_REREAD ? [{ ...value, isSecret }] : [];
@@ -42,7 +51,44 @@ function valuesOf(text: string, found: Assignment, isInSection: () => boolean): 
   const assignment = { ...found, at: found.at + (matchAt(YAML_PROPERTY, text, found.at)?.[0].length ?? 0) };
   const several = blockScalar(text, assignment) ?? items(text, assignment);
   if (several.length > 0) return several;
-  return [quotedValue(text, assignment) ?? settingValue(text, assignment, isInSection) ?? bareValue(text, assignment)];
+  const whole = wholeValue(text, assignment);
+  if (whole || found.sign === ">") return whole ? [whole] : [];
+  const quoted = quotedValue(text, assignment);
+  const arrowAt = quoted?.isSecret
+    ? quoted.end
+    : assignment.at + (matchAt(OLD_VALUE, text, assignment.at)?.[0].length ?? 0);
+  const arrow = matchAt(ARROW, text, arrowAt)?.[0];
+  if (arrow)
+    return [quoted, quotedValue(text, { ...assignment, at: arrowAt + arrow.length })].filter(
+      (value) => value !== undefined,
+    );
+  const later = laterLines(text, assignment, quoted);
+  if (quoted || later.length > 0) return quoted ? [quoted, ...later] : later;
+  const bare = settingValue(text, assignment, isInSection) ?? bareValue(text, assignment);
+  const longer = bare.isSecret && bare.start === assignment.at ? wholeValue(text, assignment, true) : undefined;
+  return [longer && longer.end > bare.end ? longer : bare];
+}
+
+/** Those of a here-document, or of a quoted value that is closed only at the end of a later line. */
+function laterLines(text: string, { secrecy, sign, at }: Assignment, first: Value | undefined): Value[] {
+  const { 0: header = "", 1: word } = matchAt(HERE_DOCUMENT, text, at) ?? [];
+  const closer = word ?? /^(?:"""|'''|["'`])/.exec(text.slice(at, at + 3))?.[0];
+  let position = first?.end ?? at + header.length;
+  if (secrecy !== "certain" || !closer || !sign.includes("=") || (first && closer.length === 1 && !first.isSecret))
+    return [];
+  const values: Value[] = [];
+  for (let count = 0, line = matchAt(NEXT_LINE, text, position); line && count < MAX_QUOTED_LINES; count++) {
+    const { 0: whole, 1: content = "" } = line;
+    position += whole.length;
+    const length = content.includes(closer) ? content.indexOf(closer) : content.length;
+    const start = position - content.length;
+    if (length > 0 && !content.startsWith("-----")) values.push({ start, end: start + length, isSecret: true });
+    if (length < content.length) return /^[,;]?$/.test(content.slice(length + closer.length)) ? values : [];
+    // The quote was never closed, and this is the next setting.
+    if (!word && /^[\w.-]{1,64} ?= ?[^=]/.test(content)) break;
+    line = matchAt(NEXT_LINE, text, position);
+  }
+  return [];
 }
 
 /** Line by line, so that a diff keeps its shape. */
@@ -88,9 +134,11 @@ function quotedValue(text: string, { secrecy, at }: Assignment): Value | undefin
   const depth = quote.length - 1;
   let end = start;
   // In JSON within JSON the quotes have backslashes of their own, and one that is part of the value has more.
-  for (let backslashes = 0; end < text.length && text[end] !== "\n"; end++) {
-    // YAML and SQL double a quote within a value.
-    if (quote === "'" && /^''[^']/.test(text.slice(end, end + 3)) && end > start && opening.length < 3) {
+  for (let backslashes = 0; end < text.length && text[end] !== "\n" && text[end] !== "\r"; end++) {
+    if (quote === "'" && text.startsWith("'\\''", end)) {
+      // How a shell puts a quote within a value. YAML and SQL double it.
+      end += 3;
+    } else if (quote === "'" && /^''[^']/.test(text.slice(end, end + 3)) && end > start && opening.length < 3) {
       end++;
     } else if (text[end] === quote.at(-1) && (backslashes < depth || backslashes % (2 * depth + 2) === depth)) {
       end -= Math.min(backslashes, depth);
@@ -101,6 +149,21 @@ function quotedValue(text: string, { secrecy, at }: Assignment): Value | undefin
   const value = text.slice(start, end);
   const scheme = SCHEME.exec(value)?.[0].length ?? 0;
   // In `print("token: " + token)` the quote closes a string.
-  const isSecret = !/^(?:[\s,;)}\]]|\\n)/.test(value) && isSecretValue(secrecy, value.slice(scheme));
+  const closes = /^(?:[\s,;)}\]]|\\n)/.test(value) && (!/^[,;)}\]]\S/.test(value) || isWithin(text, at, quote));
+  const isSecret = !closes && isSecretValue(secrecy, value.slice(scheme));
   return { start: start + scheme, end: isSecret ? end : start, isSecret };
+}
+
+/** An odd number of such quotes stand before it in its line, or the line is too long to tell. */
+function isWithin(text: string, at: number, quote: string): boolean {
+  const before = text.slice(Math.max(0, at - MAX_REREAD), at);
+  if (at > MAX_REREAD && !/\n|\\n|"(?:: ?)$/.test(before)) return true;
+  return (
+    before
+      .slice(before.lastIndexOf("\n") + 1)
+      .replace(quote.length > 1 ? /$/ : /\\./g, "")
+      .split(quote).length %
+      2 ===
+    0
+  );
 }

@@ -1,12 +1,12 @@
-import { isLocation, isOpaque, isPlaceholder, isRandom, isWords } from "./values.js";
+import { isGenerated, isLocation, isOpaque, isPlaceholder, isRandom, isWords } from "./values.js";
 
 /** How far a name vouches for its value. A `token` may be a parser's, and a `SORT_KEY` is rarely secret. */
 export type Secrecy = "certain" | "likely" | "possible";
 
 const CERTAIN =
-  /(?:passw(?:or)?d|passphrase|_pass|_pwd?|dbpass|secret|secret_key_base|(?:api|access|secret|private|signing|encryption|master|license|account|auth|subscription)_?key|(?:api|access|auth|refresh|session|bearer|bot|private)_?token)$/;
+  /(?:passw(?:or)?d|passphrase|_pass|_pwd?|passcode|(?:db|require|store|key)pass|masterauth|(?:^|_)psk|secret|secret_key_base|(?:api|access|secret|private|signing|encryption|master|license|account|auth|subscription|preshared|unseal)_?key|(?:api|access|auth|refresh|session|bearer|bot|private)_?token)$/;
 const LIKELY = /(?:token|(?:^|_)(?:authorization|cookie|pwd|pass))$/;
-const POSSIBLE = /(?:_key|_key_data|(?:^|_)(?:auth|credentials?|secrets|passwords|tokens|api_keys|pat|sig))$/;
+const POSSIBLE = /(?:_key|_key_data|(?:^|_)(?:auth|credentials?|secrets|passwords|tokens|api_keys|pat|sig|salt))$/;
 /** `API_KEY_OPENAI` and `SecretString`, but not `SECRET_ID`. */
 const WITHIN = /(?:^|_)(?:password|secret|token|api_?key)_/;
 const ABOUT =
@@ -30,10 +30,14 @@ export function secrecyOf(name: string): Secrecy | undefined {
   return isPossible ? "possible" : undefined;
 }
 
+/** With signs that no identifier, path or address of words has. */
+const isScrambled = (value: string) =>
+  value.length >= 12 && /[^\w.:/%=-]/.test(value) && /\d/.test(value) && isGenerated(value);
+
 /** For a value that is known to be data, not code: it is quoted, or in an environment, or a field's. */
 export function isSecretValue(secrecy: Secrecy, value: string): boolean {
-  if (isPlaceholder(value) || (isLocation(value) && !isRandom(value))) return false;
-  if (secrecy === "possible") return isOpaque(value);
+  if (isPlaceholder(value) || (isLocation(value) && !isRandom(value) && !isScrambled(value))) return false;
+  if (secrecy === "possible") return isOpaque(value) || isScrambled(value);
   if (secrecy === "likely") return value.length >= 8 && !isWords(value);
   // A label, a message or a variable's name: "Password is required", "ANTHROPIC_API_KEY".
   return !(/ |^_|^[A-Z]*_[A-Z_]*$/.test(value) && /password|secret|token|key/i.test(value) && isWords(value));

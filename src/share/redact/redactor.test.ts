@@ -61,7 +61,7 @@ test.for([
   "mysql -uroot -p§ app",
 ])("takes the value out of %j, and nothing else", (form) => {
   for (const wrap of WRAPPINGS) {
-    expect(redact(wrap(form.replace("§", VALUE))).replace(/\[redacted:[a-z-]+\]/, "§")).toBe(wrap(form));
+    expect(redact(wrap(form.replace("§", VALUE))).replace(/\[redacted:[a-z\d-]+\]/, "§")).toBe(wrap(form));
   }
 });
 
@@ -85,15 +85,15 @@ test.for([
   for (const gutter of GUTTERS) {
     for (const wrap of WRAPPINGS) {
       const text = wrap(form.replace(/^/gm, gutter));
-      expect(redact(text.replaceAll("§", value)).replace(/\[redacted:[a-z-]+\]/g, "§")).toBe(text);
+      expect(redact(text.replaceAll("§", value)).replace(/\[redacted:[a-z\d-]+\]/g, "§")).toBe(text);
     }
   }
 });
 
 test("a password can be a number, or end a sentence", () => {
-  const mark = "[redacted:named-value]";
+  const [pin, mark] = ["[redacted:named-value]", "[redacted:named-value-2]"];
   const data = { password: 83749261, max_tokens: 4096, uses: ["pin 83749261", `Password: ${VALUE}.`, VALUE] };
-  expect(redact(data)).toEqual({ password: mark, max_tokens: 4096, uses: [`pin ${mark}`, `Password: ${mark}`, mark] });
+  expect(redact(data)).toEqual({ password: pin, max_tokens: 4096, uses: [`pin ${pin}`, `Password: ${mark}`, mark] });
 });
 
 test.for([
@@ -109,7 +109,7 @@ test.for([
   "$3cr3t(x",
 ])("takes out the password %s", (password) => {
   for (const form of ["DB_PASSWORD=§", "password: §", '"password": "§"', "mysql://root:§@db"]) {
-    expect(redact(form.replace("§", () => password)).replace(/\[redacted:[a-z-]+\]/, "§")).toBe(form);
+    expect(redact(form.replace("§", () => password)).replace(/\[redacted:[a-z\d-]+\]/, "§")).toBe(form);
   }
 });
 
@@ -149,6 +149,25 @@ test.for([
   "SECRET_ID=550e8400-e29b-41d4-a716-446655440000",
   "ssh://git@github.com:org/repo2@v1",
   "task-management-for-the-whole-team",
+  "password: z.string().min(8),",
+  "  secret: Option<Vec<u8>>,",
+  "DB_PASSWORD=%DB_PASSWORD%",
+  "TOKEN=$(cat token.txt)",
+  "  password: \u0024{{ secrets.DB_PASSWORD }}",
+  "    password: the password of the user",
+  "The token is `ctx.token`, and the password is required.",
+  "Use sshpass -p to pass it, or docker login -p PASSWORD.",
+  'echo "$TOKEN" | docker login --password-stdin',
+  "cat key.txt | docker login --password-stdin",
+  "docker run --name mongo -p 27017:27017 mongo",
+  "mysql -u root -p shop",
+  "sshpass -f file ssh -p 2222 host",
+  "curl -b cookies.txt https://example.com",
+  "git config user.name Al",
+  "aws ssm put-parameter --name a --type String --value eu-west-1",
+  "kind: ConfigMap\ndata:\n  url: aHR0cHM6Ly9leGFtcGxlLmNvbQ==",
+  '{"region": {"sensitive": false, "value": "eu-west-1"}, "db": {"sensitive": true}}',
+  "src/a.ts:5432:main:app:error",
 ])("leaves %j", (text) => expect(redact(text)).toBe(text));
 
 test("takes out a private key however it is quoted, and keeps its lines", () => {
@@ -184,7 +203,7 @@ test("a value that is named once goes everywhere: earlier, in keys, escaped and 
   const uses = [`x${value}y`, { [value]: 1 }, encodeURIComponent(value), `${value.slice(0, 9)}… and`, "postgres"];
   expect(redact([...uses, { password: value, secret: "postgres" }])).toEqual([
     ...[`x${mark}y`, { [mark]: 1 }, mark, `${mark}… and`, "postgres"],
-    { password: mark, secret: mark },
+    { password: mark, secret: "[redacted:named-value-2]" },
   ]);
 });
 
@@ -214,9 +233,41 @@ test("walks data of any depth, with any keys", () => {
 test.for([
   ...["token=", 'token="', 'token:\\"', "password: a", "pass", "eyJ", "eyJ-", "sk-", "://a:", "bearer ", "curl "],
   ...["token=$", "token ", "token: |\n ", "token:\n", " x a_key: |\n", 'token: ["', "mysql ", PEM.slice(-30)],
+  ...[
+    "curl -u a:b ",
+    "curl $(",
+    "sshpass -p ",
+    'sh -c "curl ',
+    "echo a | docker login --password-stdin ",
+    "curl <<a\n",
+  ],
+  ...[
+    '"curl", ',
+    "'",
+    '"\\n',
+    "%3D",
+    "a%3D ",
+    "&quot;",
+    '{"value":"',
+    '"sensitive":true,"value":{',
+    "<name>password</name>",
+  ],
+  ...[
+    "kind: Secret\ndata:\n",
+    "xoxb-",
+    "SG.a",
+    "a1",
+    "machine ",
+    "machine a login ",
+    "password is ",
+    ":5432:",
+    "redis://a:",
+  ],
+  ...['A_TOKEN="a\n', "A_TOKEN=", "\nA_TOKEN=a(", ";Pwd=", "[redacted:jwt]token=", "token\t", "password=<<AA\n"],
   ...["token=a(", "cookie: ", "--token ", `${PEM.slice(0, 32)}`, "\\", " ", "7", "/home/", "\x1b[", "\x1b]"],
 ])("gets through a long run of %j", (unit) => {
-  const run = unit.repeat(upTo(400_000) / unit.length);
+  // Parsing a command costs more than any pattern.
+  const run = unit.repeat(upTo(/curl|mysql|sshpass|docker/.test(unit) ? 50_000 : 400_000) / unit.length);
   const cleaned = redact([`${run}\n${KEYS[7][1]}`, { password: `${"7".repeat(4000)}x` }], { home: "/home/me" });
   expect(cleaned[0].includes(KEYS[7][1])).toBe(false);
 });

@@ -1,13 +1,12 @@
 import { sanitize } from "../../text/sanitize.js";
 import { isImage } from "../images.js";
 import { mapStrings, type Place } from "../strings.js";
+import { findInField, findReplacement, isSecretNumber } from "./fields.js";
 import { type Finding, findAll, HOME, merged, withMarks } from "./finding.js";
 import { homePattern } from "./home.js";
 import { KnownSecrets } from "./known-secrets.js";
-import { findNamedValues } from "./named-values.js";
-import { isSecretValue, SCHEME, secrecyOf } from "./names.js";
-import { findPrivateKeys } from "./private-keys.js";
-import { findShapes } from "./shapes.js";
+import { apartFromMarks, Marks } from "./marks.js";
+import { recognise } from "./recognise.js";
 
 export interface RedactionOptions {
   /** This machine's home folder. */
@@ -24,11 +23,15 @@ export interface Structure {
   hasValue(text: string, place: Place): boolean;
 }
 
+type Finder = (text: string) => Finding[];
+
 const INVISIBLE = /[^\P{Cc}\t\n\r]|[\u202a-\u202e\u2066-\u2069]/u;
+const HOME_MARK = { kind: HOME, text: "~" };
 
 /** Takes secrets out in two passes: `learn` all the data, so that a value named anywhere is known, then `clean` it. */
 export class Redactor {
   private readonly known = new KnownSecrets();
+  private readonly marks = new Marks();
   private readonly home: RegExp | undefined;
 
   constructor(
@@ -39,6 +42,8 @@ export class Redactor {
   }
 
   learn(data: unknown): void {
+    // A released export can have placeholders anywhere, and no new secret may get one of those.
+    mapStrings(data, { value: (text) => this.marks.reserve(text) });
     const lists = new Set<unknown>();
     const read = (text: string, place?: Place): string => {
       if (place && isImage(text, place)) return text;
@@ -47,9 +52,7 @@ export class Redactor {
         lists.add(place.holder);
         read(place.holder.filter((line) => typeof line === "string").join("\n"));
       }
-      for (const each of INVISIBLE.test(text) ? [text, sanitize(text)] : [text]) {
-        for (const { kind, start, end } of this.recognise(each, place)) this.remember(each.slice(start, end), kind);
-      }
+      for (const each of INVISIBLE.test(text) ? [sanitize(text), text] : [text]) this.learnText(each, place);
       return text;
     };
     // The same few keys come in every record.
@@ -68,61 +71,61 @@ export class Redactor {
   }
 
   clean<T>(data: T, structure?: Structure): T {
+    const cleanField = (text: string, place: Place) =>
+      this.cleanPieces([text], (visible) => findInField(visible, place)).join("");
     return mapStrings(data, {
       value: (text, place) =>
-        structure?.hasValue(text, place) || isImage(text, place) ? text : this.cleanPieces([text], place).join(""),
-      number: (value, place) =>
-        isSecretNumber(value, place) ? this.cleanPieces([String(value)], place).join("") : value,
+        structure?.hasValue(text, place) || isImage(text, place) ? text : cleanField(text, place),
+      number: (value, place) => (isSecretNumber(value, place) ? cleanField(String(value), place) : value),
       key: (key, parent) => (structure?.hasKey(key, parent) ? key : this.cleanPieces([key]).join("")),
     });
   }
 
-  /** Cleans the text that the pieces make up together, and returns as many. */
-  cleanPieces(pieces: string[], place?: Place): string[] {
+  /** Cleans the text that the pieces make up together, and returns as many. `findMore` adds what the caller knows. */
+  cleanPieces(pieces: string[], findMore: Finder = () => []): string[] {
     const text = pieces.join("");
     if (INVISIBLE.test(text)) {
       // A colour can split a secret, as `grep` does, which is whole again once a page drops the escapes.
       const visible = sanitize(text);
-      const findings = this.find(visible, place);
+      const findings = this.find(visible, findMore);
       const all = pieces.map((_, position) => (position === 0 ? visible : ""));
-      if (findings.length > 0) return this.mark(all, findings);
+      if (findings.length > 0) return this.mark(all, visible, findings);
     }
-    return this.mark(pieces, this.find(text, place));
+    return this.mark(pieces, text, this.find(text, findMore));
   }
 
-  private mark(pieces: string[], findings: Finding[]): string[] {
+  private mark(pieces: string[], text: string, findings: Finding[]): string[] {
+    if (findings.length === 0) return pieces;
     const { counts } = this.options;
-    for (const { kind, continues } of findings) if (!continues) counts.set(kind, (counts.get(kind) ?? 0) + 1);
-    return findings.length > 0 ? withMarks(pieces, findings) : pieces;
+    const marks = findings.map((finding) => {
+      const mark = finding.kind === HOME ? HOME_MARK : this.marks.of(secretOf(finding, text), finding.kind);
+      if (!finding.continues) counts.set(mark.kind, (counts.get(mark.kind) ?? 0) + 1);
+      return mark.text;
+    });
+    return withMarks(pieces, findings, marks);
   }
 
-  private find(text: string, place: Place | undefined): Finding[] {
+  private find(text: string, findMore: Finder): Finding[] {
     const homes = this.home ? findAll(text, this.home, HOME) : [];
-    return merged(this.recognise(text, place).concat(this.known.find(text), homes));
+    return merged(this.recognise(text, findMore).concat(apartFromMarks(text, this.known.find(text)), homes));
   }
 
-  private recognise(text: string, place: Place | undefined): Finding[] {
+  private recognise(text: string, findMore: Finder): Finding[] {
     const own = this.options.patterns?.flatMap((pattern) => findAll(text, pattern, "pattern")) ?? [];
-    return findPrivateKeys(text).concat(findShapes(text), findNamedValues(text), findField(text, place), own);
+    const found = recognise(text).concat(findMore(text));
+    return apartFromMarks(text, found).concat(apartFromMarks(text, own, true));
+  }
+
+  private learnText(text: string, place: Place | undefined): void {
+    const findings = this.recognise(text, () =>
+      place ? findInField(text, place).concat(findReplacement(text, place, this.known)) : [],
+    );
+    // Numbered now, in the order of the data, so that what is added to a session changes no earlier number.
+    for (const finding of merged(findings)) this.marks.of(secretOf(finding, text), finding.kind);
+    for (const finding of findings) {
+      this.known.add(secretOf(finding, text), finding.kind, text.slice(finding.start, finding.end));
+    }
   }
 }
 
-/** The whole of a value whose field has a secret's name. */
-function findField(text: string, place: Place | undefined): Finding[] {
-  const secrecy = place && secrecyOf(nameAt(place));
-  const start = SCHEME.exec(text)?.[0].length ?? 0;
-  return secrecy && isSecretValue(secrecy, text.slice(start)) ? [{ kind: "named-value", start, end: text.length }] : [];
-}
-
-/** A PIN. Smaller numbers under such a name are counts and codes. */
-const isSecretNumber = (value: number, place: Place) => value >= 1000 && secrecyOf(nameAt(place)) === "certain";
-
-/** Also in `{name, value}`, in a header's pair, in a list under the name, and after a command's flag. */
-function nameAt({ key, holder, parent }: Place): string {
-  if (/^value$/i.test(key))
-    return [holder.name, holder.key, holder.Name, holder.Key].find((name) => typeof name === "string") ?? key;
-  if (!Array.isArray(holder)) return key;
-  const before: unknown = holder[Number(key) - 1];
-  const isPair = holder.length === 2 && Array.isArray(parent?.holder);
-  return typeof before === "string" && (isPair || before.startsWith("--")) ? before : (parent?.key ?? "");
-}
+const secretOf = ({ secret, start, end }: Finding, text: string) => secret ?? text.slice(start, end);

@@ -4,14 +4,18 @@
 const opening = (value: string) => value.slice(0, 100);
 
 const REFERENCE =
-  /^(?:\$[{(]|\$[A-Z_][A-Z_\d]*$|\$[a-z_]+$|\$\d$|\$env:|#?\{|%[\w(]+[%)]|%s(?:\W%s)*$|<.*>$|\[redacted|REDACTED$)/;
+  /^(?:\$\{[A-Za-z_]\w*(?:\}|:?[-?=].*\}|:[-?=]|$)|\$?\{\{ |\$\([a-z]{2,}(?: |$)|\$[A-Z_][A-Z_\d]*$|\$[a-z_]+$|\$\d$|\$env:|%s(?:\W%s)*$|<<[-~]?[A-Z]+$|\[redacted|REDACTED$)/;
+/** A generated password can start so too. */
+const TEMPLATE = /^(?:\$[{(]|#?\{|%\w+%(?:$|[\\/:%])|%\(\w+\)|<.*>$|\$[a-z]+(?:[A-Z][a-z]+)+$)/;
 const FILLER = /^(?:[\W_]*|x+|(?:your|insert|enter|replace)[-_ ][a-z_ -]+|[\w-]{0,16}(?:\.{3}|…|\*{3,}|x{6,}))$/i;
 const NO_VALUE = /^(?:true|false|null|nil|none|undefined|yes|no|on|off|required|optional|string|str|[01])$/i;
 
 /** It stands for a secret, or for none: `$TOKEN`, `<key>`, `your-key-here`, `***`, `null`. */
 export function isPlaceholder(value: string): boolean {
   const text = opening(value);
-  return REFERENCE.test(text) || FILLER.test(text) || NO_VALUE.test(text);
+  return (
+    REFERENCE.test(text) || (TEMPLATE.test(text) && !isGenerated(text)) || FILLER.test(text) || NO_VALUE.test(text)
+  );
 }
 
 export function isPlainWord(value: string): boolean {
@@ -34,7 +38,7 @@ export function isLocation(value: string): boolean {
 export function isOpaque(value: string): boolean {
   return (
     value.length >= 16 &&
-    /^[\w+/=.-]+$/.test(opening(value)) &&
+    /^(?:base64:)?[\w+/=.-]+$/.test(opening(value)) &&
     /[A-Za-z\d+/]{12}/.test(opening(value)) &&
     !isWords(value)
   );
@@ -46,4 +50,36 @@ export function isRandom(value: string): boolean {
   if (!/[a-z]/.test(text) || !/[A-Z]/.test(text) || !isOpaque(value)) return false;
   const runs = text.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g) ?? [];
   return text.length / runs.length < 3.4;
+}
+
+/** Five letters that can be spoken, or a constant's name. */
+const WORD =
+  /(?![b-df-hj-np-tv-xz]{4}|.[b-df-hj-np-tv-xz]{4})[a-z]{5}|[A-Z][a-z][aeiou][a-z]{2}|[A-Z][aeiou][a-z]{3}|[A-Z]{3}_[A-Z]{3}/;
+
+/** Letters, digits and signs in no order, as a password manager makes them. Names and code have longer runs of letters. */
+export function isGenerated(value: string): boolean {
+  const text = opening(value);
+  if (text.length < 8 || !/^[!-~]+ ?[!-~]+$/.test(text)) return false;
+  const runs = text.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g) ?? [];
+  const isMixed = /[a-z]/.test(text) && /[A-Z]/.test(text);
+  const hasOddSign = /[!#$%&*;?@^|~()[\]{}<>]/.test(text);
+  if (runs.length < 3 || !(isMixed || hasOddSign) || !/[A-Za-z]/.test(text)) return false;
+  return runs.join("").length / runs.length < (/\d/.test(text) && hasOddSign && !WORD.test(text) ? 5 : 2.3);
+}
+
+/** The last one can go on after a space. */
+const STRING =
+  /(?<=^[bfru]|[([{=,+|?:])[bfru]?(?:"[^"]*"|'[^']*'|`[^`]*`)(?!\w)|(?<=^[bfru]|[([{=,])[bfru]?["'`][\w.:/-]*$/g;
+const CODE_SIGNS = /^(?:[&*!@:$]{0,2}\w|[([{<]|\/)(?:[\w.,:;?!*&$=+|/()[\]{}<>-])*$/;
+
+/** An expression or a type, or its start: `os.environ["KEY"]`, `Option<Vec<u8>>,`, `read(`. */
+export function isCode(value: string): boolean {
+  const text = opening(value).replace(STRING, "s");
+  if (!CODE_SIGNS.test(text) || /[)\]}]\w|\w[$!]\w/.test(text)) return false;
+  const open: string[] = [];
+  for (const [bracket] of text.matchAll(/[()[\]{}]/g)) {
+    if ("([{".includes(bracket)) open.push(bracket);
+    else if (open.length > 0 ? open.pop() !== "([{"[")]}".indexOf(bracket)] : !/[)\]}][,;]?$/.test(text)) return false;
+  }
+  return !isGenerated(value) || WORD.test(value);
 }
