@@ -8,6 +8,7 @@ import type { Exported } from "../exported.js";
 import { BLOCK_STRUCTURE } from "../redact/block-structure.js";
 import { foldersOf } from "../redact/home.js";
 import { type RedactionOptions, Redactor } from "../redact/redactor.js";
+import { learnSession } from "../redact/session.js";
 
 /** What can stand before the folder of all homes: a drive as each system spells it, or a usual mount. */
 const DISKS = [
@@ -50,7 +51,7 @@ export class Privacy {
     private readonly whole?: Exported,
   ) {
     this.redactor = new Redactor(options, [cwd, project, ...(whole ? foldersOf(whole) : [])]);
-    if (whole) this.redactor.learn(whole);
+    if (whole) learnSession(this.redactor, whole);
     this.blocks = whole?.blocks.map((block) => this.redactor.clean(block, BLOCK_STRUCTURE)) ?? [];
   }
 
