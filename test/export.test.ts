@@ -107,7 +107,7 @@ test("a field that blocks gain later is redacted, and goes with --tools", () => 
 
 test("a pattern that matches everything leaves a file that can be read", () => {
   const blocks = parseLines(exported(session(), "jsonl", "--redact", ".+"));
-  expect(blocks[0]).toMatchObject({ kind: "prompt", text: "[redacted:pattern]" });
+  expect(blocks[0]).toMatchObject({ kind: "prompt", text: expect.stringMatching(/^\[redacted:pattern(-\d+)?\]$/) });
   expect(exported(session(), "md", "--redact", ".+")).toContain("## Turn 2");
 });
 

@@ -272,7 +272,29 @@ const SHAPES = [
   key("abc8Q~", `${ALNUM}_~-`, 34),
 ].map((make) => ({ template: "Use § for it", make, write: (value) => value }));
 
-export const FORMS = [...SETTINGS, ...QUOTED, ...COMMANDS, ...TRAFFIC, ...SHAPES];
+const PLAIN_SIGNS = password(without(SYMBOLS, "!#%*()^+_-"), SYMBOLS, SYMBOLS);
+const ELSEWHERE = [
+  ...forms(PLAIN_SIGNS, [
+    lines("credentials {", '  username "deploy"', '  password "§"', "}"),
+    '#define WIFI_PASSWORD "§"',
+    'await page.fill("#password", "§");',
+    'DriverManager.getConnection("jdbc:mysql://db/shop", "root", "§");',
+    'psql "host=db user=app password=§ sslmode=require"',
+    "net user deploy '§' /add",
+    "wpa_passphrase home '§'",
+    lines("username,password,role", "alice,§,admin", "bob,§,user"),
+    lines(" name  | password", "-------+---------", " alice | §"),
+    "| `DB_PASSWORD` | `§` |",
+    "[Note] A temporary password is generated for root@localhost: §",
+    lines('expect "Password:"', 'send "§\\r"'),
+    "jdbc:oracle:thin:scott/§@db:1521/orcl",
+    'echo "::add-mask::§"',
+  ]),
+  ...forms(token, ["xfreerdp /u:admin /p:§ /v:host", "cloudflared service install §", '{"kty":"EC","d":"§"}']),
+  ...forms(of(HEX, 32), ["https://mainnet.infura.io/v3/§", "https://example.com/weather?q=Oslo&appid=§"]),
+];
+
+export const FORMS = [...SETTINGS, ...QUOTED, ...COMMANDS, ...TRAFFIC, ...SHAPES, ...ELSEWHERE];
 
 /** The form with its values in, and those values. */
 export function filled({ template, make, write }, seed) {

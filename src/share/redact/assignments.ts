@@ -39,7 +39,8 @@ const LOOSE_SIGN = /(?:, ?|\(| (?:\|\||\?\?|or) )(?=\\{0,7}["'`])|=(?=[:=]\S{7})
 const ASSIGNMENT = new RegExp(`(${KEYWORD})(${CLOSING_QUOTE})(?:(${SIGNS.join("|")})|(${LOOSE_SIGN}))`, "gi");
 const NAME_CHARACTER = /[\w.-]/;
 const FIRST_WORD = /(?<=(api|access|secret|private|license|unseal|recovery) )/iy;
-const FLAG_OR_OPAQUE = /(?<=--[\w.-]{1,64} )|\\{0,7}["'`]?[\w+/=.-]{16}|\S{6,200}[ \t|]{0,40}(?:$|[\r\n])/y;
+const FLAG_OR_OPAQUE =
+  /(?<=--[\w.-]{1,64} )|\\{0,7}["'`]?[\w+/=.-]{16}|["'][^\s"']{8}|\S{6,200}[ \t|]{0,40}(?:$|[\r\n])/y;
 /** A call that sets what its first argument names. */
 const SETTER_BEFORE = /(?<=(?:define|[Ss]etenv|[Ss]et(?:Property|Header)?|[Pp]ut|Add|addHeader)\( ?["'])/y;
 const RUN = /[^\s]{1,40}/y;

@@ -3,7 +3,7 @@
 
 import type { Finding } from "./finding.js";
 import { GUTTER, matchesIn } from "./lines.js";
-import { isGenerated, isLocation, isOpaque, isPlaceholder, isRandom, isWords } from "./values.js";
+import { isLocation, isOdd, isOpaque, isPassword, isPlaceholder, isWords } from "./values.js";
 
 type Context = [kind: string, pattern: RegExp, isSecret: (value: string) => boolean];
 
@@ -11,11 +11,6 @@ const LINE_START = `(?:^|\\n)${GUTTER}[-+]?[ \\t]{0,16}`;
 const always = () => true;
 const isNoWords = (value: string) => !isWords(value);
 const decode = (base64: string) => Buffer.from(base64, "base64").toString("latin1");
-/** In a sentence, only what no word or name looks like. */
-const isOdd = (value: string) => isGenerated(value) || isRandom(value);
-const isPassword = (value: string) =>
-  isOdd(value) ||
-  (/^(?=.*\p{L}{3})(?=.*\d)[\p{L}\d!@#$%&*?]{6,}$/u.test(value) && !/^(?:base|sha|utf|argon)\d/i.test(value));
 const pattern = (source: string, flags = "g") => new RegExp(source, flags);
 const said = (names: string) =>
   pattern(
@@ -39,11 +34,13 @@ const IN_ADDRESSES: Context[] = [
   ["url-password", /\w:([^\s:@"'`]{1,128})(?=@(?:tcp|unix)\()/g, always],
   [
     "api-key",
-    /[?&](?:amp;)?(?:code|(?:X-[A-Za-z]{1,8}-)?[Ss]ignature)=([\w%+/=.~-]{16,2048})/g,
+    /[?&](?:amp;)?(?:code|appid|(?:X-[A-Za-z]{1,8}-)?[Ss]ignature)=([\w%+/=.~-]{16,2048})/g,
     (value) => isOpaque(value.replaceAll("%", "")),
   ],
   ["api-key", /discord(?:app)?\.com\/api\/(?:v\d{1,2}\/)?webhooks\/\d{1,24}\/([\w-]{16,256})/g, isNoWords],
   ["api-key", /\.office\.com\/webhookb2\/([\w@/-]{32,512})/g, isNoWords],
+  ["api-key", /(?:infura\.io\/(?:ws\/)?v3|alchemy\.com\/v2)\/([\w-]{20,64})/g, isNoWords],
+  ["url-password", /jdbc:oracle:\w{1,8}:\w{1,64}\/([^\s"'@]{1,128})(?=@)/g, always],
   // A Telegram bot's token.
   ["api-key", /(?<!\d)(\d{6,12}:AA[\w-]{30,40})/g, isNoWords],
 ];
@@ -67,12 +64,16 @@ const IN_CODE: Context[] = [
   // A user and a password, as two arguments.
   [
     "password",
-    /(?:auth ?= ?|Auth|\.login|Credentials?)\((?:"[^"\n]{1,64}"|'[^'\n]{1,64}'|[\w.]{1,40}), ?(?:"((?:[^"\n\\]|\\.){1,200})(?="\))|'([^'\n]{1,200})(?='\)))/g,
+    /(?:(?:auth ?= ?|Auth|\.login|Credentials?)\(|getConnection\([^,\n]{1,200}, ?)(?:"[^"\n]{1,64}"|'[^'\n]{1,64}'|[\w.]{1,40}), ?(?:"((?:[^"\n\\]|\\.){1,200})(?="\))|'([^'\n]{1,200})(?='\)))/g,
     isNoWords,
   ],
 ];
 
 const IN_FILES: Context[] = [
+  // What a GitHub workflow asks to have hidden.
+  ["named-value", /::add-mask::([^\s"'\\]{1,4096})/g, always],
+  // The private parts of a JSON Web Key.
+  ["private-key", /"(?:[dkpq]|d[pq]|qi)": ?"(?=[\w+/=-]{22})(?<="kty"[^{}]{0,4000})([\w+/=-]{22,2048})/g, isOdd],
   // `.pgpass`: host, port, database, user and password.
   [
     "password",
@@ -97,6 +98,17 @@ const IN_FILES: Context[] = [
 
 const IN_SENTENCES: Context[] = [
   ["named-value", said("password|passphrase"), isPassword],
+  // A log's line that ends in it, and the answer that a script gives to a prompt.
+  [
+    "named-value",
+    /password [^\n:]{1,80}: ([!-~]{8,200})(?=$|[\r\n])/gi,
+    (value) => isPassword(value) && !/\)[,;]?$/.test(value),
+  ],
+  [
+    "named-value",
+    /assword:?[ *]{0,2}["')]{1,2}[^"'\n]{0,20}\s{1,40}[^"'\n]{0,20}send(?:line)?[ (](?:-- )?["']((?:[^"'\s\\]){1,200})/g,
+    isNoWords,
+  ],
   ["named-value", said("token|secret|key"), (value) => isOdd(value) && !isLocation(value)],
   [
     "named-value",

@@ -4,7 +4,7 @@ import { bareValue, settingValue } from "./bare-values.js";
 import type { Finding } from "./finding.js";
 import { firstSection, GUTTER, linesUnder, matchAt } from "./lines.js";
 import { isSecretValue, SCHEME } from "./names.js";
-import { isRandom, isWords } from "./values.js";
+import { isPassword, isRandom, isWords } from "./values.js";
 import { wholeValue } from "./whole-values.js";
 
 const OPENING_QUOTE = /[bfr$]?(?:""(?=")|''(?='))?(\\{0,7}["'`])/y;
@@ -45,7 +45,10 @@ export function valuesOf(text: string, found: Assignment, isInSection = () => fa
     const whole = wholeValue(text, found);
     if (whole) return [whole];
     const value = quotedValue(text, found) ?? bareValue(text, found);
-    const isSecret = value.isSecret && isRandom(text.slice(value.start, value.end));
+    const content = text.slice(value.start, value.end);
+    const isQuotedPassword =
+      found.secrecy === "certain" && value.start > found.at && content.length >= 8 && isPassword(content);
+    const isSecret = value.isSecret && (isQuotedPassword || isRandom(content));
     return isSecret || value.end - value.start > MAX_REREAD ? [{ ...value, isSecret }] : [];
   }
   const assignment = { ...found, at: found.at + (matchAt(YAML_PROPERTY, text, found.at)?.[0].length ?? 0) };
@@ -149,7 +152,7 @@ function quotedValue(text: string, { secrecy, at }: Assignment): Value | undefin
   const value = text.slice(start, end);
   const scheme = SCHEME.exec(value)?.[0].length ?? 0;
   // In `print("token: " + token)` the quote closes a string.
-  const closes = /^(?:[\s,;)}\]]|\\n)/.test(value) && (!/^[,;)}\]]\S/.test(value) || isWithin(text, at, quote));
+  const closes = /^(?:[\s,;)}\]]|\\+n)/.test(value) && (!/^[,;)}\]]\S/.test(value) || isWithin(text, at, quote));
   const isSecret = !closes && isSecretValue(secrecy, value.slice(scheme));
   return { start: start + scheme, end: isSecret ? end : start, isSecret };
 }

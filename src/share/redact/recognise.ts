@@ -1,3 +1,4 @@
+import { findInColumns } from "./columns.js";
 import { findInCommands } from "./commands.js";
 import { findInContexts } from "./contexts.js";
 import type { Finding } from "./finding.js";
@@ -36,7 +37,7 @@ function remember(text: string): void {
 
 function findInLayers(text: string, depth: number): Finding[] {
   if (text.length < MIN_LENGTH) return [];
-  const own = findInContexts(text).concat(findNamedValues(text), findInRecords(text));
+  const own = findInContexts(text).concat(findNamedValues(text), findInRecords(text), findInColumns(text));
   const inner: Finding[] = [];
   const reread = new Map<number, Layer>();
   for (const layer of depth < MAX_LAYERS ? escapedIn(text) : []) {

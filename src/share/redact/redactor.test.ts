@@ -150,6 +150,10 @@ test.for([
   "ssh://git@github.com:org/repo2@v1",
   "task-management-for-the-whole-team",
   "password: z.string().min(8),",
+  "password = auth[2]",
+  "  password: userPass[2],",
+  "token = self._fp.read(1)[0]",
+  'const TOKEN_STRINGS = "[A-Za-z0-9._~+/-]+=*";',
   "  secret: Option<Vec<u8>>,",
   "DB_PASSWORD=%DB_PASSWORD%",
   "TOKEN=$(cat token.txt)",
@@ -264,6 +268,7 @@ test.for([
     "redis://a:",
   ],
   ...['A_TOKEN="a\n', "A_TOKEN=", "\nA_TOKEN=a(", ";Pwd=", "[redacted:jwt]token=", "token\t", "password=<<AA\n"],
+  ...["key,", "a,password\n", "password a: ", '"kty""d":"', "assword:' "],
   ...["token=a(", "cookie: ", "--token ", `${PEM.slice(0, 32)}`, "\\", " ", "7", "/home/", "\x1b[", "\x1b]"],
 ])("gets through a long run of %j", (unit) => {
   // Parsing a command costs more than any pattern.

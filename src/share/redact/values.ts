@@ -52,14 +52,14 @@ export function isRandom(value: string): boolean {
   return text.length / runs.length < 3.4;
 }
 
-/** Five letters that can be spoken, or a constant's name. */
+/** Five letters that can be spoken, or a name from code. */
 const WORD =
-  /(?![b-df-hj-np-tv-xz]{4}|.[b-df-hj-np-tv-xz]{4})[a-z]{5}|[A-Z][a-z][aeiou][a-z]{2}|[A-Z][aeiou][a-z]{3}|[A-Z]{3}_[A-Z]{3}/;
+  /(?![b-df-hj-np-tv-xz]{4}|.[b-df-hj-np-tv-xz]{4})[a-z]{5}|[A-Z][a-z][aeiou][a-z]{2}|[A-Z][aeiou][a-z]{3}|[A-Z]{3}_[A-Z]{3}|[a-z]{3}[A-Z][a-z]{3}|^(?:self|this|args|conf|opts)\./;
 
 /** Letters, digits and signs in no order, as a password manager makes them. Names and code have longer runs of letters. */
 export function isGenerated(value: string): boolean {
   const text = opening(value);
-  if (text.length < 8 || !/^[!-~]+ ?[!-~]+$/.test(text)) return false;
+  if (text.length < 8 || !/^[!-~]+ ?[!-~]+$/.test(text) || /a-z|A-Z|0-9\]/.test(text)) return false;
   const runs = text.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g) ?? [];
   const isMixed = /[a-z]/.test(text) && /[A-Z]/.test(text);
   const hasOddSign = /[!#$%&*;?@^|~()[\]{}<>]/.test(text);
@@ -74,7 +74,9 @@ const CODE_SIGNS = /^(?:[&*!@:$]{0,2}\w|[([{<]|\/)(?:[\w.,:;?!*&$=+|/()[\]{}<>-]
 
 /** An expression or a type, or its start: `os.environ["KEY"]`, `Option<Vec<u8>>,`, `read(`. */
 export function isCode(value: string): boolean {
-  const text = opening(value).replace(STRING, "s");
+  const text = opening(value)
+    .replace(STRING, "s")
+    .replace(/(?<=[.,(])\\$/, "");
   if (!CODE_SIGNS.test(text) || /[)\]}]\w|\w[$!]\w/.test(text)) return false;
   const open: string[] = [];
   for (const [bracket] of text.matchAll(/[()[\]{}]/g)) {
@@ -83,3 +85,13 @@ export function isCode(value: string): boolean {
   }
   return !isGenerated(value) || WORD.test(value);
 }
+
+/** No word or name looks like it. That is enough where little else speaks for a secret, as in a sentence. */
+export const isOdd = (value: string) => isGenerated(value) || isRandom(value);
+
+/** Also as people choose one: a word with a number. */
+export const isPassword = (value: string) =>
+  isOdd(value) ||
+  (/^(?=.*[a-z])(?=.*[A-Z])(?=.*\d)[^\s./]{10,}$/.test(opening(value)) && !/[)\]]$/.test(value)) ||
+  (/^(?=.*\p{L}{3})(?=.*\d)[\p{L}\d!@#$%&*?+^]{6,}$/u.test(opening(value)) &&
+    !/^(?:base|sha|utf|argon|oauth|pbkdf|u?int)\d|^password\d$/i.test(value));

@@ -65,7 +65,7 @@ function inLine(text: string, assignment: Assignment, isData: boolean): Found {
   if (matchAt(OPENING_QUOTE, text, at)) return undefined;
   const isEnvironment = sign === "=" && (ENVIRONMENT_NAME.test(name) || name.startsWith("--"));
   const startsLine = matchAt(STARTS_LINE, text, nameAt) !== null || sign.endsWith("value: ");
-  if (!startsLine && !isEnvironment && !name.startsWith("--")) return undefined;
+  if (!startsLine && !isEnvironment && !name.startsWith("--")) return amongWords(text, assignment);
 
   const phrase = startsLine && !isLoose && secrecy === "certain" ? matchAt(PHRASE, text, at)?.[0] : undefined;
   if (phrase && (isEnvironment || /^[a-z\d ]+$/.test(phrase)) && !IN_NO_PHRASE.test(phrase)) return [at, phrase];
@@ -85,10 +85,23 @@ function inLine(text: string, assignment: Assignment, isData: boolean): Found {
   if (isLoose) return [at, value];
   if (!startsLine && /[;)]$/.test(value)) return undefined;
   if (SIMPLE.test(value) && !(isOdd && /[+=]/.test(value))) return undefined;
+  if (secrecy !== "certain" && !isOdd) return undefined;
   // The lines of an escaped text, or the fields of a form.
   if (/\\[nr](?:\\n)?(?:$|[A-Z_]{3,}=)/.test(value) || (!isOdd && /\\[nrt]/.test(value))) return undefined;
   if (sign === "=" && !isEnvironment && !name.includes(".") && NEXT_FIELD.test(value)) return undefined;
   if (isData) return startsLine && !/^[\w./+=-]+[)\]}>,;"'`]+$/.test(value) ? [at, value] : undefined;
   // `Summer(2024)` is no call.
-  return isCode(value) && !/^[A-Z]?[a-z]+[([]\d+[)\]]/.test(value) ? undefined : [at, value];
+  return isCode(value) && !/^[A-Z][a-z]+[([]\d{2,}[)\]]!?$/.test(value) ? undefined : [at, value];
+}
+
+/** In the middle of a line, as in `host=db password=… sslmode=require`. Only a generated value is told from code there. */
+function amongWords(text: string, { nameAt, secrecy, isLoose, at }: Assignment): Found {
+  const value = secrecy === "certain" && !isLoose && text[nameAt - 1] === " " ? matchAt(SHELL_WORD, text, at)?.[0] : "";
+  return value &&
+    isGenerated(value) &&
+    !/[)\]},;]$/.test(value) &&
+    !NEXT_FIELD.test(value) &&
+    !/^[\w.]+[([]$|^[a-z_.]{3,}[([]/.test(value)
+    ? [at, value]
+    : undefined;
 }
