@@ -2,7 +2,7 @@ import { appendFileSync, mkdirSync, readFileSync, symlinkSync, utimesSync } from
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { withLock } from "../src/sources/sqlite.js";
-import { call, result } from "./support/claude.js";
+import { call, result, thinking } from "./support/claude.js";
 import { toolreel } from "./support/cli.js";
 import * as codex from "./support/codex.js";
 import { folderWith, jsonl, write } from "./support/files.js";
@@ -352,6 +352,19 @@ describe("redaction", () => {
       expect(text).toContain("with [redacted:named-value]");
       expectNone([password], text);
     }
+  });
+
+  test("covers a value that only the model's thinking names, or a command far from its name", async () => {
+    const [place, one, two] = [repository(), noise("thought", 20), noise("command", 20)];
+    place.session("1", 1, [
+      asked(`Let the walrus in with ${one} or ${two}`),
+      said([thinking(`So DB_PASSWORD=${one} it is.`)]),
+      asked("Go on"),
+      ran(`docker login --username ${"u".repeat(200)} -p ${two}`),
+    ]);
+    const { ask } = await connect(place);
+    expect(await ask("search", { query: "walrus" })).toContain("with [redacted:named-value] or [redacted:password]");
+    expectNone([one, two], await ask("sessions"));
   });
 
   test("holds where a search falls back, and a near spelling does not bring out a secret", async () => {

@@ -44,10 +44,9 @@ export const searchTool = defineTool({
     const isNarrowed = [only, file, ...Object.values(filters)].some(Boolean);
     const cleaners = new Map<string, Promise<Cleaner>>();
     const cleanerOf = ({ session, viewPath, hasUnnamedValues }: Passage) =>
-      entryOf(cleaners, `${hasUnnamedValues} ${viewPath}`, async () => {
-        const cleaner = hasUnnamedValues ? await call.secrets.ofFields(session, viewPath) : call.secrets.fresh(session);
-        return cleaner.learn(mentions.get(session.row));
-      });
+      entryOf(cleaners, `${hasUnnamedValues} ${viewPath}`, () =>
+        call.secrets.ofIndexed(session, viewPath, mentions.get(session.row), hasUnnamedValues),
+      );
     async function* entries() {
       for (const passage of passages) yield passage && hitOf(passage, await cleanerOf(passage), call);
     }
@@ -89,8 +88,11 @@ export const sessionsTool = defineTool({
     async function* entries() {
       for (const { session, turns, mentions, hasUnnamedValues, mayBeAsking } of sessions) {
         const { title, calls, outcome, branches, project } = session;
-        const cleaner = hasUnnamedValues ? await secrets.ofFields(session, session.path) : secrets.fresh(session);
-        cleaner.learn(mentions);
+        // A title of plain words has no mentions, and no secret that is known from elsewhere.
+        const cleaner =
+          mentions.length > 0
+            ? await secrets.ofIndexed(session, session.path, mentions, hasUnnamedValues)
+            : secrets.fresh(session);
         const notes = [plural(calls, "call"), outcome, mayBeAsking && MAY_BE_OWN];
         const place = [asker.project === undefined && project, branches?.length && `branch ${branches.at(-1)}`];
         const where = cleaner.text(place.filter(Boolean).join(", "));

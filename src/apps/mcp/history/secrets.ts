@@ -1,6 +1,7 @@
 import { readLog } from "../../../agents/reading/read-log.js";
 import type { Session } from "../../../sessions/session.js";
 import { BLOCK_STRUCTURE } from "../../../share/redact/block-structure.js";
+import type { Finding } from "../../../share/redact/finding.js";
 import { Redactor } from "../../../share/redact/redactor.js";
 import { mapStrings } from "../../../share/strings.js";
 import { statOf } from "../../../sources/stat.js";
@@ -9,14 +10,28 @@ import type { Block } from "../../../transcript/blocks.js";
 import type { TranscriptEvent } from "../../../transcript/events.js";
 
 const KEPT_LOGS = 50;
-const COVER = "\uffff";
-const COVERED = /\uffff+/g;
+/** Learning from a larger log would hold up a search for seconds. */
+const MAX_SEARCHED_BYTES = 20_000_000;
 
 function valuesIn(data: unknown): string[] {
   const values: string[] = [];
   const keep = (value: string | number) => `${values[values.push(`${value}`) - 1]}`;
   mapStrings(data, { value: keep, number: keep });
   return values;
+}
+
+/** The places where a value has its lines to itself. */
+function linesOf(value: string, text: string): Finding[] {
+  const [lines, wanted] = [`\n${text}\n`, `\n${value}\n`];
+  const findings: Finding[] = [];
+  for (let start = lines.indexOf(wanted); start >= 0; start = lines.indexOf(wanted, start + 1))
+    findings.push({ kind: "named-value", start, end: start + value.length });
+  return findings;
+}
+
+function learnFields(cleaner: Cleaner, event: TranscriptEvent): void {
+  const call = event.type === "block" && event.block.kind === "tool_call" ? event.block : undefined;
+  if (call && (call.actions?.[0]?.type ?? "mcp") === "mcp") cleaner.learnFields(call.input);
 }
 
 /** Redacts one session's texts. Each is cleaned whole, and only then cut. */
@@ -49,13 +64,8 @@ export class Cleaner {
 
   /** The parts of a text between these offsets, with no part of a secret that crosses one. */
   parts(text: string, offsets: number[]): string[] {
-    const cut = (whole: string) => [0, ...offsets].map((start, at) => whole.slice(start, offsets[at]));
-    // Covered with as many characters, so that the offsets hold.
-    let covered = `\n${text}\n`;
-    for (const value of this.fields) covered = covered.replaceAll(`\n${value}\n`, `\n${COVER.repeat(value.length)}\n`);
-    return this.redactor
-      .cleanPieces(cut(covered.slice(1, -1)))
-      .map((part) => part.replace(COVERED, "[redacted:named-value]"));
+    const pieces = [0, ...offsets].map((start, at) => text.slice(start, offsets[at]));
+    return this.redactor.cleanPieces(pieces, (whole) => [...this.fields].flatMap((value) => linesOf(value, whole)));
   }
 
   block<Kind extends Block>(block: Kind): Kind {
@@ -78,15 +88,17 @@ export class Secrets {
 
   /** One that has learnt from all of the session: the turn that names a secret is seldom the one that is asked for. */
   of(session: Session, log = session.path): Promise<Cleaner> {
-    return this.taught("all", session, log, (cleaner, event) => cleaner.learn(event));
+    return this.taught("all", session, log, (cleaner, event) => learnFields(cleaner.learn(event), event));
   }
 
-  /** One that has learnt from the inputs of tools that take any fields. That is much quicker. */
-  ofFields(session: Session, log: string): Promise<Cleaner> {
-    return this.taught("fields", session, log, (cleaner, event) => {
-      const call = event.type === "block" && event.block.kind === "tool_call" ? event.block : undefined;
-      if (call && (call.actions?.[0]?.type ?? "mcp") === "mcp") cleaner.learnFields(call.input);
-    });
+  /**
+   * One for a text out of the index, which lacks thinking and the names of a call's fields. A very large log is read only
+   * for those names, and only if the text needs them. Otherwise it learns from the index's `mentions` of the text's words.
+   */
+  async ofIndexed(session: Session, log: string, mentions: string[] | undefined, hasUnnamedValues: boolean) {
+    if (session.size <= MAX_SEARCHED_BYTES) return this.of(session, log);
+    const cleaner = hasUnnamedValues ? await this.taught("fields", session, log, learnFields) : this.fresh(session);
+    return cleaner.learn(mentions);
   }
 
   private taught(
