@@ -14,7 +14,6 @@ import type { RedactionOptions } from "../redact/redactor.js";
 import { eachOnce, fullnessOf } from "./copies.js";
 import { monthOf, partitionOf } from "./layout.js";
 import { isTime } from "./parquet.js";
-import { Privacy } from "./privacy.js";
 
 /** Of logs. */
 const BATCH_BYTES = { facts: 512 * 2 ** 20, texts: 32 * 2 ** 20 };
@@ -43,6 +42,8 @@ export interface Part<Table extends TableName = TableName> {
 export async function* batchesOf(source: Source, sessions: SessionRevision[], options: BatchOptions) {
   const { tables: wanted, filters, redaction } = options;
   const withTexts = wanted.includes("texts");
+  // A query on this machine redacts nothing, and need not load the rules.
+  const Privacy = redaction && (await import("./privacy.js")).Privacy;
   for (const batch of inBatches(sessions, withTexts ? BATCH_BYTES.texts : BATCH_BYTES.facts)) {
     const tables = emptyTables();
     let isWhole = true;
@@ -51,7 +52,7 @@ export async function* batchesOf(source: Source, sessions: SessionRevision[], op
     for (const each of await source.read(keys, wanted)) {
       try {
         const whole = withTexts ? await readAll(each.logs) : undefined;
-        const privacy = redaction && new Privacy(each.session, redaction, whole);
+        const privacy = redaction && Privacy && new Privacy(each.session, redaction, whole);
         addTexts(each, privacy?.blocks ?? whole?.blocks ?? [], filters);
         privacy?.apply(each.tables);
       } catch (error) {
