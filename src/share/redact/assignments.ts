@@ -44,6 +44,7 @@ const FLAG_OR_OPAQUE =
 /** A call that sets what its first argument names. */
 const SETTER_BEFORE = /(?<=(?:define|[Ss]etenv|[Ss]et(?:Property|Header)?|[Pp]ut|Add|addHeader)\( ?["'])/y;
 const RUN = /[^\s]{1,40}/y;
+const AFTER_CHECKS = /(?<=(?:tests?|checks?|must|should|all) )/iy;
 const MAX_NAME = 64;
 
 export function nextAssignment(text: string, from: number): Assignment | undefined {
@@ -62,7 +63,7 @@ export function nextAssignment(text: string, from: number): Assignment | undefin
       (/^[A-Z]/.test(name) || isGenerated(matchAt(RUN, text, at)?.[0] ?? ""));
     if (isNoArrow) [sign, at] = ["=", at - 1];
     // A test runner's verdict.
-    if (name === "PASS" && sign !== "=") continue;
+    if ((name === "PASS" && sign !== "=") || (name === "pass" && matchAt(AFTER_CHECKS, text, nameAt))) continue;
     const isInAddress = /[?&]/.test(text.charAt(nameAt - 1));
     // Alone, `key` is any map's, but not in a query or in `API key`.
     const owner = /^key$/i.test(name) && (isInAddress ? "query" : matchAt(FIRST_WORD, text, nameAt)?.[1]);

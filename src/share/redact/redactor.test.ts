@@ -150,6 +150,7 @@ test.for([
   "ssh://git@github.com:org/repo2@v1",
   "task-management-for-the-whole-team",
   "password: z.string().min(8),",
+  "- [ ] The tests pass: `npm test src/a*.test.ts`",
   "password = auth[2]",
   "  password: userPass[2],",
   "token = self._fp.read(1)[0]",
