@@ -12,6 +12,8 @@ const THINKING_REFUSED =
 /** Anthropic's codes, then OpenAI's. They come with a 429, as a rate limit does, but waiting does not clear them. */
 const SPEND_CAP =
   /spend_limit_reached|insufficient_quota|(spend|usage)_limit_exceeded|credit_balance_exhausted|billing_hard_limit/;
+/** The proxy prints the diff that follows this. It quotes the conversation, so it could read like any other error. */
+const REPLAY_MISS = /^toolreel proxy: no recorded request matches this one/;
 
 export const CUT_STREAM: Failure = { kind: "retry", message: "the reply stopped before its end" };
 
@@ -29,6 +31,8 @@ export function failureOf(thrown: unknown, connection: Connection): Failure {
   const retryAfterMs = retryAfterOf(error.headers);
   const failure = (kind: Failure["kind"], hint = "") => ({ kind, status, retryAfterMs, message: message + hint });
 
+  const [miss] = REPLAY_MISS.exec(said) ?? [];
+  if (miss) return { kind: "fatal", status, message: miss };
   if (SPEND_CAP.test(type)) return { kind: "fatal", status, message };
   if ((status ?? 400) === 400 && THINKING_REFUSED.test(`${type} ${said}`)) return failure("thinking");
   if (status === 413 || (status !== 429 && CONTEXT_FULL.test(`${type} ${message}`))) return failure("context");
