@@ -64,7 +64,7 @@ export interface Hook {
   condition?: string;
   command: string;
   timeoutMs?: number;
-  /** With `block`, a hook that fails or times out blocks as exit 2 does. */
+  /** @internal With `block`, a hook that fails or times out blocks as exit 2 does. */
   onFailure?: "continue" | "block";
   /** @internal Claude Code would not wait for it, or not run it, so its approval does not count. */
   cannotAllow?: boolean;
