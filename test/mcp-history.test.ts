@@ -83,7 +83,9 @@ describe("answers", () => {
     const failing = (line) => ran("npm test", `${line}\nTests: 1 failed, 1 total`, 1);
     place.session("1", 1, [asked("Test"), failing(ERROR), wrote("a.js", FIX), failing("RangeError: too deep")]);
     const answer = await (await connect(place)).ask("error", { error: ERROR });
-    expect(answer).toMatch(/no later run is known to have passed.*Wrote a.js.*Ran again: \$ npm test\n> \[exit code 1\]/s);
+    expect(answer).toMatch(
+      /no later run is known to have passed.*Wrote a.js.*Ran again: \$ npm test\n> \[exit code 1\]/s,
+    );
   });
 
   test("a summary, turns, blame and a file's history tell the story", async () => {

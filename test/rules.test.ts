@@ -15,18 +15,31 @@ test.for(cases)("$name", async (each) => {
   );
 });
 
-test("no row is looser than Claude Code, and many run in both", () => {
+test("no unmarked row is looser than Claude Code, and many run in both", () => {
   expect(count("stops", "runs")).toBe(0);
   expect(count("runs", "runs")).toBeGreaterThan(rows.length / 3);
   expect(count("stops", "stops")).toBeGreaterThan(rows.length / 3);
 });
 
+test("only the two exceptions are marked as safe", () => {
+  const marked = rows.filter(({ toolreel }) => toolreel === "safe");
+  const isException = ({ claude, call }) => claude === "stops" && /^Bash .*(?:\$\{?PWD|\bfor \w+ in .*\$)/.test(call);
+  expect(marked.filter((row) => !isException(row))).toEqual([]);
+});
+
 test("the docs give the tables' counts", () => {
   const docs = readFileSync(inProject("docs/permissions.md"), "utf8");
   const published = (label) => Number(new RegExp(`^\\| ${label} +\\| ([\\d,]+)`, "m").exec(docs)?.[1].replace(",", ""));
-  expect(["Both run it", "Neither runs it", "Only Claude Code runs it"].map(published)).toEqual([
+  const labels = [
+    "Both run it",
+    "Neither runs it",
+    "Only Claude Code runs it",
+    "Only toolreel runs it, as an exception",
+  ];
+  expect(labels.map(published)).toEqual([
     count("runs", "runs"),
     count("stops", "stops"),
     count("runs", "stops"),
+    count("stops", "safe"),
   ]);
 });

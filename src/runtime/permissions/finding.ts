@@ -28,6 +28,9 @@ const BY_RULE = { allow: "a rule allows it", ask: "a rule asks about it", deny: 
 export const byRule = (subject: string, verdict: Verdict, rule: Written) =>
   finding(subject, verdict, BY_RULE[verdict], rule);
 
+/** A deny or ask rule matches, rather than only could. */
+export const isRestrictedByRule = ({ why }: Finding) => why === BY_RULE.deny || why === BY_RULE.ask;
+
 export function nameRule(rules: readonly Rule[], names: readonly string[]): Rule | undefined {
   return rules.find((rule) => rule.type === "name" && names.some((name) => rule.name.test(name)));
 }

@@ -8,6 +8,7 @@ import {
   type Finding,
   finding,
   guarded,
+  isRestrictedByRule,
   nameRule,
   RESTRICTIONS,
   refusedByPlan,
@@ -19,8 +20,10 @@ import { judgePath, pathGuard, pathRules, unapproved } from "./judge-path.js";
 import { blockedRead } from "./read-block.js";
 import type { Rule } from "./rule.js";
 import { needsRule } from "./shell/needs-rule.js";
-import type { CommandPart, RedirectPart, UncheckedPart, UnknownPart } from "./shell/parts.js";
+import type { CommandPart, Part, RedirectPart, UncheckedPart, UnknownPart } from "./shell/parts.js";
 import { analyseScript } from "./shell/script.js";
+import { spellOut } from "./shell/spell-out.js";
+import { AN_EXPANSION } from "./shell/unchecked.js";
 import type { Word } from "./shell/words.js";
 import { FED_ARGUMENTS } from "./shell/wrappers.js";
 
@@ -38,6 +41,34 @@ interface Script {
 
 /** One finding for each part of a script. */
 export function judgeShell(call: Case, script: string): Finding[] {
+  const parts = partsOf(call, script);
+  const findings = judgeParts(call, script, parts);
+  const isOpen = !findings.every(passes) && !findings.some(isRestrictedByRule);
+  if (!isOpen || !onlyReadsKnownPaths(call, script, parts)) return findings;
+  return [finding(script.trim(), "allow", "it only reads, and its variables stand for paths in the working folders")];
+}
+
+const passes = ({ decision }: Finding) => decision === "allow";
+const partsOf = ({ request, policy }: Case, script: string) => analyseScript(script, resolve(request.cwd), policy.home);
+
+/**
+ * The one way in which we pass what Claude Code asks about: with `$PWD` and the variables of its `for` loops filled in,
+ * each command of the script would pass in default mode, without any allow rule or hook.
+ */
+function onlyReadsKnownPaths(call: Case, script: string, parts: readonly Part[]): boolean {
+  if (!/\$\{?PWD\b|\bfor\s/.test(script) || parts.some(({ type }) => type === "unknown")) return false;
+  if (!parts.some((part) => part.type === "unchecked" && part.what === AN_EXPANSION)) return false;
+  const { policy, request, listFolder } = call;
+  const unaided: Case = {
+    ...call,
+    policy: { ...policy, mode: "default", rules: { ...policy.rules, allow: [] } },
+    request: { ...request, hook: undefined },
+  };
+  const commands = spellOut(script, request.cwd, policy.home, listFolder);
+  return commands?.every((command) => judgeParts(unaided, command, partsOf(call, command)).every(passes)) ?? false;
+}
+
+function judgeParts(call: Case, script: string, parts: readonly Part[]): Finding[] {
   const { policy, request } = call;
   const blanket =
     nameRule(policy.rules.allow, [...request.names, "Bash"]) ??
@@ -46,7 +77,6 @@ export function judgeShell(call: Case, script: string): Finding[] {
   const exact = policy.rules.allow.find(
     (rule) => rule.type === "Bash" && rule.pattern.isExact && rule.pattern.matches(text),
   );
-  const parts = analyseScript(script, resolve(request.cwd), policy.home);
   const whole: Script = { text, cautions: new Cautions(call, text, parts), blanket, exact };
   const finder = new TargetFinder(call, parts);
   const findings: (Finding | undefined)[] = [];

@@ -38,7 +38,7 @@ describe("where all of Bash is allowed and .env is denied", () => {
       make && rg foo src ¦ make && rg foo gone ¦ mv sub b.ts; rg foo b.ts ¦ rm src/a.ts; mv sub src/a.ts; rg foo src/a.ts
       grep -R foo src ¦ git grep foo -- src ¦ cp -r src lib ¦ rg foo | cat ¦ ls | rg foo . ¦ ls | rg -f - ¦ ls | grep -r foo
       ls | rg foo < /dev/null ¦ ls | rg foo <&- ¦ ls | xargs rg foo ¦ ls | rg $a ¦ ls | rg -e foo sub ¦ ls; rg foo
-      cat "$PWD/.env" ¦ cd sub/deep && cat "$PWD/.env" ¦ cat $PWD/a ¦ cat "$PWD$a" ¦ cat "$PWDa" ¦ grep -r "$PWD/src"
+      cat "$PWD/.env" ¦ cd sub/deep && cat "$PWD/.env" ¦ cat $PWD/.e* ¦ cat "$PWD$a" ¦ cat "$PWDa" ¦ grep -r "$PWD/src"
       PWD=sub; cat "$PWD/a" ¦ for f in a .env; do cat "$f"; done ¦ for f in .e*; do cat "$f"; done ¦ for f; do cat "$f"; done
       for f in a; do f=.env; cat "$f"; done ¦ for f in a; do cat "$f"; read f; done ¦ for f in a; do ls; done; cat "$f"
       for f in a; do for f in .env; do ls; done; cat "$f"; done ¦ for f in 'a .env'; do cat $f; done

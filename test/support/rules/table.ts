@@ -9,10 +9,13 @@ import { inProject } from "../files.js";
  *     mode acceptEdits                                        also `add-dir PATH`, and `trusted` for the project
  *     runs  stops Bash touch a                                Claude Code's outcome, toolreel's, and the call
  *
+ * In toolreel's column, `safe` marks a call that it runs on purpose though Claude Code asks: one that only reads, through
+ * `$PWD` or a loop's variable. Only an edit of the table gives a row that mark.
+ *
  * A call has its command or path, or its whole input as JSON. `⏎` is a new line, and `{app}` the working folder.
  */
 const FOLDER = inProject("test/clients/rules");
-const ROW = /^(runs|stops) +(runs|stops) +(.*)$/;
+const ROW = /^(runs|stops) +(runs|stops|safe) +(.*)$/;
 
 const splitWord = (text) => /^(\S*) ?(.*)$/.exec(text).slice(1);
 
@@ -63,6 +66,10 @@ export function toolUse(call, app) {
   };
   return { name, input: inputs[name] };
 }
+
+/** What toolreel did, in the table's words. */
+export const markSafe = ({ rows }, outcomes) =>
+  outcomes.map((outcome, at) => (outcome === "runs" && rows[at].toolreel === "safe" ? "safe" : outcome));
 
 /** Writes both clients' outcomes into a case's rows. */
 export function record({ path, rows }, claude, toolreel) {

@@ -4,9 +4,9 @@ import { readProject } from "../../../src/runtime/permissions/project.js";
 import { grantsOf, saveTrust } from "../../../src/runtime/permissions/trust.js";
 import { builtinTools, createRuntime, loadPolicy } from "../../../src/runtime/tools/index.js";
 import { scratchFor } from "./scratch.js";
-import { stepsOf, toolUse } from "./table.js";
+import { markSafe, stepsOf, toolUse } from "./table.js";
 
-/** Makes a case's calls in one runtime, with nobody to answer questions. Returns `runs` or `stops` for each row. */
+/** Makes a case's calls in one runtime, with nobody to answer questions. Returns the outcome of each row. */
 export async function toolreelOutcomes(each) {
   const scratch = scratchFor(each);
   const { app, env, addDirs, settings } = scratch;
@@ -29,5 +29,5 @@ export async function toolreelOutcomes(each) {
   } finally {
     await runtime.close();
   }
-  return outcomes;
+  return markSafe(each, outcomes);
 }

@@ -84,6 +84,8 @@ const UNUSUAL_IN_ARGUMENT = /[$`\n]|\{.*(?:,|\.\.)/s;
 /** Text around the output of one plain command. */
 const QUOTED_OUTPUT = /^"(?:[^"$`\\]|\$\([\w ./=-]+\))*"$/;
 
+const CALCULATION = /^\$\(\([\d +*/%-]+\)\)$/;
+
 const valuesIn = (args: readonly Word[]) => args.map(({ value }) => value);
 
 export function needsRule({ words, forms: [written = words], subject, effect, isTimed }: CommandPart): boolean {
@@ -95,7 +97,7 @@ export function needsRule({ words, forms: [written = words], subject, effect, is
   if (wrappers.some((word) => /^[a-z]/.test(word) && !QUIET_WRAPPERS.has(word))) return true;
   if (args.includes(FED_ARGUMENTS)) return program !== "echo";
   const isKnown = ({ text, isComputed, paths }: Word) =>
-    !isComputed || paths || (program === "echo" && QUOTED_OUTPUT.test(text));
+    !isComputed || paths || (program === "echo" && (QUOTED_OUTPUT.test(text) || CALCULATION.test(text)));
   if (!args.every(isKnown)) return true;
 
   switch (program) {

@@ -21,6 +21,8 @@ const ODD_SPACE = /\\[ \t]|[^\s\\]\\\n|[^\P{Cc}\t\n]|[^\P{Z} ]|[\u200b\ufeff]/u;
 const QUOTED_TEXT = /^"\$\(cat <<-?\s*(['"])(\w+)\1\n(?:(?!\s*\2\b).*\n)*\2\n\s*\)"$/;
 const KNOWN_VARIABLE = /^\$(?:HOME|PWD|USER|\?)$/;
 
+export const AN_EXPANSION = "an expansion";
+
 type Found = Pick<UncheckedPart, "what" | "passesBy">;
 
 export function uncheckedIn(script: ParsedScript, text: string): UncheckedPart[] {
@@ -72,12 +74,12 @@ function inWord({ text, value, parts = [] }: Word, isStored: boolean): string | 
     if (part.type === "Literal" || part.type === "SingleQuoted" || part.type === "Glob") continue;
     if (/^(?:"?\$HOME"?|\$\(\([\d\s+*/%-]+\)\))$/.test(part.text)) continue;
     if (part.type === "CommandExpansion" && isStored) continue;
-    if (part.type !== "DoubleQuoted") return "an expansion";
+    if (part.type !== "DoubleQuoted") return AN_EXPANSION;
     const expansions = part.parts.filter(({ type }) => type !== "Literal");
     if (expansions.length === 0) continue;
     const areKnown = expansions.every(({ type, text }) => type === "CommandExpansion" || KNOWN_VARIABLE.test(text));
     const couldBeAnything = expansions.length === part.parts.length || value.startsWith("-");
-    if (!areKnown || (couldBeAnything && !isStored)) return "an expansion";
+    if (!areKnown || (couldBeAnything && !isStored)) return AN_EXPANSION;
   }
   return undefined;
 }
