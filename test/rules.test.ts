@@ -28,7 +28,8 @@ test("only the two exceptions are marked as safe", () => {
 });
 
 test("the docs give the tables' counts", () => {
-  const docs = readFileSync(inProject("docs/permissions.md"), "utf8");
+  const read = (page) => readFileSync(inProject(`docs/${page}.md`), "utf8");
+  const docs = read("claude-code");
   const published = (label) => Number(new RegExp(`^\\| ${label} +\\| ([\\d,]+)`, "m").exec(docs)?.[1].replace(",", ""));
   const labels = [
     "Both run it",
@@ -42,4 +43,10 @@ test("the docs give the tables' counts", () => {
     count("runs", "stops"),
     count("stops", "safe"),
   ]);
+  const summary = /on ([\d,]+) calls, only toolreel ran (\d+),[^.]*\.\sOnly Claude Code ran (\d+)/.exec(
+    read("permissions"),
+  );
+  expect(summary?.slice(1)).toEqual(
+    [rows.length, count("stops", "safe"), count("runs", "stops")].map((number) => number.toLocaleString("en")),
+  );
 });
