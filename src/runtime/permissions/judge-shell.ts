@@ -17,6 +17,7 @@ import {
 import { escapeGlob } from "./glob.js";
 import { anyShellRestriction, objectionTo, RESTRICTS, type Target, TargetFinder } from "./judge-access.js";
 import { judgePath, pathGuard, pathRules, unapproved } from "./judge-path.js";
+import { limitedTo } from "./list-folder.js";
 import { blockedRead } from "./read-block.js";
 import type { Rule } from "./rule.js";
 import { needsRule } from "./shell/needs-rule.js";
@@ -28,6 +29,8 @@ import type { Word } from "./shell/words.js";
 import { FED_ARGUMENTS } from "./shell/wrappers.js";
 
 const COMPUTED_PATH = "its path is known only when it runs";
+/** For all the rounds of a script's loops together, as each may search a whole tree. */
+const MAX_LISTED_ENTRIES = 50_000;
 
 /** What the parts of one script share. */
 interface Script {
@@ -58,9 +61,11 @@ const partsOf = ({ request, policy }: Case, script: string) => analyseScript(scr
 function onlyReadsKnownPaths(call: Case, script: string, parts: readonly Part[]): boolean {
   if (!/\$\{?PWD\b|\bfor\s/.test(script) || parts.some(({ type }) => type === "unknown")) return false;
   if (!parts.some((part) => part.type === "unchecked" && part.what === AN_EXPANSION)) return false;
-  const { policy, request, listFolder } = call;
+  const { policy, request } = call;
+  const listFolder = call.listFolder && limitedTo(MAX_LISTED_ENTRIES, call.listFolder);
   const unaided: Case = {
     ...call,
+    listFolder,
     policy: { ...policy, mode: "default", rules: { ...policy.rules, allow: [] } },
     request: { ...request, hook: undefined },
   };

@@ -13,3 +13,13 @@ export const listFolder: ListFolder = (path) => {
     return code === "ENOTDIR" ? "file" : code === "ENOENT" ? [] : undefined;
   }
 };
+
+/** Once it has given that many entries, it can tell nothing more. */
+export function limitedTo(maxEntries: number, list: ListFolder): ListFolder {
+  let left = maxEntries;
+  return (path) => {
+    const entries = left > 0 ? list(path) : undefined;
+    if (Array.isArray(entries)) left -= entries.length;
+    return entries;
+  };
+}

@@ -98,6 +98,16 @@ describe("$PWD and a loop's variable, without an allow rule", () => {
     expect(verdicts).toEqual(["allow", "ask"]);
   });
 
+  test("a loop whose searches together look through too many files asks", () => {
+    const { policy, requestOf } = project(DENIED);
+    const many = Array.from({ length: 10_000 }, (_, n) => ({ name: `${n}`, type: "file" }));
+    const verdicts = ["a b", "a b c d e f"].map((words) => {
+      const request = requestOf(`for f in ${words}; do grep -r $f src; done`);
+      return decideOn(request, policy, { resolvePath, listFolder: () => many }).decision;
+    });
+    expect(verdicts).toEqual(["allow", "ask"]);
+  });
+
   test("loops with too many rounds ask", () => {
     const loops = [..."abcdefgh"].map((name) => `for ${name} in 1 2 3 4 5 6 7 8 9; do `).join("");
     expect(project().verdict(`${loops}echo $a${"; done".repeat(8)}`)).toBe("ask");
