@@ -10,6 +10,8 @@ export interface Filters {
   agent?: string;
   /** A part of a model's name. */
   model?: string;
+  /** `model` is a whole name, as when it was picked from a list. */
+  isWholeModel?: boolean;
   /** In milliseconds. `until` is just after the range. */
   since?: number;
   until?: number;

@@ -20,7 +20,8 @@ export function allOf(conditions: [sql: string, value: SqlValue | undefined][]):
 
 export const STARTED_IN = "coalesce(cwd, folder)";
 
-export const hasInName = (column: string) => `instr(lower(${column}), lower(?))`;
+export const namesModel = (column: string, { isWholeModel }: Filters) =>
+  isWholeModel ? `${column} = ?` : `instr(lower(${column}), lower(?))`;
 
 /**
  * As a table, the sessions of the project and the agent, that used the model and were going on at some time in the
@@ -48,7 +49,7 @@ export function chosenSessions(index: IndexFile, choice: Choice): Clause {
       `(id IN (${elsewhere}) OR ${STARTED_IN} IN ${LIST})`,
       project === undefined ? undefined : JSON.stringify(folders(projectTest(project))),
     ],
-    [`EXISTS (SELECT 1 FROM json_each(models) WHERE ${hasInName("value")})`, model],
+    [`EXISTS (SELECT 1 FROM json_each(models) WHERE ${namesModel("value", choice)})`, model],
   ]);
   return [`(SELECT * FROM ${table} WHERE ${where})`, ...ofTable, ...values];
 }
@@ -59,7 +60,7 @@ export function chosenResponses(index: IndexFile, choice: Choice): Clause {
   const [where, ...values] = allOf([
     [`${TIME} >= ?`, choice.since],
     [`${TIME} < ?`, choice.until],
-    [hasInName("model"), choice.model],
+    [namesModel("model", choice), choice.model],
   ]);
   return [`${counted("responses", chosen)} AND ${where}`, ...ofChosen, ...values];
 }

@@ -11,7 +11,7 @@ import {
   QUARTER_HOUR_MS,
   TIME,
 } from "../index/totals.js";
-import { allOf, type Choice, chosenSessions, hasInName } from "./choose.js";
+import { allOf, type Choice, chosenSessions, namesModel } from "./choose.js";
 import { isPeriod, PERIODS } from "./periods.js";
 import { findSessions } from "./sessions.js";
 import {
@@ -75,7 +75,7 @@ function billsBy(index: IndexFile, column: string | undefined, choice: Choice, p
   const [whole, ...ofWhole] = allOf([
     [`quarter * ${QUARTER_HOUR_MS} >= ?`, since],
     [`(quarter + 1) * ${QUARTER_HOUR_MS} <= ?`, until],
-    [hasInName("model"), model],
+    [namesModel("model", choice), model],
   ]);
   const sums = BILL_COLUMNS.map((name) => `total(totals.${name})`);
   const kept = index.select<[Key, string[] | null, BillRow]>(
@@ -100,7 +100,7 @@ function billsBy(index: IndexFile, column: string | undefined, choice: Choice, p
     [`${quarter} IN ${LIST}`, JSON.stringify(cut)],
     [`${TIME} >= ?`, since],
     [`${TIME} < ?`, until],
-    [hasInName("model"), model],
+    [namesModel("model", choice), model],
   ]);
   forEachResponse<Key>(
     index,

@@ -25,6 +25,8 @@ export interface SearchOptions extends Scope {
   distinct?: boolean;
   limit: number;
   perSession: number;
+  /** Only these of the ranked sessions are given, so that a page of them reads no other's text. */
+  part?: { offset: number; limit: number; path?: string };
 }
 
 export interface Hit extends Omit<StoredText, "text"> {
@@ -45,6 +47,8 @@ export interface SearchResult {
   /** The best first. `count` includes the hits that were left out. */
   groups: { session: Session; hits: Hit[]; count: number }[];
   hitCount: number;
+  /** Of all the sessions with a hit, or of those at the `path` of `part`. */
+  sessionCount: number;
   /** There are more matches than that: weaker ones, or for a search without words older ones. */
   isCapped: boolean;
   /** Under `loose`: a sentence on what was searched for in place of the words. */
@@ -83,7 +87,8 @@ export function search(index: IndexFile, exact: Query, options: SearchOptions): 
   // History that a fork copied is found in the session that it counts for, and in the latest copy that has it.
   const byOwner = (a: Row, b: Row) =>
     byClaim(sessionOf(a), sessionOf(b)) || isEarlier(a) - isEarlier(b) || logOf(a).path.localeCompare(logOf(b).path);
-  const groups = ranked(withoutCopies(rows, byOwner), sessionOf);
+  const { offset = 0, limit: sessionLimit = Number.POSITIVE_INFINITY, path } = options.part ?? {};
+  const groups = ranked(withoutCopies(rows, byOwner), sessionOf).filter(([session]) => !path || session.path === path);
   const hitOf = (row: Row, session: Session): Hit => {
     const [, , , , kind, tool, isFailure, time] = row;
     const { text, ...names } = textOf(row);
@@ -101,7 +106,7 @@ export function search(index: IndexFile, exact: Query, options: SearchOptions): 
     };
   };
   let left = options.limit;
-  const shown = groups.flatMap(([session, matches]) => {
+  const shown = groups.slice(offset, offset + sessionLimit).flatMap(([session, matches]) => {
     const hits: Hit[] = [];
     const most = Math.min(options.perSession, left);
     for (const row of matches.slice(0, most && most + (options.distinct ? MAX_COMPARED : 0))) {
@@ -115,6 +120,7 @@ export function search(index: IndexFile, exact: Query, options: SearchOptions): 
   return {
     groups: shown,
     hitCount: groups.reduce((total, [, matches]) => total + matches.length, 0),
+    sessionCount: groups.length,
     isCapped: rows.length >= cap,
     fallback: loose && rows.length > 0 ? `nothing has exactly that, so these have ${loose.description}` : undefined,
   };
