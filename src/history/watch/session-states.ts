@@ -22,9 +22,13 @@ export class SessionStates {
 
   /** While the index is open. */
   want(index: IndexFile, sessions: Session[]): void {
+    // A session's end in the index can be that of its last response, which a new prompt does not move.
+    const written = new Map(this.logs.map(({ path, modified }) => [path, modified]));
     const candidates = sessions.filter(
       ({ path, end, inArchiveOnly }) =>
-        !inArchiveOnly && this.signs.mayBeActive(path, end, this.now) && !isCheckpoint(path),
+        !inArchiveOnly &&
+        this.signs.mayBeActive(path, Math.max(end, written.get(path) ?? 0), this.now) &&
+        !isCheckpoint(path),
     );
     this.candidates.push(...candidates);
     const rows = candidates.map(({ row }) => row);
