@@ -10,6 +10,9 @@ import { subagentThread, type Thread } from "./thread.js";
 
 const NEW_FILE_MS = 10_000;
 
+/** No call starts these. */
+const isCompaction = (agentId: string) => agentId.startsWith("acompact");
+
 /** Links each subagent, in any of Claude Code's three layouts, to the call that started it. */
 export class Subagents {
   private readonly files: SubagentFiles | undefined;
@@ -18,6 +21,8 @@ export class Subagents {
   private readonly threadsByCall = new Map<string, Thread>();
   /** By agent id. */
   private readonly attached = new Map<string, SubagentLog>();
+  /** The calls whose results name a subagent that has no file yet, by its id. */
+  private readonly awaitedBy = new Map<string, string>();
   private readonly workflowCalls = new Map<string, string>();
   /** Inline subagents, by agent id and by the uuid of each of their records. */
   private readonly inlineThreads = new Map<string, Thread>();
@@ -46,6 +51,7 @@ export class Subagents {
     if (this.unlinkedCalls.has(callId)) this.resumeLogs();
     // An interrupted subagent's result names no agent.
     const isLinked = agentId !== undefined && this.attachById(agentId, callId);
+    if (agentId && !isLinked) this.awaitedBy.set(agentId, callId);
     if (!isLinked && (runId || this.unlinkedCalls.get(callId))) this.linkFiles(agentId ? undefined : callId);
     this.unlinkedCalls.delete(callId);
   }
@@ -85,7 +91,7 @@ export class Subagents {
     const mayBeClaimed = (file: SubagentFile) =>
       this.unlinkedCalls.size > 0 ||
       !(this.strays.has(file.agentId) || Date.now() - Date.parse(file.time ?? "") > NEW_FILE_MS);
-    for (const file of strays) if (!mayBeClaimed(file)) this.adopt(file);
+    for (const file of strays) if (isCompaction(file.agentId) || !mayBeClaimed(file)) this.adopt(file);
     this.strays = new Set(strays.map((file) => file.agentId));
   }
 
@@ -146,11 +152,13 @@ export class Subagents {
     for (const file of this.files?.list(this.sessionId, (agentId) => this.attached.has(agentId)) ?? []) {
       // Reading one file can attach another, for a subagent's own subagent.
       if (this.attached.has(file.agentId)) continue;
-      const callId = file.callId ?? this.callWithPrompt(file.brief);
+      const awaitedBy = this.awaitedBy.get(file.agentId);
+      const callId = awaitedBy ?? file.callId ?? this.callWithPrompt(file.brief);
       const workflowCallId = this.workflowCalls.get(file.path.at(-2) ?? "");
       const isOpen = callId !== undefined && (this.unlinkedCalls.has(callId) || this.threadsByCall.has(callId));
       if (workflowCallId) this.adopt(file, workflowCallId);
-      else if (isOpen && callId === (onlyCallId ?? callId)) this.attach(file.agentId, file.path, this.threadOf(callId));
+      else if (callId && (isOpen || awaitedBy) && callId === (onlyCallId ?? callId))
+        this.attach(file.agentId, file.path, this.threadOf(callId));
       else unlinked.push(file);
     }
     return unlinked;
@@ -162,7 +170,7 @@ export class Subagents {
 
   private announce({ agentId, description, brief, time }: Omit<SubagentFile, "path">, parentId?: string): Thread {
     const id = `agent-${agentId}`;
-    const purpose = agentId.startsWith("acompact") ? "compaction" : brief === "Warmup" ? "warm-up" : undefined;
+    const purpose = isCompaction(agentId) ? "compaction" : brief === "Warmup" ? "warm-up" : undefined;
     const title = description ?? purpose ?? agentId;
     this.context.emit(blockEvent({ kind: "subagent", id, parentId, time, title }));
     return { parentId: id, isSubagent: true };
