@@ -42,8 +42,7 @@ function describeFailures(found: Failures, turnEnd: FailingTurn | undefined): It
   const ending = outcome === "fixed" ? `fixed in turn ${passedAgain?.turn}` : "not seen to pass again";
   const head = `${start}${failures > 1 ? ` (${failures} runs)` : ""}, ${ending}: ${command}`;
   const output = withCountFirst((outcome !== "fixed" && turnEnd?.lines.length ? turnEnd : found).lines);
-  const details: (Line | false | undefined)[] = [
-    output[0],
+  const warnings = [
     committed &&
       line(
         `committed before it passed: ${[committed.hash, committed.subject].filter(Boolean).join(" ")}`,
@@ -52,14 +51,13 @@ function describeFailures(found: Failures, turnEnd: FailingTurn | undefined): It
       ),
     turnEnd && describeTurnEnd(turnEnd),
     outcome === "superseded" && line("only a narrower run has passed since", "plain", passedAgain),
-    ...output.slice(1, 2),
-    ...(found.kind === "regression" ? describeSteps(found) : []),
-    ...output.slice(2),
-    outcome === "fixed" && line("passed again", "success", passedAgain),
-  ];
+  ].filter((warning) => !!warning);
+  const steps = found.kind === "regression" ? describeSteps(found) : [];
+  const passed = outcome === "fixed" ? [line("passed again", "success", passedAgain)] : [];
+  const byWorth = [...output.slice(0, 1), ...warnings, ...output.slice(1, 2), ...steps, ...output.slice(2), ...passed];
   return item(
     line(head, outcome === "fixed" ? "warning" : "error", found),
-    details.filter((detail) => !!detail),
+    [...output, ...warnings, ...steps, ...passed].map((detail) => ({ ...detail, rank: byWorth.indexOf(detail) })),
   );
 }
 

@@ -13,6 +13,8 @@ export interface Line {
   /** Where it points. */
   place?: Place;
   source?: Source;
+  /** Among details: a report with no room for all of them keeps the lowest. Without it, the first. */
+  rank?: number;
 }
 
 export interface Item extends Line {

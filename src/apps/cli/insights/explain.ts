@@ -93,7 +93,9 @@ function shortened(section: Section, count: number): Section {
   const detailsAt = (at: number) => (key === "summary" ? 0 : at === 0 ? SHORT.details : 1);
   const kept = items
     .slice(0, count)
-    .map((item, at): Item => ({ ...item, details: item.details.slice(0, detailsAt(at)) }));
+    .map(
+      (item, at): Item => ({ ...item, details: item.details.filter(({ rank }, nth) => (rank ?? nth) < detailsAt(at)) }),
+    );
   const isRanking = key === "time" || key === "context" || WHOLE.has(key);
   const more = isRanking || kept.length === 0 || kept.length === items.length ? "" : ` (${kept.length} shown)`;
   return { ...section, summary: summary + more, items: kept };
