@@ -38,6 +38,7 @@ interface Server {
     port?: number;
     roots?: string[];
     log?: string;
+    at?: string;
   }): Promise<{ url: string; origin: string; token: string; close(): Promise<void> }>;
 }
 

@@ -21,6 +21,8 @@ export interface ServerOptions {
   roots?: string[];
   /** The path of a log to open at. */
   log?: string;
+  /** The id of a block in it. */
+  at?: string;
 }
 
 export interface RunningServer {
@@ -31,7 +33,7 @@ export interface RunningServer {
   close(): Promise<void>;
 }
 
-export async function startServer({ port, roots, log }: ServerOptions): Promise<RunningServer> {
+export async function startServer({ port, roots, log, at }: ServerOptions): Promise<RunningServer> {
   const token = randomBytes(24).toString("base64url");
   const catalog = new Catalog(roots);
   const board = new LiveBoard(roots, catalog);
@@ -42,8 +44,9 @@ export async function startServer({ port, roots, log }: ServerOptions): Promise<
   await (port === undefined ? listen(server, USUAL_PORT).catch(() => listen(server, 0)) : listen(server, port));
 
   const origin = `http://${LOOPBACK}:${(server.address() as AddressInfo).port}`;
+  const block = at ? `?${new URLSearchParams({ at })}` : "";
   return {
-    url: `${origin}/?token=${token}${log ? `#/sessions/${catalog.admit(log)}` : ""}`,
+    url: `${origin}/?token=${token}${log ? `#/sessions/${catalog.admit(log)}${block}` : ""}`,
     origin,
     token,
     async close() {

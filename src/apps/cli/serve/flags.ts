@@ -1,4 +1,5 @@
 export interface ServeFlags {
+  at?: string;
   port?: number;
   open?: boolean;
   root?: string[];

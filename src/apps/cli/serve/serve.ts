@@ -11,7 +11,7 @@ import { openInBrowser } from "./open-in-browser.js";
 
 export async function serve(
   session: string | undefined,
-  { port, open, root: roots, json }: ServeFlags,
+  { at, port, open, root: roots, json }: ServeFlags,
   frontEnds: FrontEnds,
 ): Promise<void> {
   const source = session === undefined ? undefined : await sessionSource(session, roots);
@@ -21,7 +21,7 @@ export async function serve(
 
   const { startServer } = await frontEnds.server();
   const stopped = new Promise((stop) => process.once("SIGINT", stop).once("SIGTERM", stop));
-  const { url, origin, token, close } = await startServer({ port, roots, log });
+  const { url, origin, token, close } = await startServer({ port, roots, log, at });
   try {
     const output = new Output();
     output.write(json ? jsonLine({ url, origin, token }) : `${url}\n`);
