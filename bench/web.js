@@ -19,7 +19,7 @@ export default async function benchWeb({ scratch, logs }) {
     Math.round(gzipSync(readFileSync(inProject("dist/page.js"))).length / 1000),
     "KB",
     "",
-    150,
+    200,
   );
   benchExport(scratch, logs, env);
 

@@ -18,18 +18,36 @@ const agentPresenters = {
   },
 };
 
+const OPTIONS = {
+  bundle: true,
+  minify: true,
+  target: ["chrome120", "firefox121", "safari17.2"],
+  legalComments: "none",
+  logLevel: "warning",
+};
+
+const bundled = async (contents, options) =>
+  (await build({ ...OPTIONS, ...options, stdin: { contents, resolveDir: "." }, write: false })).outputFiles[0].text;
+
+/** Each stands by itself between two marks, so that an export can leave it out. */
+async function grammars() {
+  const list = await bundled('export { GRAMMARS } from "./src/render/highlight.ts";', { format: "esm" });
+  const { GRAMMARS } = await import(`data:text/javascript,${encodeURIComponent(list)}`);
+  const parts = Object.keys(GRAMMARS).map(async (name) => {
+    const code = await bundled(`import it from "highlight.js/lib/languages/${name}"; grammars.${name} = it;`);
+    return `/*grammar ${name}*/${code}/*end of grammar*/`;
+  });
+  return `"use strict";var grammars={};${(await Promise.all(parts)).join("")}`;
+}
+
 export async function buildPage() {
   const { metafile } = await build({
+    ...OPTIONS,
     entryPoints: { page: "src/apps/web/main.tsx" },
     outdir: "dist",
-    bundle: true,
-    minify: true,
     metafile: true,
     plugins: [agentPresenters],
-    target: ["chrome120", "firefox121", "safari17.2"],
     define: { "process.env.NODE_ENV": '"production"' },
-    legalComments: "none",
-    logLevel: "warning",
   });
   const folders = Object.keys(metafile.inputs).flatMap(
     (path) => /^node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? [],
@@ -39,6 +57,6 @@ export async function buildPage() {
     return `/*! ${folder.replace("node_modules/", "")}\n${readFileSync(`${folder}/${file}`, "utf8")}*/\n`;
   });
   // An HTML parser would take `<!--` in an inline script for markup, and change line ends, which breaks its hash.
-  const script = readFileSync("dist/page.js", "utf8").replaceAll("<!--", "\\x3c!--");
+  const script = ((await grammars()) + readFileSync("dist/page.js", "utf8")).replaceAll("<!--", "\\x3c!--");
   writeFileSync("dist/page.js", script + licences.join("").replaceAll("\r", ""));
 }

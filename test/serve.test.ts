@@ -139,7 +139,7 @@ describe("the API", () => {
       parseLines(toolreel(["show", log, "--json"]).stdout).filter(({ kind }) => kind !== "session"),
     );
     expect(await get(`sessions/${id}/blocks?indices=7,9999`)).toEqual({ items: [blocks[7]] });
-    expect(await get(`sessions/${id}/search?q=OUTPUT 3.`)).toEqual({ indices: [7] });
+    expect(await get(`sessions/${id}/search?q=OUTPUT 3.`)).toEqual({ indices: [7], counts: [1] });
     expect(await get(`sessions/${id}`)).toMatchObject({ blocks: 120, turns: 40, calls: 40 });
   });
 
@@ -150,6 +150,8 @@ describe("the API", () => {
       ["sessions?since=soon", 400, "since"],
       ["stats?by=year", 400, "day, week, month"],
       ["search", 400, "q must"],
+      ["search?q=tea&hits=0", 400, "hits must be from 1"],
+      ["search?q=tea&session=nobody", 404, 'no session "nobody"'],
       ["sessions/tea/blocks?indices=-1", 400, "indices"],
       ["nothing", 404, "/api/nothing"],
       [`sessions/${id}`, 422, "session.jsonl"],

@@ -1,19 +1,11 @@
-import { readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { pathToFileURL } from "node:url";
+import { dirname } from "node:path";
 import { expect, test } from "vitest";
 import { accessibilityFaults, eventually, openPage } from "./support/browser.js";
 import { assistant, call, failure, record, result, thinking, user } from "./support/claude.js";
-import { toolreel } from "./support/cli.js";
+import { create } from "./support/edits.js";
 import { logFile } from "./support/files.js";
 import { serve } from "./support/serve.js";
-import { picture, richSession, timed } from "./support/web-session.js";
-
-function exported(log, ...flags) {
-  const path = join(dirname(log), "export.html");
-  expect(toolreel(["export", log, "-o", path, ...flags]).status).toBe(0);
-  return { url: pathToFileURL(path).href, text: readFileSync(path, "utf8") };
-}
+import { exported, picture, richSession, timed } from "./support/web-session.js";
 
 test("an export opens from disk with the network off, and has the whole session page", async (context) => {
   const { url, text } = exported(logFile(richSession()));
@@ -35,6 +27,15 @@ test("an export opens from disk with the network off, and has the whole session 
     await eventually(() => page.locator(".pane:not([inert])").innerText()).toContain(words);
   }
   expect(requests).toEqual([url]);
+});
+
+test("an export colours its code, and has no grammar that it does not need", async (context) => {
+  const { url, text } = exported(
+    logFile([...richSession(), user("And in Rust?"), ...create("tea.rs", "fn brew() {}\n")]),
+  );
+  expect(text.match(/(?<=\/\*grammar )\w+/g)).toEqual(["bash", "javascript", "markdown", "rust"]);
+  const { transcript } = await openPage(context, url, { viewport: { width: 1200, height: 1600 } });
+  await eventually(() => transcript.locator(".keyword").allInnerTexts()).toEqual(["return", "const", "const", "fn"]);
 });
 
 test("an export's data is plain JSON, with only the chosen turns and no path of the log", async (context) => {

@@ -1,7 +1,7 @@
 import { type Span, type Style, span } from "./paragraph.js";
 
 /** The names and file extensions of each of highlight.js's grammars that is used, besides its own name. */
-const GRAMMARS = {
+export const GRAMMARS = {
   bash: "sh zsh shell bashrc zshrc",
   c: "h",
   cpp: "cc cxx hpp c++",
@@ -38,8 +38,6 @@ const GRAMMARS = {
   xml: "html htm svg vue svelte",
   yaml: "yml",
 };
-
-export type Grammar = keyof typeof GRAMMARS;
 
 const BY_ALIAS = new Map(
   Object.entries(GRAMMARS).flatMap(([name, aliases]) =>

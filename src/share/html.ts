@@ -6,12 +6,13 @@ import { isPresentedByPlugin, presentedOf } from "../render/presenters/presented
 import { callLabel, presenterOf } from "../render/presenters/table.js";
 import { entryOf } from "../text/groups.js";
 import { stringify } from "../text/json.js";
-import type { Block, ToolCallBlock } from "../transcript/blocks.js";
+import { type Block, failedChecks, type ToolCallBlock } from "../transcript/blocks.js";
 import { titleOfBlocks } from "../transcript/title.js";
 import { isFields } from "../transcript/values.js";
 import type { Exported, ExportedSession } from "./exported.js";
 import { LEFT_OUT } from "./filters.js";
 import { pageDocument } from "./page-document.js";
+import { grammarsFor } from "./page-grammars.js";
 
 /** One file that works offline: the session page, and its data as plain JSON with a block on each line. */
 export function* htmlText(exported: Exported): Iterable<string> {
@@ -24,7 +25,7 @@ export function* htmlText(exported: Exported): Iterable<string> {
     session,
     doubts: exported.doubts,
     usage: usage.map((response) => {
-      const { id: _, time: __, cacheWriteHourTokens: ___, responseId, ...shown } = response;
+      const { id: _, time: __, cacheWriteHourTokens: ___, branch: ____, responseId, ...shown } = response;
       return {
         ...shown,
         responseId: numbered(responseId),
@@ -33,7 +34,11 @@ export function* htmlText(exported: Exported): Iterable<string> {
     }),
     report: reportOn(exported, prices, requireHeapForFiles),
   };
-  const { opening, closing } = pageDocument(titleOfBlocks(session, blocks) || "toolreel", "exported");
+  const { opening, closing } = pageDocument(
+    titleOfBlocks(session, blocks) || "toolreel",
+    "exported",
+    grammarsFor(blocks, head.report),
+  );
 
   yield `${opening}<script type="application/json" id="session">\n${inertJson(head).slice(0, -1)},"blocks":[`;
   for (const [position, block] of blocks.entries()) {
@@ -56,7 +61,14 @@ function asShown(block: Block): Block {
       content,
       movedTo,
     }));
-  const shown = { ...block, changes, reads: undefined, actions: undefined };
+  const failed = failedChecks(block);
+  const shown = {
+    ...block,
+    changes,
+    checks: failed.length > 0 ? failed : undefined,
+    reads: undefined,
+    actions: undefined,
+  };
   return shown.kind === "tool_call" ? { ...shown, cwd: undefined, input: inputAsShown(shown) } : shown;
 }
 

@@ -7,6 +7,9 @@ const ICON = encodeURIComponent(
   '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16"><circle cx="8" cy="8" r="5.5" fill="none" stroke="#d9611e" stroke-width="4"/></svg>',
 );
 
+/** As scripts/build-page.js marks each. */
+const GRAMMAR = /\/\*grammar (\w+)\*\/.*?\/\*end of grammar\*\//gs;
+
 export interface PageDocument {
   /** The content security policy, which lets only the page's own script and styles run. */
   policy: string;
@@ -15,10 +18,15 @@ export interface PageDocument {
   closing: string;
 }
 
-/** The built page as one HTML document. Only a served page may make requests, and only to its server. */
-export function pageDocument(title: string, use: "served" | "exported"): PageDocument {
+/**
+ * The built page as one HTML document, with these grammars or else all. Only a served page may make requests, and only
+ * to its server.
+ */
+export function pageDocument(title: string, use: "served" | "exported", grammars?: Set<string>): PageDocument {
   const { resolve } = createRequire(import.meta.url);
-  const script = readFileSync(resolve("#page.js"), "utf8");
+  const script = readFileSync(resolve("#page.js"), "utf8").replace(GRAMMAR, (code, name) =>
+    !grammars || grammars.has(name) ? code : "",
+  );
   const styles = readFileSync(resolve("#page.css"), "utf8");
   const policy = [
     "default-src 'none'",

@@ -26,8 +26,21 @@ export async function openPage(context, url, options = {}) {
     expect(faults).toEqual([]);
   });
   await page.goto(url);
-  return { page, requests, transcript: page.getByRole("region", { name: "Transcript" }) };
+  const press = (locator, how) => (options.hasTouch ? locator.tap(how) : locator.click(how));
+  return { page, press, requests, transcript: page.getByRole("region", { name: "Transcript" }) };
 }
+
+const device = (name, defaults) => ({
+  name,
+  isPhone: !!defaults.hasTouch,
+  open: (context, url, options) => openPage(context, url, { ...defaults, ...options }),
+});
+
+/** A journey that uses `press` runs on both: it clicks on one, and taps on the other. */
+export const DEVICES = [
+  device("a mouse", {}),
+  device("a phone", { viewport: { width: 390, height: 800 }, hasTouch: true, isMobile: true }),
+];
 
 export const eventually = (read) => expect.poll(read, { timeout: 30_000, interval: 25 });
 
@@ -39,6 +52,44 @@ export async function isInView(locator) {
     return !!view && box.bottom > view.top && box.top < view.bottom;
   });
 }
+
+/** Scrolls something to the middle of its view. The wheel tells the page that the user has taken over. */
+export async function scrollTo(locator) {
+  await locator.dispatchEvent("wheel");
+  await locator.evaluate((element) => element.scrollIntoView({ block: "center" }));
+}
+
+/** How far down the window something is, once it has stood still for some frames. */
+export const restingTop = (locator) =>
+  locator.evaluate(async (element) => {
+    let [top, frames] = [0, 0];
+    while (frames < 8) {
+      await new Promise(requestAnimationFrame);
+      const now = Math.round(element.getBoundingClientRect().top);
+      [top, frames] = [now, now === top ? frames + 1 : 0];
+    }
+    return top;
+  });
+
+/** The texts that are marked in the transcript. */
+export const marks = (page) =>
+  page.evaluate(() =>
+    [...(CSS.highlights.get("match") ?? [])].map((mark) => {
+      const range = new Range();
+      range.setStart(mark.startContainer, mark.startOffset);
+      range.setEnd(mark.endContainer, mark.endOffset);
+      return `${range}`;
+    }),
+  );
+
+/** The match that the search is at, with the rest of its line, if it is on the screen. */
+export const currentMatch = (page) =>
+  page.evaluate(() => {
+    const [range] = CSS.highlights.get("current") ?? [];
+    const [box, view] = [range, document.querySelector(".rows")].map((each) => each?.getBoundingClientRect());
+    if (!box || !view || box.width === 0 || box.top < view.top || box.bottom > view.bottom) return undefined;
+    return `[${range}]${range.endContainer.data.slice(range.endOffset).split("\n")[0]}`;
+  });
 
 /** What axe finds wrong under all of its default rules. */
 export async function accessibilityFaults(page) {

@@ -1,4 +1,10 @@
+import { readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { expect } from "vitest";
 import { assistant, call, failure, result, sidechain, thinking, toolUse, user } from "./claude.js";
+import { toolreel } from "./cli.js";
+import { folderWith } from "./files.js";
 
 const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
 const MESSAGE = { model: "claude-sonnet-4-5", usage: { input_tokens: 100_000, output_tokens: 10_000 } };
@@ -56,4 +62,33 @@ export function richSession() {
     result("task", "The kettle is cold"),
     assistant("All done.", { message: MESSAGE }),
   ]);
+}
+
+/** As if they had just been written. */
+export const now = (records) => timed(records, Date.now() - 1000 * records.length);
+
+/** A folder with a log for each of these lists of records, which is named by its key. */
+export const sessions = (logs) =>
+  folderWith(
+    Object.fromEntries(
+      Object.entries(logs).map(([sessionId, records]) => [
+        `p/${sessionId}.jsonl`,
+        records.map((record) => ({ ...record, sessionId })),
+      ]),
+    ),
+  );
+
+export const library = () => sessions({ tea: richSession(), quiz: now(turns(2)) });
+
+/** A session of one response on that day. With the usual model it costs $0.45. */
+export const spending = (day, { model = MESSAGE.model, cwd = "/project" } = {}) =>
+  timed(
+    [user(`Work on ${day}`, { cwd }), assistant("Done.", { cwd, message: { ...MESSAGE, model } })],
+    Date.parse(`${day}T12:00`),
+  );
+
+export function exported(log, ...flags) {
+  const path = join(dirname(log), "export.html");
+  expect(toolreel(["export", log, "-o", path, ...flags]).status).toBe(0);
+  return { url: pathToFileURL(path).href, text: readFileSync(path, "utf8") };
 }

@@ -7,10 +7,12 @@ import type { Status } from "../view-model/api.js";
 import type { Catalog } from "./catalog.js";
 import { guard, refuse } from "./guard.js";
 import type { LiveBoard } from "./live-board.js";
-import { choiceOf, filtersOf, pagingOf } from "./parameters.js";
+import { choiceOf, filtersOf, limitOf, pagingOf } from "./parameters.js";
 import type { OpenSessions } from "./session/open-sessions.js";
 import type { Reports } from "./session/reports.js";
 import { sessionRoutes } from "./session/routes.js";
+
+const HITS_PER_SESSION = 3;
 
 export interface Services {
   token: string;
@@ -38,8 +40,17 @@ export function createApp({ token, catalog, board, sessions, reports, prices }: 
     .get("/api/search", async (context) => {
       const query = context.req.query();
       const words = query.q?.trim() || refuse(400, "q must have the words to find");
-      const wanted = { ...filtersOf(query), errors: query.errors === "true" };
-      return context.json(await catalog.search(words, wanted, pagingOf(query), context.req.raw.signal));
+      const wanted = {
+        ...filtersOf(query),
+        errors: query.errors === "true",
+        loose: query.loose === "true",
+        perSession: limitOf("hits", query.hits ?? `${HITS_PER_SESSION}`),
+      };
+      const { session: id } = query;
+      const path = id
+        ? (catalog.lastPathOf(id) ?? (await catalog.locate(id)) ?? refuse(404, `there is no session "${id}"`))
+        : undefined;
+      return context.json(await catalog.search(words, wanted, { ...pagingOf(query), path }, context.req.raw.signal));
     })
     .get("/api/stats", async (context) => {
       const query = context.req.query();

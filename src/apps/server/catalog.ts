@@ -19,8 +19,8 @@ import { ExplainedError } from "../../text/explained-error.js";
 import type { AdviceList, ListedSession, SearchResults, SessionList, Stats } from "../view-model/api.js";
 import { type Paging, pageOf } from "./parameters.js";
 
-const HITS_PER_SESSION = 3;
-const MAX_HITS = 1000;
+/** A search ranks every match, and sorts twice this many of the best into sessions. */
+const MAX_HITS = 10_000;
 const MAX_WARNINGS = 20;
 
 /** The history's answers in the API's shapes. Logs are named by ids, since a path never comes from a client. */
@@ -74,19 +74,22 @@ export class Catalog {
 
   async search(
     words: string,
-    query: Filters & { errors: boolean },
-    paging: Paging,
+    query: Filters & { errors: boolean; loose: boolean; perSession: number },
+    part: Paging & { path?: string },
     signal: AbortSignal,
   ): Promise<SearchResults> {
-    const options = { ...query, limit: MAX_HITS, perSession: HITS_PER_SESSION, withStates: true };
-    const { groups, isCapped } = await this.history.ask("search", [words, options], { signal });
-    const page = pageOf(groups.length, paging, (index) => groups[index] as (typeof groups)[number]);
+    const options = { ...query, limit: MAX_HITS, part, withStates: true };
+    const answer = await this.history.ask("search", [words, options], { signal });
+    const { groups, sessionCount, hitCount, isCapped, fallback } = answer;
+    // A page ends early if it has that many hits.
+    const paging = { offset: part.offset, limit: groups.length };
+    const page = pageOf(sessionCount, paging, (index) => groups[index - part.offset] as (typeof groups)[number]);
     const items = page.items.map(({ session, hits, count }) => ({
       session: this.describe(session),
       hits: hits.map((hit) => ({ ...hitFields(session, hit), logId: this.idOf(session, hit.viewPath) })),
       count,
     }));
-    return { ...page, items, capped: isCapped };
+    return { ...page, items, capped: isCapped, hitCount, fallback };
   }
 
   /** A grouping that is no period adds `rows`, and leaves the periods as days. */
@@ -115,7 +118,7 @@ export class Catalog {
   async advice(filters: Filters, signal: AbortSignal): Promise<AdviceList> {
     const { advice, matching, bill } = await this.history.ask("advise", [[filters]], { signal });
     const items = advice.map((each) => ({
-      ...adviceFields(each, ({ session, viewPath }) => ({ logId: this.idOf(session, viewPath) })),
+      ...adviceFields(each, ({ session, viewPath }) => ({ logId: this.idOf(session, viewPath), title: session.title })),
       figures: figuresOf(each),
       minor: each.isMinor,
     }));

@@ -1,7 +1,7 @@
 import { agentIds } from "../../agents/registry.js";
 import type { Filters } from "../../sessions/filters.js";
 import { parsePeriod } from "../../text/dates.js";
-import type { Page } from "../view-model/api.js";
+import { MAX_LIMIT, type Page } from "../view-model/api.js";
 import { refuse } from "./guard.js";
 
 type Query = Record<string, string | undefined>;
@@ -12,12 +12,14 @@ export interface Paging {
 }
 
 const DEFAULT_LIMIT = 50;
-export const MAX_LIMIT = 1000;
 
 export function pagingOf({ offset = "0", limit = `${DEFAULT_LIMIT}` }: Query): Paging {
-  const paging = { offset: wholeNumber("offset", offset), limit: wholeNumber("limit", limit) };
-  if (paging.limit < 1 || paging.limit > MAX_LIMIT) refuse(400, `limit must be from 1 to ${MAX_LIMIT}`);
-  return paging;
+  return { offset: wholeNumber("offset", offset), limit: limitOf("limit", limit) };
+}
+
+export function limitOf(name: string, given: string): number {
+  const limit = wholeNumber(name, given);
+  return limit >= 1 && limit <= MAX_LIMIT ? limit : refuse(400, `${name} must be from 1 to ${MAX_LIMIT}`);
 }
 
 export function pageOf<Item>(total: number, { offset, limit }: Paging, itemAt: (index: number) => Item): Page<Item> {
@@ -26,10 +28,11 @@ export function pageOf<Item>(total: number, { offset, limit }: Paging, itemAt: (
   return { items, total, next: end < total ? end : null };
 }
 
-export function filtersOf({ project, agent, model, since, until }: Query): Filters {
+export function filtersOf({ project, agent, model, wholeModel, since, until }: Query): Filters {
   return {
     project: project || undefined,
     model: model || undefined,
+    isWholeModel: wholeModel === "true",
     agent: agent ? choiceOf("agent", agent, agentIds()) : undefined,
     since: since ? periodOf("since", since).start : undefined,
     until: until ? periodOf("until", until).end : undefined,

@@ -17,6 +17,9 @@ import type { StateFields } from "../../transcript/state.js";
 
 export type { ExportedSession, PricedUsage } from "../../share/exported.js";
 
+/** The most that one request can ask for. */
+export const MAX_LIMIT = 1000;
+
 export interface Page<Item> {
   items: Item[];
   total: number;
@@ -45,8 +48,17 @@ export interface SearchHit extends HitFields {
 }
 
 export interface SearchResults extends Page<{ session: ListedSession; hits: SearchHit[]; count: number }> {
-  /** There are more matches than were ranked. */
+  /** There are more matches than `hitCount`, so more sessions may have one. */
   capped: boolean;
+  hitCount: number;
+  /** What was searched for in place of the words, if they match nowhere. */
+  fallback?: string;
+}
+
+/** The blocks of one session that have a text, and how many times each has it. */
+export interface BlockMatches {
+  indices: number[];
+  counts: number[];
 }
 
 export interface Stats {
@@ -67,7 +79,7 @@ export interface ListedAdvice extends AdviceFields {
   figures: string;
   /** `advise` prints it only with `--all`. */
   minor: boolean;
-  examples: (ExampleFields & { logId: string })[];
+  examples: (ExampleFields & { logId: string; title: string })[];
 }
 
 export interface AdviceList {

@@ -1,11 +1,14 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useErrorBoundary, useMemo, useState } from "preact/hooks";
-import { useRoute } from "./route.js";
+import { Keeping } from "./place/memory.js";
+import { useFocusMemory } from "./place/use-focus.js";
+import { hrefTo, useRoute } from "./route.js";
 import { servedSource } from "./session/served-source.js";
 import { SessionPage } from "./session/session-page.js";
 import type { SessionSource } from "./session/source.js";
 import { AdvicePage } from "./sessions/advice-page.js";
 import { BoardPage } from "./sessions/board-page.js";
+import { lastFilters } from "./sessions/filters.js";
 import { ListPage } from "./sessions/list-page.js";
 import { StatsPage } from "./sessions/stats-page.js";
 import { useBoard } from "./sessions/use-board.js";
@@ -26,7 +29,7 @@ const PAGES = [
 ];
 
 export function App() {
-  const { path } = useRoute();
+  const { path, params } = useRoute();
   const id = /^\/sessions\/(.+)/.exec(path)?.[1];
   const source = useMemo(() => id && servedSource(id), [id]);
   const current = PAGES.find((page) => page.path === path) ?? SESSIONS;
@@ -39,16 +42,25 @@ export function App() {
     const timer = setTimeout(start, board.isLoading ? FIRST_PAGE_MS : 0);
     return () => clearTimeout(timer);
   }, [isAtStart, board]);
+  const filters = lastFilters(id || current === BOARD ? undefined : params);
   const navigation = (
     <nav aria-label="Pages">
       {PAGES.map((page) => (
-        <a key={page.path} href={`#${page.path}`} aria-current={!id && page === current ? "page" : undefined}>
+        <a
+          key={page.path}
+          href={hrefTo(page === BOARD ? {} : filters, page.path)}
+          aria-current={!id && page === current ? "page" : undefined}
+        >
           {page.name}
         </a>
       ))}
     </nav>
   );
-  const page = source ? <SessionPage key={id} source={source} /> : <current.Page board={board} />;
+  const page = (
+    <Keeping key={path} name={path}>
+      {source ? <SessionPage source={source} /> : <current.Page board={board} />}
+    </Keeping>
+  );
   return (
     <Shell navigation={navigation}>{isAtStart ? <Notice kind="loading" title="Looking for sessions…" /> : page}</Shell>
   );
@@ -68,6 +80,7 @@ function Shell({ navigation, children }: { navigation?: ComponentChildren; child
   // One page's fault must not take the others with it.
   useEffect(() => clearError(), [route]);
   useScrollKeys();
+  useFocusMemory();
   return (
     <>
       <header class="bar">

@@ -5,13 +5,13 @@ import { blockRecord } from "../../../render/block-record.js";
 import { presentedOf } from "../../../render/presenters/presented.js";
 import { stringify } from "../../../text/json.js";
 import type { Block } from "../../../transcript/blocks.js";
+import { MAX_LIMIT } from "../../view-model/api.js";
 import type { Catalog } from "../catalog.js";
 import { refuse } from "../guard.js";
-import { MAX_LIMIT, pageOf, pagingOf, wholeNumber } from "../parameters.js";
+import { pageOf, pagingOf, wholeNumber } from "../parameters.js";
 import type { OpenSession } from "./open-session.js";
 import type { Lease, OpenSessions } from "./open-sessions.js";
 import type { Reports } from "./reports.js";
-import { searchBlocks } from "./search.js";
 import { updateEvents } from "./updates.js";
 
 const recordOf = (block: Block) => ({ ...blockRecord(block), presented: presentedOf(block) });
@@ -63,9 +63,9 @@ export function sessionRoutes(catalog: Catalog, sessions: OpenSessions, reports:
     })
     .get("/:id/search", (context) => {
       const text = context.req.query("q") || refuse(400, "q must have the text to find");
-      return answer(context, async ({ store }) => ({
-        indices: await searchBlocks(store, text, context.req.raw.signal),
-      }));
+      return answer(context, async ({ store }) =>
+        (await import("./search.js")).searchBlocks(store, text, context.req.raw.signal),
+      );
     })
     .get("/:id/report", (context) => answer(context, (session) => reports.of(session)))
     .get("/:id/events", async (context) => {

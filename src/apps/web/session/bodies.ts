@@ -20,14 +20,14 @@ export class Bodies {
   ) {}
 
   /** A block that has changed keeps its old body until the new one is here. */
-  of({ index, id, revision }: BlockSummary): Block | undefined {
+  of({ index, id, revision }: BlockSummary, neighbours = NEIGHBOURS): Block | undefined {
     const kept = this.kept.get(index);
-    if (kept?.revision !== revision) this.want(index);
+    if (kept?.revision !== revision) this.want(index, neighbours);
     return kept?.block.id === id ? kept.block : undefined;
   }
 
-  private want(index: number): void {
-    for (let near = index - NEIGHBOURS; near <= index + NEIGHBOURS; near++) {
+  private want(index: number, neighbours: number): void {
+    for (let near = index - neighbours; near <= index + neighbours; near++) {
       const summary = this.summaryAt(near);
       if (summary && this.kept.get(near)?.revision !== summary.revision) this.wanted.set(near, summary);
     }

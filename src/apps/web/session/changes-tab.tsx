@@ -1,11 +1,13 @@
-import { useState } from "preact/hooks";
+import { useMemo } from "preact/hooks";
 import type { Origins } from "../../../insights/blame/origins.js";
 import type { FileDiff } from "../../../insights/index.js";
 import { drawPatch } from "../../../render/diff.js";
 import { formatCount, plural } from "../../../text/format.js";
 import { oneLine } from "../../../text/sanitize.js";
+import { Keeping, useKept } from "../place/memory.js";
 import { blockHref } from "../route.js";
 import { Fold } from "../ui/fold.js";
+import { useFirst } from "../ui/more.js";
 import { Notice } from "../ui/notice.js";
 import { Paragraphs } from "../ui/paragraphs.js";
 import { VirtualList } from "../ui/virtual-list.js";
@@ -13,13 +15,19 @@ import { useReport } from "./use-report.js";
 import type { Session } from "./use-session.js";
 
 const FIRST_DIFF_LINES = 40;
-const MAX_LINKED_EDITS = 20;
+const FIRST_EDITS = 12;
 const ACTIONS = { create: "Created", update: "Changed", delete: "Deleted" };
+
+interface Picked {
+  path: string;
+  row: number;
+}
 
 export function ChangesTab({ session }: { session: Session }) {
   const { report, notice } = useReport(session);
-  // Kept here, because the list forgets the files that are out of view.
-  const [folded, setFolded] = useState<ReadonlySet<string>>(new Set());
+  const [foldedPaths, setFolded] = useKept<string[]>("folded", []);
+  const [picked, setPicked] = useKept<Picked | undefined>("line", undefined);
+  const folded = new Set(foldedPaths);
   if (!report) return notice;
   if (report.lacksCallDetails)
     return (
@@ -38,25 +46,36 @@ export function ChangesTab({ session }: { session: Session }) {
       </Notice>
     );
   const toggle = (path: string) =>
-    setFolded(new Set(folded.has(path) ? [...folded].filter((other) => other !== path) : [...folded, path]));
+    setFolded(folded.has(path) ? foldedPaths.filter((other) => other !== path) : [...foldedPaths, path]);
   const isAllFolded = files.every(({ path }) => folded.has(path));
   const sum = (name: "added" | "removed") => files.reduce((total, file) => total + file[name], 0);
   return (
     <>
       <p class="legend">
         <span>
-          {plural(files.length, "file")} <Counts added={sum("added")} removed={sum("removed")} />
+          {plural(files.length, "file")} <Counts added={sum("added")} removed={sum("removed")} /> on balance
         </span>
-        <span class="spacer">{caveat}</span>
-        <button type="button" onClick={() => setFolded(new Set(isAllFolded ? [] : files.map(({ path }) => path)))}>
+        <span class="spacer">
+          {origins.lines.length > 0 && "Click or tap an added line for its prompt."} {caveat}
+        </span>
+        <button type="button" onClick={() => setFolded(isAllFolded ? [] : files.map(({ path }) => path))}>
           {isAllFolded ? "Open all" : "Fold all"}
         </button>
       </p>
       <VirtualList class="changes" label="Net changes" rows={files} keyOf={({ path }) => path} rowHeight={500}>
         {(file) => (
-          <FileChanges {...{ file, origins }} isOpen={!folded.has(file.path)} onToggle={() => toggle(file.path)} />
+          <Keeping name={file.path}>
+            <FileChanges
+              {...{ file, origins }}
+              picked={picked?.path === file.path ? picked.row : undefined}
+              onPick={(row) => setPicked({ path: file.path, row })}
+              isOpen={!folded.has(file.path)}
+              onToggle={() => toggle(file.path)}
+            />
+          </Keeping>
         )}
       </VirtualList>
+      {picked && <Origin {...{ files, origins, picked }} onClose={() => setPicked(undefined)} />}
     </>
   );
 }
@@ -64,9 +83,13 @@ export function ChangesTab({ session }: { session: Session }) {
 interface HunksProps {
   file: FileDiff;
   origins: Origins;
+  /** The row of its hunks whose origin is shown. */
+  picked: number | undefined;
+  onPick(row: number): void;
 }
 
-function FileChanges({ file, origins, isOpen, onToggle }: HunksProps & { isOpen: boolean; onToggle(): void }) {
+function FileChanges({ isOpen, onToggle, ...props }: HunksProps & { isOpen: boolean; onToggle(): void }) {
+  const { file } = props;
   return (
     <div class="card file">
       <Fold {...{ isOpen, onToggle }}>
@@ -74,44 +97,79 @@ function FileChanges({ file, origins, isOpen, onToggle }: HunksProps & { isOpen:
         <span class="badge">{ACTIONS[file.action]}</span>
         <Counts added={file.added} removed={file.removed} />
       </Fold>
-      {isOpen && <Hunks {...{ file, origins }} />}
+      {isOpen && <Hunks {...props} />}
     </div>
   );
 }
 
-function Hunks({ file: { path, reason, hunks, edits }, origins }: HunksProps) {
-  const runs = origins.lines.filter((run) => run.path === path);
+function Hunks({ file: { path, reason, hunks, edits }, origins, picked, onPick }: HunksProps) {
+  const paragraphs = useMemo(() => hunks.flatMap(drawPatch), [hunks]);
+  const starts = new Map(origins.lines.flatMap((run) => (run.path === path ? [[run.row, run.turn]] : [])));
   const promptLink = (at: number) => {
-    const run = runs.find(({ row, count }) => row <= at && at < row + count);
-    const prompt = run && origins.prompts.find(({ turn }) => turn === run.turn);
-    if (!prompt) return undefined;
-    // The first line of a run stands for it. The others show their link under the pointer.
-    const others = { class: "prompt-link repeated", tabIndex: -1, "aria-hidden": true };
+    const prompt = starts.has(at) && origins.prompts.find(({ turn }) => turn === starts.get(at));
     return (
-      <a href={blockHref(prompt.blockId)} title={prompt.text} {...(run.row === at ? { class: "prompt-link" } : others)}>
-        Turn {prompt.turn}: {prompt.text}
-      </a>
+      prompt && (
+        <a
+          class="prompt-link"
+          href={blockHref(prompt.blockId)}
+          onFocus={({ currentTarget }) => currentTarget.matches(":focus-visible") && onPick(at)}
+        >
+          Turn {prompt.turn}: {prompt.text}
+        </a>
+      )
     );
   };
-  const linked = edits.slice(0, MAX_LINKED_EDITS);
+  const { shown, more } = useFirst("edits", edits, FIRST_EDITS, "edit");
   return (
     <>
       <p class="edits dim">
-        {linked.map(({ blockId, turn }, at) => (
-          <a href={blockHref(blockId)} title={`In turn ${turn}`}>
-            Edit {at + 1}
-          </a>
+        {shown.map(({ blockId, turn }, at) => (
+          <span>
+            {turn !== edits[at - 1]?.turn && `Turn ${turn}: `}
+            <a href={blockHref(blockId)}>Edit {at + 1}</a>
+          </span>
         ))}
-        {edits.length > linked.length && <span>and {edits.length - linked.length} more</span>}
+        {more}
         {reason && <span>Not exact: {reason}.</span>}
       </p>
       <Paragraphs
-        paragraphs={hunks.flatMap(drawPatch)}
+        {...{ paragraphs, picked }}
         lines={FIRST_DIFF_LINES}
         changedFile={path}
         aside={promptLink}
+        onPick={(at) => paragraphs[at]?.spans[0]?.style === "added" && onPick(at)}
       />
     </>
+  );
+}
+
+interface OriginProps {
+  files: FileDiff[];
+  origins: Origins;
+  picked: Picked;
+  onClose(): void;
+}
+
+/** What `blame` tells of a line: the prompt behind it, and that turn's edits of its file. */
+function Origin({ files, origins, picked: { path, row }, onClose }: OriginProps) {
+  const run = origins.lines.find((each) => each.path === path && each.row <= row && row < each.row + each.count);
+  const prompt = origins.prompts.find(({ turn }) => turn === run?.turn);
+  const edits = files.find((file) => file.path === path)?.edits ?? [];
+  return (
+    <section class="origin-bar" aria-label="Where the line came from">
+      <p role="status">
+        {!run && "No edit in this log explains this line."}
+        {run && <strong>Turn {run.turn} wrote this line. </strong>}
+        {prompt?.text}
+      </p>
+      <p class="links">
+        {prompt && <a href={blockHref(prompt.blockId)}>Open the prompt</a>}
+        {edits.map(({ blockId, turn }, at) => turn === run?.turn && <a href={blockHref(blockId)}>Edit {at + 1}</a>)}
+      </p>
+      <button type="button" onClick={onClose}>
+        Close
+      </button>
+    </section>
   );
 }
 

@@ -6,7 +6,7 @@ import { doubtLine } from "../../../transcript/doubts.js";
 import { titleOfBlocks } from "../../../transcript/title.js";
 import { usageByBlock } from "../../../transcript/usage-by-block.js";
 import type { ExportedSession, OutlineEntry, PricedUsage } from "../../view-model/api.js";
-import { matcherOf } from "../../view-model/find.js";
+import { counterOf } from "../../view-model/find.js";
 import type { SessionSource } from "./source.js";
 
 const TITLE_LENGTH = 200;
@@ -27,7 +27,10 @@ export function embeddedSource({ session, report, doubts, ...kept }: ExportedSes
       return () => {};
     },
     blocks: async (indices) => indices.flatMap((index) => blocks[index] ?? []),
-    search: async (text) => blocks.filter(matcherOf(text)).map(({ index }) => index),
+    async search(text) {
+      const counts = blocks.map(counterOf(text));
+      return { indices: counts.flatMap((count, index) => (count > 0 ? index : [])), counts: counts.filter(Boolean) };
+    },
     report: async () => report,
   };
 }

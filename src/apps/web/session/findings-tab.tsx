@@ -1,10 +1,11 @@
-import { useState } from "preact/hooks";
-import type { Line, Section } from "../../../insights/index.js";
+import type { Item, Line, Section } from "../../../insights/section.js";
 import { blockHref } from "../route.js";
+import { useFirst } from "../ui/more.js";
 import { useReport } from "./use-report.js";
 import type { Session } from "./use-session.js";
 
 const FIRST_ITEMS = 8;
+const FIRST_DETAILS = 12;
 /** The usage tab has the real chart. */
 const SPARKLINE = /^[▁-█]+ /;
 
@@ -26,8 +27,8 @@ export function FindingsTab({ session }: { session: Session }) {
   );
 }
 
-function Findings({ section: { title, summary, items } }: { section: Section }) {
-  const [limit, setLimit] = useState(FIRST_ITEMS);
+function Findings({ section: { key, title, summary, items } }: { section: Section }) {
+  const { shown, more } = useFirst(key, items, FIRST_ITEMS, "finding");
   return (
     <section class="card findings">
       <header>
@@ -35,25 +36,30 @@ function Findings({ section: { title, summary, items } }: { section: Section }) 
         <span class="dim">{summary.replace(SPARKLINE, "")}</span>
       </header>
       <ul>
-        {items.slice(0, limit).map((item) => (
-          <li>
-            <Finding {...item} />
-            {item.details.length > 0 && (
-              <div class="details">
-                {item.details.map((detail) => (
-                  <Finding {...detail} />
-                ))}
-              </div>
-            )}
-          </li>
+        {shown.map((item, at) => (
+          // The summary's details repeat its lines at length.
+          <WithDetails item={item} name={`${key} ${at}`} first={key === "summary" ? 0 : FIRST_DETAILS} />
         ))}
       </ul>
-      {items.length > limit && (
-        <button type="button" class="more" onClick={() => setLimit(limit + 100)}>
-          Show more ({items.length} in all)
-        </button>
-      )}
+      {more}
     </section>
+  );
+}
+
+function WithDetails({ item, name, first }: { item: Item; name: string; first: number }) {
+  const { shown, more } = useFirst(name, item.details, first, "line");
+  return (
+    <li data-key={name}>
+      <Finding {...item} />
+      {shown.length > 0 && (
+        <div class="details">
+          {shown.map((detail) => (
+            <Finding {...detail} />
+          ))}
+        </div>
+      )}
+      {more}
+    </li>
   );
 }
 

@@ -10,7 +10,7 @@ export function servedSource(id: string): SessionSource {
     watch: (listener) => watch(path, listener),
     blocks: async (indices) =>
       (await getJson<{ items: Block[] }>(`${path}/blocks`, { indices: indices.join() })).items.map(withOwnPresenter),
-    search: async (q, signal) => (await getJson<{ indices: number[] }>(`${path}/search`, { q }, signal)).indices,
+    search: (q, signal) => getJson(`${path}/search`, { q }, signal),
     report: (signal) => getJson(`${path}/report`, {}, signal),
   };
 }

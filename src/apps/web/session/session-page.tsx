@@ -1,7 +1,10 @@
-import { useMemo } from "preact/hooks";
+import type { ComponentChildren } from "preact";
+import { useMemo, useRef } from "preact/hooks";
 import { costText, describeCost } from "../../../pricing/bill.js";
 import { baseName } from "../../../render/presenters/parts.js";
 import { formatCount, formatDuration, plural } from "../../../text/format.js";
+import { Keeping, useKept } from "../place/memory.js";
+import { usePlace } from "../place/use-place.js";
 import { hrefTo, useRoute } from "../route.js";
 import { formatMoment } from "../ui/format.js";
 import { useKeys, useTitle } from "../ui/hooks.js";
@@ -31,6 +34,8 @@ export function SessionPage({ source }: { source: SessionSource }) {
   const current = TABS.find(({ name }) => name === route.params.tab) ?? TABS[0];
   const title = state?.title || "Session";
   const totals = useMemo(() => outline.totals(), [outline, outline.version]);
+  const [showsDetails, setShowsDetails] = useKept("details", false);
+  const paneName = `${current?.name} ${route.params.view ?? ""}`;
   useTitle(title);
   useKeys(Object.fromEntries(TABS.map(({ name }, at) => [at + 1, () => location.assign(hrefTo({ tab: name }))])));
 
@@ -57,26 +62,47 @@ export function SessionPage({ source }: { source: SessionSource }) {
   }
 
   const { bill, copied, calls, failures, start, end } = totals;
+  const details = {
+    Folder: state.info.cwd,
+    Branch: state.info.branch,
+    Id: state.info.id,
+    Started: formatMoment(start),
+    "Last active": formatMoment(end),
+    Cost: bill.responses > 0 && describeCost(bill),
+  };
   const isLive = state.liveState !== undefined;
   return (
     <div class="session">
       <header class="session-head">
         <div class="heading-line">
-          <h1 title={title}>{title}</h1>
+          <h1 class={showsDetails ? "whole" : undefined}>{title}</h1>
           <span role="status">
             <Badge session={session} />
           </span>
         </div>
         <p class="facts">
-          {state.info.cwd && <span title={state.info.cwd}>{baseName(state.info.cwd)}</span>}
+          {state.info.cwd && <span>{baseName(state.info.cwd)}</span>}
           <span>{state.info.agent}</span>
           <span class="wide-only">{formatMoment(start)}</span>
           {start && end && end - start >= 1000 && <span>{formatDuration(end - start)}</span>}
           <span>{plural(calls, "call")}</span>
           {failures > 0 && <span class="error">{formatCount(failures)} failed</span>}
-          {bill.responses > 0 && <span title={describeCost(bill)}>{costText(bill)}</span>}
+          {bill.responses > 0 && <span>{costText(bill)}</span>}
           {copied.responses > 0 && <span>with {costText(copied)} copied from another session</span>}
+          <button
+            type="button"
+            class="more"
+            aria-expanded={showsDetails}
+            onClick={() => setShowsDetails(!showsDetails)}
+          >
+            Details
+          </button>
         </p>
+        {showsDetails && (
+          <dl class="session-details">
+            {Object.entries(details).flatMap(([name, value]) => (value ? [<dt>{name}</dt>, <dd>{value}</dd>] : []))}
+          </dl>
+        )}
         <nav class="tabs" aria-label="Views of the session">
           {TABS.map((tab) => (
             <a key={tab.name} href={hrefTo({ tab: tab.name })} aria-current={tab === current ? "page" : undefined}>
@@ -95,11 +121,23 @@ export function SessionPage({ source }: { source: SessionSource }) {
         {/* It stays mounted, to keep its place and its folds. */}
         <Transcript session={session} route={route} isShown={!current?.Tab} isLive={isLive} />
         {current?.Tab && (
-          <div key={current.name} class="pane" tabIndex={-1}>
-            <current.Tab session={session} />
-          </div>
+          <Keeping key={paneName} name={paneName}>
+            <Pane>
+              <current.Tab session={session} />
+            </Pane>
+          </Keeping>
         )}
       </div>
+    </div>
+  );
+}
+
+function Pane({ children }: { children: ComponentChildren }) {
+  const pane = useRef<HTMLDivElement>(null);
+  usePlace("pane", () => pane.current, { starts: "as left" });
+  return (
+    <div ref={pane} class="pane" tabIndex={-1}>
+      {children}
     </div>
   );
 }

@@ -1,6 +1,6 @@
 import type { Report } from "../../../insights/session-report.js";
 import type { Block } from "../../../transcript/blocks.js";
-import type { SessionUpdate } from "../../view-model/api.js";
+import type { BlockMatches, SessionUpdate } from "../../view-model/api.js";
 
 export type Connection = "open" | "reconnecting" | { error: string };
 
@@ -14,7 +14,7 @@ export interface SessionSource {
   /** Returns a function that stops it. */
   watch(listener: SessionListener): () => void;
   blocks(indices: number[]): Promise<Block[]>;
-  /** The indices of the blocks that have the text. */
-  search(text: string, signal: AbortSignal): Promise<number[]>;
+  /** The blocks in which the text is drawn. */
+  search(text: string, signal: AbortSignal): Promise<BlockMatches>;
   report(signal: AbortSignal): Promise<Report>;
 }

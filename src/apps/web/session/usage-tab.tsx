@@ -5,6 +5,7 @@ import {
   costText,
   describeCost,
   emptyBill,
+  exactCostText,
   priceIn,
   totalTokens,
 } from "../../../pricing/bill.js";
@@ -12,18 +13,24 @@ import { formatCount, formatDollars, formatShortCount } from "../../../text/form
 import { entryOf } from "../../../text/groups.js";
 import { blockHref } from "../route.js";
 import { Chart, type Point } from "../ui/chart.js";
-import { BarTable, type Column, Figures } from "../ui/figures.js";
+import { Figures } from "../ui/figures.js";
 import { formatClock } from "../ui/format.js";
 import { Notice } from "../ui/notice.js";
+import { type Column, TableCard } from "../ui/table.js";
 import type { Outline } from "./outline.js";
 import type { Session } from "./use-session.js";
 
-type TurnBill = Bill & { title: string; href: string };
+type TurnBill = Bill & { turn: number; title: string; href: string };
 
 const TURN_COLUMNS: Column<TurnBill>[] = [
-  { heading: "Turn", text: ({ title, href }) => <a href={href}>{title}</a> },
-  { heading: "Cost", text: costText, size: ({ cost }) => cost },
-  { heading: "Tokens", text: (bill) => formatShortCount(totalTokens(bill)) },
+  {
+    heading: "Turn",
+    text: ({ title, href }) => <a href={href}>{title}</a>,
+    value: ({ turn }) => turn,
+    isOrdinal: true,
+  },
+  { heading: "Cost", text: costText, value: ({ cost }) => cost, bar: "plain" },
+  { heading: "Tokens", text: (bill) => formatShortCount(totalTokens(bill)), value: totalTokens },
 ];
 
 export function UsageTab({ session: { outline } }: { session: Session }) {
@@ -45,9 +52,23 @@ export function UsageTab({ session: { outline } }: { session: Session }) {
   return (
     <div class="page">
       <Figures figures={figures} />
-      <Chart title="Context over time" shape="area" points={context} format={formatShortCount} />
-      {total.cost > 0 && <Chart title="Cost over time" shape="area" points={spent} format={formatDollars} />}
-      <BarTable title="Costliest turns" rows={turns} columns={TURN_COLUMNS} />
+      <Chart
+        title="Context over time"
+        headings={["Response", "Tokens"]}
+        shape="area"
+        points={context}
+        format={formatShortCount}
+      />
+      {total.cost > 0 && (
+        <Chart
+          title="Cost over time"
+          headings={["Response", "Cost so far"]}
+          shape="area"
+          points={spent}
+          format={formatDollars}
+        />
+      )}
+      <TableCard title="Cost by turn" keyOf={({ turn }) => turn} sortedBy="Cost" rows={turns} columns={TURN_COLUMNS} />
       <p class="dim">{describeCost(total)}. Costs include subagents, and the context is the main thread's.</p>
     </div>
   );
@@ -64,12 +85,14 @@ function usageOf(outline: Outline) {
   for (const [usage, { id, turn, time, parent }] of responses) {
     const place = { label: `Turn ${turn}${time ? `, ${formatClock(time)}` : ""}`, href: blockHref(id) };
     const { title = "", blocks = [] } = outline.turns[turn - 1] ?? {};
-    const fresh = () => ({ ...emptyBill(), title: `${turn}. ${title}`, href: blockHref(blocks[0]?.id ?? id) });
+    const fresh = () => ({ ...emptyBill(), turn, title: `${turn}. ${title}`, href: blockHref(blocks[0]?.id ?? id) });
     addToBill(entryOf(turns, turn, fresh), usage, priceIn(usage));
     addToBill(total, usage, priceIn(usage));
-    spent.push({ ...place, value: total.cost });
+    spent.push({ ...place, value: total.cost, text: exactCostText(total), slot: spent.length });
     // Usage without a response, such as an advisor's, is of another context.
-    if (!parent && usage.responseId) context.push({ ...place, value: totalTokens(usage) - usage.outputTokens });
+    const size = totalTokens(usage) - usage.outputTokens;
+    if (!parent && usage.responseId)
+      context.push({ ...place, value: size, text: formatCount(size), slot: context.length });
   }
-  return { total, context, spent, turns: [...turns.values()].sort((a, b) => b.cost - a.cost) };
+  return { total, context, spent, turns: [...turns.values()] };
 }

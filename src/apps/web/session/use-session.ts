@@ -1,4 +1,5 @@
 import { useLayoutEffect, useMemo } from "preact/hooks";
+import type { Report } from "../../../insights/session-report.js";
 import { useRedraw } from "../ui/hooks.js";
 import { Bodies } from "./bodies.js";
 import { Outline } from "./outline.js";
@@ -9,6 +10,8 @@ export interface Session {
   outline: Outline;
   bodies: Bodies;
   connection: Connection;
+  /** The last one, which a tab shows while it asks again. */
+  reports: Map<string, Report>;
 }
 
 /** A session that keeps itself up to date, and redraws its user. */
@@ -18,7 +21,7 @@ export function useSession(source: SessionSource): Session {
     const outline = new Outline();
     return { outline, bodies: new Bodies(source, (index) => outline.summary(index), redraw) };
   };
-  const session = useMemo((): Session => ({ source, connection: "open", ...blank() }), [source]);
+  const session = useMemo((): Session => ({ source, connection: "open", reports: new Map(), ...blank() }), [source]);
   useLayoutEffect(
     () =>
       source.watch({

@@ -1,49 +1,50 @@
-import { useState } from "preact/hooks";
 import { ESTIMATE_NOTE } from "../../../insights/advice/wording.js";
 import { describeCost } from "../../../pricing/bill.js";
 import { formatDay } from "../../../text/dates.js";
 import { plural } from "../../../text/format.js";
-import type { AdviceList, ListedAdvice, SessionList } from "../../view-model/api.js";
-import { getJson } from "../client.js";
+import type { AdviceList, ListedAdvice } from "../../view-model/api.js";
+import { useKept } from "../place/memory.js";
 import { sessionHref, useRoute } from "../route.js";
 import { costOf } from "../ui/format.js";
-import { useLoaded, useTitle } from "../ui/hooks.js";
+import { useKeys } from "../ui/hooks.js";
 import { Notice } from "../ui/notice.js";
 import { useCopy } from "../ui/use-copy.js";
 import { FilterBar, Indexing } from "./filter-bar.js";
+import { filtersIn, useAnswer, useFacets } from "./filters.js";
+import { NoSessions, PageFrame } from "./page-frame.js";
+import { moveFocus } from "./session-row.js";
+
+const REFRESH_MS = 10_000;
 
 export function AdvicePage() {
   const { params } = useRoute();
-  const facets = useLoaded("", (signal) => getJson<SessionList>("sessions", { limit: "1" }, signal)).value?.facets;
-  const { value, error } = useLoaded(JSON.stringify(params), (signal) => getJson<AdviceList>("advice", params, signal));
-  useTitle("Advice");
+  const { facets, whereWeLooked } = useFacets() ?? {};
+  const { value, error, isLoading } = useAnswer<AdviceList>("advice", filtersIn(params), { refreshMs: REFRESH_MS });
+  useKeys({ j: () => moveFocus(1), k: () => moveFocus(-1) });
+  const summary = value && `${plural(value.sessions, "session")}: ${describeCost(costOf(value.totals))}`;
   return (
-    <div class="page">
-      <header class="page-head">
-        <h1>Advice</h1>
-        <span class="dim">
-          {value && `${plural(value.sessions, "session")}: ${describeCost(costOf(value.totals))}`}
-        </span>
-      </header>
+    <PageFrame title="Advice" summary={value && isLoading ? "Loading…" : summary}>
       <FilterBar params={params} facets={facets} />
       {error && (
         <Notice kind="error" title="Cannot advise">
           {error}
         </Notice>
       )}
-      {value ? <AllAdvice {...value} /> : !error && <Indexing title="Looking for patterns…" />}
-    </div>
+      {!value && !error && <Indexing title="Looking for patterns…" />}
+      {value?.sessions === 0 && <NoSessions whereWeLooked={whereWeLooked} advice="Try fewer filters." />}
+      {!!value?.sessions && <AllAdvice {...value} />}
+    </PageFrame>
   );
 }
 
-function AllAdvice({ items, sessions }: AdviceList) {
-  const [showsAll, setShowsAll] = useState(false);
+function AllAdvice({ items }: AdviceList) {
+  const [showsAll, setShowsAll] = useKept("all", false);
   const shown = items.filter(({ minor }) => showsAll || !minor);
   return (
     <>
       {shown.length === 0 && (
         <Notice kind="empty" title="Nothing stands out">
-          {sessions === 0 ? "No session matches." : "No change would have saved much in these sessions."}
+          No change would have saved much in these sessions.
         </Notice>
       )}
       {shown.map((advice) => (
@@ -59,16 +60,18 @@ function AllAdvice({ items, sessions }: AdviceList) {
   );
 }
 
-function AdviceCard({ title, figures, fix, examples }: ListedAdvice) {
+function AdviceCard({ kind, title, figures, fix, examples }: ListedAdvice) {
   const { copy, copyStatus } = useCopy("Fix", "Select the text to copy it.");
   const [where = "", ...lines] = fix.split("\n");
   const text = lines.join("\n");
   return (
-    <section class="card advice">
-      <h2>
-        <WithCode text={title} />
-      </h2>
-      <p class="warning">{figures}</p>
+    <section class="card advice" data-key={`${kind} ${fix}`}>
+      <header>
+        <h2>
+          <WithCode text={title} />
+        </h2>
+        <span class="dim">{figures}</span>
+      </header>
       <p class="fix-head">
         <span>
           <WithCode text={where} />
@@ -81,14 +84,16 @@ function AdviceCard({ title, figures, fix, examples }: ListedAdvice) {
         </button>
       </p>
       <pre>{text}</pre>
-      <ul aria-label="Examples">
-        {examples.map(({ logId, blockId, time, text }) => (
+      <ul class="sessions" aria-label="Examples">
+        {examples.map(({ logId, blockId, time, text, title }) => (
           <li key={`${logId} ${blockId}`}>
-            <time class="dim" dateTime={time}>
-              {formatDay(new Date(time))}
-            </time>
-            <a href={sessionHref(logId, blockId)}>
-              <WithCode text={text} />
+            <a class="example" href={sessionHref(logId, blockId)}>
+              <span>
+                <WithCode text={text} />
+              </span>
+              <span class="origin dim">
+                <time dateTime={time}>{formatDay(new Date(time))}</time> · {title || "Untitled session"}
+              </span>
             </a>
           </li>
         ))}

@@ -9,22 +9,16 @@ import {
 import { baseName } from "../../../render/presenters/parts.js";
 import type { BoardState } from "../../view-model/api.js";
 import { sessionHref } from "../route.js";
-import { type Loaded, useKeys, useTitle } from "../ui/hooks.js";
+import { type Loaded, useKeys } from "../ui/hooks.js";
 import { Notice, Warnings } from "../ui/notice.js";
 import { StateBadge } from "../ui/state-badge.js";
+import { PageFrame } from "./page-frame.js";
 import { moveFocus } from "./session-row.js";
 
 export function BoardPage({ board: { value, error } }: { board: Loaded<BoardState> }) {
-  useTitle("Now");
   useKeys({ j: () => moveFocus(1), k: () => moveFocus(-1) });
   return (
-    <div class="page">
-      <header class="page-head">
-        <h1>Now</h1>
-        <span class="dim" role="status">
-          {value && countsText(value.items)}
-        </span>
-      </header>
+    <PageFrame title="Now" summary={value && countsText(value.items)}>
       {error && (
         <Notice kind="error" title="Cannot tell what is going on">
           {error}
@@ -33,7 +27,7 @@ export function BoardPage({ board: { value, error } }: { board: Loaded<BoardStat
       {!value && !error && <Notice kind="loading" title="Looking for active sessions…" />}
       {value?.items.length === 0 && (
         <Notice kind="empty" title="No session is active">
-          One will show here when it starts.
+          One will show here when it starts. <a href="#/">See the earlier sessions</a>.
         </Notice>
       )}
       {!!value?.items.length && (
@@ -44,7 +38,7 @@ export function BoardPage({ board: { value, error } }: { board: Loaded<BoardStat
         </ul>
       )}
       <Warnings warnings={value?.warnings ?? []} />
-    </div>
+    </PageFrame>
   );
 }
 
@@ -52,8 +46,8 @@ function BoardRow({ row }: { row: BoardState["items"][number] }) {
   const { logId, title, project, branch, agent, reason, lastCheck, warnings } = row;
   const figures = [contextText(row), limitText(row), spentText(row)].filter(Boolean);
   return (
-    <li>
-      <a class="board-row" href={logId ? sessionHref(logId) : undefined}>
+    <li data-key={row.id}>
+      <a class={`board-row ${row.state}`} href={logId ? sessionHref(logId) : undefined}>
         <span class="heading-line">
           <StateBadge live={row} text={stateSentence(row, Date.now())} />
           <strong>{title || "Nothing logged yet"}</strong>

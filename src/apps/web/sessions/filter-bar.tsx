@@ -2,9 +2,10 @@ import type { ComponentChildren } from "preact";
 import { formatBytes } from "../../../text/format.js";
 import type { SessionList, Status } from "../../view-model/api.js";
 import { getJson } from "../client.js";
-import { type Route, setParams } from "../route.js";
+import { hrefTo, type Route, setParams } from "../route.js";
 import { useLoaded } from "../ui/hooks.js";
 import { Notice } from "../ui/notice.js";
+import { filtersIn } from "./filters.js";
 
 const PERIODS = { today: "Today", "7d": "Last 7 days", "30d": "Last 30 days", "90d": "Last 90 days" };
 
@@ -18,7 +19,14 @@ export function FilterBar({ params, facets, children }: FilterBarProps) {
   const named = (names: string[] = []) => Object.fromEntries(names.map((name) => [name, name]));
   const choice = (name: string, label: string, any: string, options: Record<string, string>) => {
     const value = params[name] ?? "";
-    const all = Object.entries({ "": any, [value]: value || any, ...options });
+    // A chart's link sets both ends of the period.
+    const until = name === "since" && params.until !== params.since && params.until;
+    const all = Object.entries({
+      "": any,
+      [value]: value || any,
+      ...options,
+      ...(until && { [value]: `${value} to ${until}`.trim() }),
+    });
     return (
       <select
         aria-label={label}
@@ -42,6 +50,9 @@ export function FilterBar({ params, facets, children }: FilterBarProps) {
       {choice("model", "Model", "All models", named(facets?.models))}
       {choice("since", "Period", "Any time", PERIODS)}
       {children}
+      {Object.values(filtersIn(params)).some(Boolean) && (
+        <a href={hrefTo({ ...params, ...filtersIn({}), page: "" })}>Clear filters</a>
+      )}
     </div>
   );
 }

@@ -1,11 +1,15 @@
-import { useEffect, useRef } from "preact/hooks";
+import { useEffect } from "preact/hooks";
 import { formatCount, plural } from "../../../text/format.js";
 import type { Page, SearchResults, SessionList } from "../../view-model/api.js";
-import { getJson } from "../client.js";
 import { hrefTo, type Route, setParams, useRoute } from "../route.js";
-import { useKeys, useLoaded, useTitle } from "../ui/hooks.js";
+import { capitalised } from "../ui/format.js";
+import { useKeys } from "../ui/hooks.js";
 import { Notice, Warnings } from "../ui/notice.js";
+import { SearchInput } from "../ui/search-input.js";
 import { FilterBar, Indexing } from "./filter-bar.js";
+import { filtersIn, useAnswer } from "./filters.js";
+import { Hits } from "./hits.js";
+import { NoSessions, PageFrame } from "./page-frame.js";
 import { moveFocus, SessionRow } from "./session-row.js";
 
 const PAGE_SIZE = 50;
@@ -13,25 +17,25 @@ const REFRESH_MS = 4000;
 
 export function ListPage() {
   const { params } = useRoute();
-  const { page = "1", q: typed = "", ...filters } = params;
+  const { page = "1", q: typed = "", live, errors, branch } = params;
   const q = typed.trim();
   const offset = (Math.max(1, Number.parseInt(page, 10) || 1) - 1) * PAGE_SIZE;
-  const query = { ...filters, offset: `${offset}`, limit: `${PAGE_SIZE}` };
-  const key = JSON.stringify(query);
-  const list = useLoaded(key, (signal) => getJson<SessionList>("sessions", query, signal), { refreshMs: REFRESH_MS });
-  const search = async (signal: AbortSignal) =>
-    q ? getJson<SearchResults>("search", { ...query, q }, signal) : undefined;
-  const found = useLoaded(key + q, search, { delayMs: 200 });
+  const paging = { offset: `${offset}`, limit: `${PAGE_SIZE}` };
+  const listing = { ...filtersIn(params), live, branch, ...paging };
+  const searching = { ...filtersIn(params), q, errors, loose: "true" };
+  const list = useAnswer<SessionList>("sessions", listing, { refreshMs: REFRESH_MS });
+  const found = useAnswer<SearchResults>("search", q ? { ...searching, ...paging } : undefined, {
+    delayMs: 200,
+    refreshMs: REFRESH_MS,
+  });
   const { value, error, isLoading } = q ? found : list;
-  const groups = q ? found.value?.items : list.value?.items.map((session) => ({ session }));
+  const results = q ? found.value : undefined;
 
-  const input = useRef<HTMLInputElement>(null);
+  const isPastEnd = !!value && !isLoading && offset > 0 && value.items.length === 0;
   useEffect(() => {
-    // The address lags behind the keys, so it sets the text only when the user is not typing.
-    if (input.current && input.current !== document.activeElement) input.current.value = typed;
-  }, [typed]);
-  useTitle("Sessions");
-  useKeys({ "/": () => input.current?.select(), j: () => moveFocus(1), k: () => moveFocus(-1) });
+    if (isPastEnd) setParams({ page: value.total > PAGE_SIZE ? `${Math.ceil(value.total / PAGE_SIZE)}` : "" });
+  }, [isPastEnd, offset]);
+  useKeys({ j: () => moveFocus(1), k: () => moveFocus(-1) });
   const toggle = (name: string, label: string) => (
     <label class="check">
       <input
@@ -42,26 +46,21 @@ export function ListPage() {
       {label}
     </label>
   );
+  const count = value && `${results?.capped ? "at least " : ""}${plural(value.total, "session")}`;
 
   return (
-    <div class="page">
-      <header class="page-head">
-        <h1>Sessions</h1>
-        <span class="dim" role="status">
-          {value &&
-            (isLoading
-              ? "Loading…"
-              : `${plural(value.total, "session")}${q && found.value?.capped ? ", among the best matches" : ""}`)}
-        </span>
-      </header>
-      <input
-        ref={input}
+    <PageFrame title="Sessions" summary={value && (isLoading ? "Loading…" : count)}>
+      <SearchInput
         class="library-search"
-        type="search"
-        aria-label="Search all sessions"
+        label="Search all sessions"
         placeholder="Search prompts, replies, commands and results"
-        onInput={(event) => setParams({ q: event.currentTarget.value, page: "" })}
-        onKeyDown={({ key }) => key === "Enter" && moveFocus(1)}
+        text={typed}
+        onText={(text) => setParams({ q: text, page: "" })}
+        onEnter={(event) => {
+          // Or else the key goes on to open the link that gets the focus.
+          event.preventDefault();
+          moveFocus(1);
+        }}
       />
       <FilterBar params={params} facets={list.value?.facets}>
         {q ? toggle("errors", "Failures only") : toggle("live", "Live only")}
@@ -72,44 +71,36 @@ export function ListPage() {
         </Notice>
       )}
       {!value && !error && <Indexing title={q ? "Searching…" : "Looking for sessions…"} />}
-      {groups?.length === 0 && <Empty whereWeLooked={list.value?.whereWeLooked} />}
-      {!!groups?.length && (
+      {results?.fallback && <p class="callout">{capitalised(results.fallback)}.</p>}
+      {results?.capped && (
+        <p class="callout">
+          These are the sessions with the best {plural(results.hitCount, "hit")}. There are more hits, so add a word or
+          a filter to see them.
+        </p>
+      )}
+      {value?.total === 0 && (
+        <NoSessions whereWeLooked={list.value?.whereWeLooked} advice="Try other words, or fewer filters." />
+      )}
+      {!!value?.items.length && (
         <ul class="sessions card">
-          {groups.map((group) => (
-            <SessionRow key={group.session.logId} {...group} />
-          ))}
+          {results
+            ? results.items.map((group) => (
+                <SessionRow key={group.session.logId} session={group.session} hitCount={group.count}>
+                  <Hits {...group} searching={searching} />
+                </SessionRow>
+              ))
+            : list.value?.items.map((session) => <SessionRow key={session.logId} session={session} />)}
         </ul>
       )}
-      {value && <Pager page={value} offset={offset} params={params} />}
+      {!!value?.items.length && !isLoading && <Pager page={value} offset={offset} params={params} />}
       <Warnings warnings={list.value?.warnings ?? []} />
-    </div>
-  );
-}
-
-function Empty({ whereWeLooked }: { whereWeLooked: string | undefined }) {
-  if (whereWeLooked)
-    return (
-      <Notice kind="empty" title="No sessions yet">
-        {whereWeLooked}
-      </Notice>
-    );
-  return (
-    <Notice kind="empty" title="No session matches">
-      Try other words, or fewer filters.
-    </Notice>
+    </PageFrame>
   );
 }
 
 function Pager({ page, offset, params }: { page: Page<unknown>; offset: number; params: Route["params"] }) {
   if (offset === 0 && page.next === null) return null;
-  const link = (to: number, text: string) => (
-    <a
-      href={hrefTo({ ...params, page: `${to / PAGE_SIZE + 1}` })}
-      onClick={() => document.querySelector("main")?.scrollTo(0, 0)}
-    >
-      {text}
-    </a>
-  );
+  const link = (to: number, text: string) => <a href={hrefTo({ ...params, page: `${to / PAGE_SIZE + 1}` })}>{text}</a>;
   return (
     <nav class="pager" aria-label="More sessions">
       {offset > 0 && link(offset - PAGE_SIZE, "Previous")}

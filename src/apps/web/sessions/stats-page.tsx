@@ -1,73 +1,84 @@
+import type { ComponentChildren } from "preact";
+import { useMemo } from "preact/hooks";
 import { costText, describeCost, totalTokens } from "../../../pricing/bill.js";
 import { baseName } from "../../../render/presenters/parts.js";
 import { formatDay, parsePeriod } from "../../../text/dates.js";
-import { formatCount, formatDollars, formatElapsed, formatShortCount } from "../../../text/format.js";
+import { formatCount, formatDollars, formatShortCount } from "../../../text/format.js";
 import type { SessionList, Stats } from "../../view-model/api.js";
-import { getJson } from "../client.js";
 import { hrefTo, type Route, setParams, useRoute } from "../route.js";
 import { Chart, type Point } from "../ui/chart.js";
-import { BarTable, type Column, Figures } from "../ui/figures.js";
-import { costOf } from "../ui/format.js";
-import { useLoaded, useTitle } from "../ui/hooks.js";
+import { Figures } from "../ui/figures.js";
+import { capitalised, costOf, elapsedText } from "../ui/format.js";
 import { Notice } from "../ui/notice.js";
+import { type Column, TableCard } from "../ui/table.js";
 import { FilterBar, Indexing } from "./filter-bar.js";
+import { filtersIn, useAnswer, useFacets } from "./filters.js";
+import { NoSessions, PageFrame } from "./page-frame.js";
 
-const REFRESH_MS = 30_000;
+const REFRESH_MS = 10_000;
+const PERIOD_DAYS = { day: 1, week: 7, month: 30.44 };
 /** A log with a wrong clock must not stretch the chart over decades. */
-const MAX_EMPTY_PERIODS = 366;
+const MAX_GAP = 366;
 
-const elapsed = (milliseconds: number | null) => (milliseconds === null ? "–" : formatElapsed(milliseconds));
+type Period = keyof typeof PERIOD_DAYS;
+type Tool = Stats["tools"][number];
 
-const TOOL_COLUMNS: Column<Stats["tools"][number]>[] = [
-  { heading: "Tool", text: ({ key }) => <span title={key}>{key}</span> },
-  { heading: "Calls", text: ({ calls }) => formatCount(calls), size: ({ calls }) => calls },
+const known = (value: (tool: Tool) => number) => (tool: Tool) => (tool.answered > 0 ? value(tool) : null);
+
+const TOOL_COLUMNS: Column<Tool>[] = [
+  { heading: "Tool", text: ({ key }) => key, value: ({ key }) => key },
+  { heading: "Calls", text: ({ calls }) => formatCount(calls), value: ({ calls }) => calls, bar: "plain" },
   {
     heading: "Failed",
-    text: ({ answered, failureRate }) => (answered > 0 ? `${(100 * failureRate).toFixed(1)}%` : "?"),
-    size: ({ failureRate }) => failureRate,
-    isBad: true,
+    text: ({ answered, failures }) => (answered > 0 ? formatCount(failures) : "?"),
+    value: known(({ failures }) => failures),
+    bar: "bad",
   },
   {
-    heading: "Output's cost (estimate)",
+    heading: "Failure rate",
+    text: ({ answered, failureRate }) => (answered > 0 ? `${(100 * failureRate).toFixed(1)}%` : "?"),
+    value: known(({ failureRate }) => failureRate),
+  },
+  {
+    heading: "Output's cost",
     // Without a request that is known to have carried the output, there is nothing to estimate from.
     text: ({ carriedTokens, costUsd, unpricedModels }) =>
       carriedTokens > 0 ? costText({ cost: costUsd, unpriced: unpricedModels }) : "?",
-    size: ({ costUsd }) => costUsd,
+    value: ({ carriedTokens, costUsd }) => (carriedTokens > 0 ? costUsd : null),
+    bar: "plain",
   },
-  { heading: "Median", text: ({ medianMs }) => elapsed(medianMs), size: ({ medianMs }) => medianMs ?? 0 },
-  { heading: "95% within", text: ({ p95Ms }) => elapsed(p95Ms), size: ({ p95Ms }) => p95Ms ?? 0 },
+  { heading: "Median", text: ({ medianMs }) => elapsedText(medianMs), value: ({ medianMs }) => medianMs },
+  { heading: "95% within", text: ({ p95Ms }) => elapsedText(p95Ms), value: ({ p95Ms }) => p95Ms },
 ];
 
 const billColumns = (
   heading: string,
-  nameOf: (key: string) => string | undefined,
+  nameOf: (key: string) => ComponentChildren,
 ): Column<Stats["models"][number]>[] => [
-  { heading, text: ({ key }) => <span title={key}>{nameOf(key)}</span> },
-  { heading: "Cost", text: (bill) => costText(costOf(bill)), size: ({ costUsd }) => costUsd },
-  { heading: "Tokens", text: (bill) => (bill.responses > 0 ? formatShortCount(totalTokens(bill)) : "?") },
+  { heading, text: ({ key }) => nameOf(key), value: ({ key }) => baseName(key) ?? key },
+  { heading: "Cost", text: (bill) => costText(costOf(bill)), value: ({ costUsd }) => costUsd, bar: "plain" },
+  {
+    heading: "Tokens",
+    text: (bill) => (bill.responses > 0 ? formatShortCount(totalTokens(bill)) : "?"),
+    value: (bill) => (bill.responses > 0 ? totalTokens(bill) : null),
+  },
 ];
 
 export function StatsPage() {
   const { params } = useRoute();
-  const facets = useLoaded("", (signal) => getJson<SessionList>("sessions", { limit: "1" }, signal)).value?.facets;
-  const load = async (signal: AbortSignal) => ({ stats: await getJson<Stats>("stats", params, signal), params });
-  const { value, error } = useLoaded(JSON.stringify(params), load, { refreshMs: REFRESH_MS });
-  useTitle("Stats");
+  const by = params.by === "week" || params.by === "month" ? params.by : "day";
+  const filters = filtersIn(params);
+  const { facets, whereWeLooked } = useFacets() ?? {};
+  const { value, error, isLoading } = useAnswer<Stats>("stats", { ...filters, by }, { refreshMs: REFRESH_MS });
+  // The last answer stays while the next one loads, and must be drawn by the periods that it is in.
+  const shown = useMemo(() => value && { stats: value, by: by as Period, filters }, [value]);
   return (
-    <div class="page">
-      <header class="page-head">
-        <h1>Stats</h1>
-        <span class="dim">{value && describeCost(costOf(value.stats.totals))}</span>
-      </header>
+    <PageFrame title="Stats" summary={value && (isLoading ? "Loading…" : describeCost(costOf(value.totals)))}>
       <FilterBar params={params} facets={facets}>
-        <select
-          aria-label="Group by"
-          value={params.by ?? "day"}
-          onChange={(event) => setParams({ by: event.currentTarget.value })}
-        >
-          {["day", "week", "month"].map((by) => (
-            <option key={by} value={by}>
-              By {by}
+        <select aria-label="Group by" value={by} onChange={(event) => setParams({ by: event.currentTarget.value })}>
+          {Object.keys(PERIOD_DAYS).map((period) => (
+            <option key={period} value={period}>
+              By {period}
             </option>
           ))}
         </select>
@@ -77,19 +88,23 @@ export function StatsPage() {
           {error}
         </Notice>
       )}
-      {value ? <Breakdown {...value} /> : !error && <Indexing title="Counting…" />}
-    </div>
+      {!value && !error && <Indexing title="Counting…" />}
+      {value?.sessions === 0 && <NoSessions whereWeLooked={whereWeLooked} advice="Try fewer filters." />}
+      {!!shown?.stats.sessions && <Breakdown {...shown} facets={facets} />}
+    </PageFrame>
   );
 }
 
-function Breakdown({ stats, params }: { stats: Stats; params: Route["params"] }) {
+interface BreakdownProps {
+  stats: Stats;
+  by: Period;
+  filters: Route["params"];
+  facets: SessionList["facets"] | undefined;
+}
+
+function Breakdown({ stats, by, filters, facets }: BreakdownProps) {
   const { totals, sessions, tools, models, projects } = stats;
-  if (sessions === 0)
-    return (
-      <Notice kind="empty" title="Nothing to count">
-        No session matches.
-      </Notice>
-    );
+  const { points, hasLongGap } = useMemo(() => costPoints(stats, by, filters), [stats]);
   const sum = (name: "calls" | "failures") => formatCount(tools.reduce((total, tool) => total + tool[name], 0));
   const figures = {
     Cost: costText(costOf(totals)),
@@ -98,34 +113,56 @@ function Breakdown({ stats, params }: { stats: Stats; params: Route["params"] })
     Calls: sum("calls"),
     "Failed calls": tools.length > 0 && tools.every(({ answered }) => answered === 0) ? "unknown" : sum("failures"),
   };
+  // A row such as `unknown` is nothing to filter by.
+  const linked = (name: "model" | "project", key: string, text = key) =>
+    facets?.[`${name}s`].includes(key) ? <a href={hrefTo({ ...filters, [name]: key }, "/")}>{text}</a> : text;
+  const project = (key: string) => [
+    linked("project", key, baseName(key)),
+    key !== baseName(key) && <small>{key}</small>,
+  ];
+  const table = { keyOf: ({ key }: { key: string }) => key, sortedBy: "Cost" };
   return (
     <>
       <Figures figures={figures} />
-      <Chart title="Cost over time" shape="bars" points={costPoints(stats, params)} format={formatDollars} />
-      <BarTable title="Tools' time and failures" rows={tools} columns={TOOL_COLUMNS} />
+      <Chart
+        title="Cost over time"
+        headings={[capitalised(by), "Cost"]}
+        shape="bars"
+        points={points}
+        format={formatDollars}
+      >
+        {hasLongGap && `A gap of more than ${MAX_GAP} ${by}s is drawn shorter than it was.`}
+      </Chart>
+      <TableCard {...table} title="Tools' time and failures" rows={tools} columns={TOOL_COLUMNS} sortedBy="Calls">
+        The output's cost is an estimate of what the later requests paid to carry it. Times include waiting for
+        approval.
+      </TableCard>
       <div class="pair">
-        <BarTable title="Cost by model" rows={models} columns={billColumns("Model", (key) => key)} />
-        <BarTable title="Cost by project" rows={projects} columns={billColumns("Project", baseName)} />
+        <TableCard
+          {...table}
+          title="Cost by model"
+          rows={models}
+          columns={billColumns("Model", (key) => linked("model", key))}
+        />
+        <TableCard {...table} title="Cost by project" rows={projects} columns={billColumns("Project", project)} />
       </div>
     </>
   );
 }
 
-/** With the periods in which nothing was spent, so that the axis is time. Each links to its sessions. */
-function costPoints({ periods }: Stats, { by = "day", ...filters }: Route["params"]): Point[] {
-  const shifted = (key: string, days: number) => {
-    const date = new Date(parsePeriod(key, new Date())?.start ?? 0);
-    date.setDate(date.getDate() + days);
-    return formatDay(date).slice(0, key.length);
-  };
-  const after = (key: string) => shifted(key, by === "month" ? 31 : by === "week" ? 7 : 1);
-  return periods.flatMap(({ key, costUsd }, at) => {
-    const href = hrefTo({ ...filters, since: key, until: by === "week" ? shifted(key, 6) : key }, "/");
-    const points: Point[] = [{ label: key, value: costUsd, href }];
-    const next = periods[at + 1]?.key ?? "";
-    for (let label = after(key); label < next && points.length < MAX_EMPTY_PERIODS; label = after(label)) {
-      points.push({ label, value: 0 });
-    }
-    return points;
+/** The axis is time, so periods in which nothing was spent are left empty. Each point links to its sessions. */
+function costPoints({ periods }: Stats, by: Period, filters: Route["params"]) {
+  const startOf = (key: string) => new Date(parsePeriod(key, new Date())?.start ?? 0);
+  let [slot, hasLongGap] = [0, false];
+  const points = periods.map((period, at): Point => {
+    const { key } = period;
+    const start = startOf(key);
+    const gap = Math.round((+start - +startOf(periods[at - 1]?.key ?? key)) / 86_400_000 / PERIOD_DAYS[by]);
+    hasLongGap ||= gap > MAX_GAP;
+    slot += at === 0 ? 0 : Math.max(1, Math.min(gap, MAX_GAP));
+    start.setDate(start.getDate() + 6);
+    const href = hrefTo({ ...filters, since: key, until: by === "week" ? formatDay(start) : key }, "/");
+    return { label: key, value: period.costUsd, text: costText(costOf(period)), slot, href };
   });
+  return { points, hasLongGap };
 }

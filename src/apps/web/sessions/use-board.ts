@@ -18,7 +18,8 @@ export function useBoard(isShown: boolean): Loaded<BoardState> {
       );
       if (stopper.signal.aborted) return;
       setTitleCount(countOf(outcome.value));
-      if (isShown) setLoaded({ ...outcome, isLoading: false });
+      // The rows stay under an error, such as a reload causes as it begins, so that their place is not lost.
+      if (isShown) setLoaded(({ value }) => ({ ...outcome, value: outcome.value ?? value, isLoading: false }));
       timer = setTimeout(load, REFRESH_MS[isShown && !document.hidden ? "shown" : "elsewhere"]);
     };
     // Any other page gets the server to itself first.

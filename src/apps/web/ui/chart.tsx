@@ -1,103 +1,134 @@
-import { useState } from "preact/hooks";
+import type { ComponentChildren } from "preact";
+import { useMemo, useRef } from "preact/hooks";
+import { useKept } from "../place/memory.js";
+import { Fold } from "./fold.js";
 import { percent } from "./format.js";
+import { type Column, Table } from "./table.js";
 
 export interface Point {
   label: string;
   value: number;
-  href?: string;
+  /** The value in words, with a mark if it is incomplete. */
+  text: string;
+  /** Its place along the axis, from 0. Places may be left empty. */
+  slot: number;
+  href: string;
 }
 
 interface ChartProps {
   title: string;
+  /** Of its table: what a point is, and what it measures. */
+  headings: [string, string];
   points: Point[];
   shape: "bars" | "area";
   format(value: number): string;
+  /** A note under it. */
+  children?: ComponentChildren;
 }
 
-const MAX_POINTS = 400;
 const STEPS: Record<string, number> = {
   ArrowLeft: -1,
   ArrowRight: 1,
   PageUp: -10,
   PageDown: 10,
-  Home: -MAX_POINTS,
-  End: MAX_POINTS,
+  Home: Number.NEGATIVE_INFINITY,
+  End: Number.POSITIVE_INFINITY,
 };
 
-/** The pointer or the arrow keys pick a point. A click or Enter follows its link. */
-export function Chart({ title, points: all, shape, format }: ChartProps) {
-  const points = peaksOf(all);
-  const [picked, setPicked] = useState<number>();
+/** The pointer, a finger or the arrow keys pick a point. A click, Enter or the link above it follows its link. */
+export function Chart({ title, headings, points, shape, format, children }: ChartProps) {
+  const [picked, setPicked] = useKept<number | undefined>(`${title} point`, undefined);
+  const [showsTable, setShowsTable] = useKept(`${title} table`, false);
+  const isByFinger = useRef(false);
+  const slots = (points.at(-1)?.slot ?? 0) + 1;
+  const { top, outline } = useMemo(() => outlineOf(points, slots, shape), [points]);
   const clamp = (position: number) => Math.max(0, Math.min(points.length - 1, position));
   const position = clamp(picked ?? points.length - 1);
   const point = points[position];
   if (!point) return null;
 
-  const top = roundedUp(Math.max(...points.map(({ value }) => value)));
-  const heightOf = ({ value }: Point) => (100 * (1 - value / top)).toFixed(2);
-  // Few bars stay narrow.
-  const half = 0.4 * Math.min(1, points.length / 12);
-  const outline = points.map((each, at) =>
-    shape === "bars" ? `M${at + 0.5 - half} 100V${heightOf(each)}h${2 * half}V100z` : `V${heightOf(each)}H${at + 1}`,
-  );
-  const reading = `${format(point.value)} · ${point.label}`;
-  const follow = (to = point) => to.href && location.assign(to.href);
-  const under = ({ clientX, currentTarget }: MouseEvent) => {
+  const reading = `${point.text} · ${point.label}`;
+  const nearest = ({ clientX, currentTarget }: MouseEvent) => {
     const { left, width } = (currentTarget as Element).getBoundingClientRect();
-    return clamp(Math.floor(((clientX - left) / width) * points.length));
+    const distance = (at: number) => Math.abs((points[at] as Point).slot + 0.5 - ((clientX - left) / width) * slots);
+    return points.reduce((best, _, at) => (distance(at) < distance(best) ? at : best), 0);
+  };
+  const onPointer = (event: PointerEvent) => {
+    isByFinger.current = event.pointerType !== "mouse";
+    setPicked(nearest(event));
   };
   const onKeyDown = (event: KeyboardEvent) => {
     const step = STEPS[event.key];
     if (step) event.preventDefault();
     if (step) setPicked(clamp(position + step));
-    if (event.key === "Enter") follow();
+    if (event.key === "Enter") location.assign(point.href);
   };
+  const columns: Column<Point>[] = [
+    {
+      heading: headings[0],
+      text: ({ label, href }) => <a href={href}>{label}</a>,
+      value: ({ slot }) => slot,
+      isOrdinal: true,
+    },
+    { heading: headings[1], text: ({ text }) => text, value: ({ value }) => value, bar: "plain" },
+  ];
 
   return (
-    <section class="card chart">
-      <header>
-        <h2>{title}</h2>
-        <span class="dim">{reading}</span>
-      </header>
-      <div class="scale" aria-hidden="true">
-        {[1, 0.5, 0].map((share) => (
-          <span key={share}>{format(top * share)}</span>
-        ))}
+    <section class="card">
+      <div class="chart">
+        <header>
+          <h2>{title}</h2>
+          <a href={point.href}>{reading}</a>
+        </header>
+        <div class="scale" aria-hidden="true">
+          {[1, 0.5, 0].map((share) => (
+            <span key={share}>{format(top * share)}</span>
+          ))}
+        </div>
+        <div
+          class={`plot ${shape}`}
+          role="slider"
+          tabIndex={0}
+          aria-label={title}
+          aria-valuemin={1}
+          aria-valuemax={points.length}
+          aria-valuenow={position + 1}
+          aria-valuetext={reading}
+          onPointerDown={onPointer}
+          onPointerMove={onPointer}
+          onClick={(event) => isByFinger.current || location.assign((points[nearest(event)] as Point).href)}
+          onKeyDown={onKeyDown}
+        >
+          <svg viewBox={`0 0 ${slots} 100`} preserveAspectRatio="none" aria-hidden="true">
+            <path class="fill" d={shape === "bars" ? outline : `M0 100${outline}V100z`} />
+            {shape === "area" && <path class="edge" d={`M0 100${outline}`} />}
+          </svg>
+          {picked !== undefined && <i style={{ left: percent((point.slot + 0.5) / slots) }} />}
+        </div>
+        <footer aria-hidden="true">
+          <span>{points[0]?.label}</span>
+          <span>{points.length > 1 && points.at(-1)?.label}</span>
+        </footer>
       </div>
-      <div
-        class={`plot ${shape} ${point.href ? "linked" : ""}`}
-        role="slider"
-        tabIndex={0}
-        aria-label={title}
-        aria-valuemin={1}
-        aria-valuemax={points.length}
-        aria-valuenow={position + 1}
-        aria-valuetext={reading}
-        onPointerMove={(event) => setPicked(under(event))}
-        onPointerLeave={() => setPicked(undefined)}
-        onClick={(event) => follow(points[under(event)])}
-        onKeyDown={onKeyDown}
-      >
-        <svg viewBox={`0 0 ${points.length} 100`} preserveAspectRatio="none" aria-hidden="true">
-          <path class="fill" d={shape === "bars" ? outline.join("") : `M0 100${outline.join("")}V100z`} />
-          {shape === "area" && <path class="edge" d={`M0 100${outline.join("")}`} />}
-        </svg>
-        {picked !== undefined && <i style={{ left: percent((position + 0.5) / points.length) }} />}
-      </div>
-      <footer aria-hidden="true">
-        <span>{points[0]?.label}</span>
-        <span>{points.length > 1 && points.at(-1)?.label}</span>
-      </footer>
+      {children && <p class="note">{children}</p>}
+      <Fold isOpen={showsTable} onToggle={() => setShowsTable(!showsTable)}>
+        {title} as a table
+      </Fold>
+      {showsTable && <Table {...{ title, columns }} rows={points} keyOf={({ slot }) => slot} sortedBy={headings[0]} />}
     </section>
   );
 }
 
-/** The highest of each stretch, so that no spike is lost. */
-function peaksOf(points: Point[]): Point[] {
-  const size = Math.ceil(points.length / MAX_POINTS);
-  return Array.from({ length: Math.ceil(points.length / size) }, (_, at) =>
-    points.slice(at * size, (at + 1) * size).reduce((peak, point) => (point.value >= peak.value ? point : peak)),
-  );
+/** Every point is drawn, however many there are, so that bars add up and no spike is lost. */
+function outlineOf(points: Point[], slots: number, shape: ChartProps["shape"]) {
+  const top = roundedUp(points.reduce((most, { value }) => Math.max(most, value), 0));
+  // Few bars stay narrow.
+  const half = 0.4 * Math.min(1, slots / 12);
+  const parts = points.map(({ value, slot }) => {
+    const height = (100 * (1 - value / top)).toFixed(2);
+    return shape === "bars" ? `M${slot + 0.5 - half} 100V${height}h${2 * half}V100z` : `V${height}H${slot + 1}`;
+  });
+  return { top, outline: parts.join("") };
 }
 
 function roundedUp(value: number): number {

@@ -1,9 +1,12 @@
+import type { LanguageFn } from "highlight.js";
 import highlighter from "highlight.js/lib/core";
 import { useMemo } from "preact/hooks";
-import { type Grammar, grammarOf, highlightedLines } from "../../../render/highlight.js";
+import { grammarOf, highlightedLines } from "../../../render/highlight.js";
 import { type Span, span } from "../../../render/paragraph.js";
 import { sanitize } from "../../../text/sanitize.js";
-import { GRAMMARS } from "./grammars.js";
+
+/** The build puts them before this script, and an export keeps only those that its session needs. */
+declare const grammars: Record<string, LanguageFn | undefined>;
 
 /** Colouring more, or such long lines, would hold the page up. */
 const MAX_COLOURED = 40_000;
@@ -28,8 +31,9 @@ export function Code({ text, syntax }: { text: string; syntax: string | undefine
 }
 
 function coloured(text: string, language: string | undefined): Span[] {
-  if (!language || text.length > MAX_COLOURED || LONG_LINE.test(text)) return [span(text)];
-  if (!highlighter.getLanguage(language)) highlighter.registerLanguage(language, GRAMMARS[language as Grammar]);
+  const grammar = grammars[language ?? ""];
+  if (!language || !grammar || text.length > MAX_COLOURED || LONG_LINE.test(text)) return [span(text)];
+  if (!highlighter.getLanguage(language)) highlighter.registerLanguage(language, grammar);
   const lines = text.split("\n");
   const gutters = GUTTER.test(lines[0] ?? "") ? lines.map((line) => GUTTER.exec(line)?.[0] ?? "") : [];
   const code = lines.map((line, at) => line.slice(gutters[at]?.length)).join("\n");

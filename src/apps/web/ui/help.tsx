@@ -3,7 +3,7 @@ import { useKeys } from "./hooks.js";
 
 const KEYS = [
   ["/", "Search"],
-  ["j k", "Next or previous block or session"],
+  ["j k", "Next or previous row"],
   ["Enter", "Open or fold"],
   ["n N", "Next or previous match"],
   ["] [", "Next or previous turn"],

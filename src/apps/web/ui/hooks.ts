@@ -7,34 +7,43 @@ export interface Loaded<Value> {
   isLoading: boolean;
 }
 
-interface LoadOptions {
+export interface LoadOptions<Value> {
   delayMs?: number;
   /** Load again this long after each answer, while the page can be seen. */
   refreshMs?: number;
+  /** Earlier answers by their keys. One is shown while it is asked for again, so that going back is instant. */
+  cache?: Map<string, Value>;
 }
 
 /** A slow refresh, such as a search of a long log, waits this many times as long as it took. */
 const REST_FACTOR = 4;
+const MAX_CACHED = 30;
 
 /** Loads whenever `key` changes. */
 export function useLoaded<Value>(
   key: string,
   load: (signal: AbortSignal) => Promise<Value>,
-  { delayMs = 0, refreshMs }: LoadOptions = {},
+  { delayMs = 0, refreshMs, cache }: LoadOptions<Value> = {},
 ): Loaded<Value> {
   const [state, setState] = useState<{ key?: string; value?: Value; error?: string }>({});
   useEffect(() => {
     const stopper = new AbortController();
+    const { signal } = stopper;
     const run = async (isRefresh: boolean) => {
+      if (isRefresh && document.hidden)
+        return document.addEventListener("visibilitychange", () => run(true), { once: true, signal });
       const started = performance.now();
-      if (!(isRefresh && document.hidden)) {
-        const outcome = await load(stopper.signal).then(
-          (value) => ({ value, error: undefined }),
-          (error: Error) => ({ error: error.message }),
-        );
-        if (stopper.signal.aborted) return;
-        setState((before) => ({ value: isRefresh ? before.value : undefined, ...outcome, key }));
+      const outcome = await load(signal).then(
+        (value) => ({ value, error: undefined }),
+        (error: Error) => ({ error: error.message }),
+      );
+      if (signal.aborted) return;
+      if (cache && "value" in outcome) {
+        cache.delete(key);
+        cache.set(key, outcome.value);
+        if (cache.size > MAX_CACHED) cache.delete(cache.keys().next().value as string);
       }
+      setState((before) => ({ value: before.key === key ? before.value : cache?.get(key), ...outcome, key }));
       const restMs = isRefresh ? REST_FACTOR * (performance.now() - started) : 0;
       if (refreshMs) timer = setTimeout(run, Math.max(refreshMs, restMs), true);
     };
@@ -44,6 +53,7 @@ export function useLoaded<Value>(
       clearTimeout(timer);
     };
   }, [key, refreshMs]);
+  if (state.key !== key && cache?.has(key)) return { value: cache.get(key), isLoading: false };
   return { value: state.value, error: state.error, isLoading: state.key !== key };
 }
 

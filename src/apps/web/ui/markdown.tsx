@@ -1,21 +1,15 @@
-import MarkdownIt, { type Token } from "markdown-it";
+import type { Token } from "markdown-it";
 import { type ComponentChildren, h } from "preact";
 import { useMemo } from "preact/hooks";
-import { sanitize } from "../../../text/sanitize.js";
+import { imageText, isLiteral, parseMarkdown } from "../../view-model/markdown.js";
 import { Code } from "./code.js";
 
-// Tokens become elements here, and never an HTML string. So HTML in a log stays text, whatever the parser does.
-const parser = new MarkdownIt({ linkify: true }).disable("text_join");
-parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
-
-/** In an agent's prose these are parts of paths, as in `__init__.py`, far more often than markup. */
-const LITERAL_MARKUP = new Set(["__", "\\."]);
 /** Emphasis can nest without end, and drawing it would overflow the stack. */
 const MAX_DEPTH = 40;
-const TASK = /^\[([ xX])\] /;
 
+// Tokens become elements here, and never an HTML string. So HTML in a log stays text, whatever the parser does.
 export function Markdown({ text }: { text: string }) {
-  const content = useMemo(() => elementsOf(parser.parse(sanitize(text), {})), [text]);
+  const content = useMemo(() => elementsOf(parseMarkdown(text)), [text]);
   return <div class="prose">{content}</div>;
 }
 
@@ -25,7 +19,7 @@ function elementsOf(tokens: Token[]): ComponentChildren[] {
   const add = (child: ComponentChildren) => (open.at(-1)?.children ?? root).push(child);
   for (const token of tokens) {
     if (token.hidden) continue;
-    if (LITERAL_MARKUP.has(token.markup)) add(token.markup);
+    if (isLiteral(token)) add(token.markup);
     else if (token.nesting === 1) open.push({ token, children: [] });
     else if (token.nesting === 0) add(leafOf(token));
     else {
@@ -53,12 +47,8 @@ function containerOf(token: Token, children: ComponentChildren[]): ComponentChil
 
 function leafOf(token: Token): ComponentChildren {
   switch (token.type) {
-    case "inline": {
-      const [first] = token.children ?? [];
-      if (first?.type === "text")
-        first.content = first.content.replace(TASK, (_, mark) => (mark === " " ? "☐ " : "☒ "));
+    case "inline":
       return elementsOf(token.children ?? []);
-    }
     case "fence":
     case "code_block":
       return (
@@ -70,7 +60,7 @@ function leafOf(token: Token): ComponentChildren {
       return <code>{token.content}</code>;
     case "image":
       // Loading it would tell its host that the log was opened, and its address can carry a secret.
-      return <Link href={`${token.attrGet("src")}`}>[Image: {token.content || "not loaded"}]</Link>;
+      return <Link href={`${token.attrGet("src")}`}>{imageText(token)}</Link>;
     case "softbreak":
     case "hardbreak":
       return <br />;

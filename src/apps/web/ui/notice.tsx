@@ -1,5 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { plural } from "../../../text/format.js";
+import { useKept } from "../place/memory.js";
 
 interface NoticeProps {
   kind: "empty" | "loading" | "error";
@@ -18,9 +19,10 @@ export function Notice({ kind, title, children }: NoticeProps) {
 }
 
 export function Warnings({ warnings }: { warnings: string[] }) {
+  const [isOpen, setOpen] = useKept("warnings", warnings.length === 1);
   if (warnings.length === 0) return null;
   return (
-    <details class="banner" open={warnings.length === 1}>
+    <details class="banner" open={isOpen} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
       <summary>{plural(warnings.length, "warning")} while reading</summary>
       <ul>
         {warnings.map((warning) => (

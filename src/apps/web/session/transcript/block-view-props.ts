@@ -4,7 +4,7 @@ import type { Item } from "../../../view-model/items.js";
 export interface BlockViewProps<Body extends Block = Block> {
   item: Item;
   body: Body;
-  /** How many lines of long content to show at first, in place of the usual. */
-  lines: number | undefined;
+  /** The search is at this block, so long content shows enough to have its matches. */
+  finds: RegExp | undefined;
   onToggle(): void;
 }

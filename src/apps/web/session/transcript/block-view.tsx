@@ -1,10 +1,8 @@
-import type { DisplayBlock } from "../../../../render/options.js";
-import { type Paragraph, paragraph } from "../../../../render/paragraph.js";
-import { RENDERERS, type Renderer } from "../../../../render/renderers.js";
-import { wholeText } from "../../../../text/excerpt.js";
+import type { Paragraph } from "../../../../render/paragraph.js";
 import { oneLine } from "../../../../text/sanitize.js";
+import { asInTerminal, proseOf, textOf, wordsOf } from "../../../view-model/drawn.js";
 import { Fold } from "../../ui/fold.js";
-import { Paragraphs, textOf } from "../../ui/paragraphs.js";
+import { Paragraphs } from "../../ui/paragraphs.js";
 import type { BlockViewProps } from "./block-view-props.js";
 import { CallView } from "./call-view.js";
 import { Images } from "./images.js";
@@ -13,7 +11,7 @@ const PROMPT_LINES = 24;
 const GLIMPSE_LENGTH = 200;
 
 export function BlockView(props: BlockViewProps) {
-  const { item, body, lines, onToggle } = props;
+  const { item, body, finds, onToggle } = props;
   const { isOpen } = item;
   switch (body.kind) {
     case "tool_call":
@@ -23,12 +21,12 @@ export function BlockView(props: BlockViewProps) {
       if (!isOpen) return <Titled {...props} title="You" text={body.text} />;
       return (
         <>
-          <Paragraphs paragraphs={[paragraph(wholeText(body.text))]} lines={lines ?? PROMPT_LINES} class="words" />
+          <Paragraphs paragraphs={wordsOf(body.text)} lines={PROMPT_LINES} finds={finds} class="words" />
           {body.kind === "prompt" && <Images images={body.images} />}
         </>
       );
     case "text":
-      return isOpen ? <Prose text={body.text} lines={lines} /> : <Titled {...props} title="Reply" text={body.text} />;
+      return isOpen ? <Prose text={body.text} finds={finds} /> : <Titled {...props} title="Reply" text={body.text} />;
     case "thinking":
       return <Titled {...props} title="Thinking" text={body.text} />;
     case "brief":
@@ -38,7 +36,7 @@ export function BlockView(props: BlockViewProps) {
     case "subagent":
       return (
         <Fold {...{ isOpen, onToggle }}>
-          <strong>Subagent</strong>
+          <strong class="own">Subagent</strong>
           <span class="label">{oneLine(body.title)}</span>
         </Fold>
       );
@@ -47,21 +45,21 @@ export function BlockView(props: BlockViewProps) {
   }
 }
 
-function Prose({ text, lines }: { text: string; lines: number | undefined }) {
-  return <Paragraphs paragraphs={[{ ...paragraph(text), syntax: "markdown" }]} lines={lines} class="words" />;
+function Prose({ text, finds }: { text: string; finds: RegExp | undefined }) {
+  return <Paragraphs paragraphs={proseOf(text)} finds={finds} class="words" />;
 }
 
-function Titled({ item: { isOpen }, title, text, lines, onToggle }: BlockViewProps & { title: string; text: string }) {
+function Titled({ item: { isOpen }, title, text, finds, onToggle }: BlockViewProps & { title: string; text: string }) {
   if (!text.trim()) return <p class="bare dim">{title} (the log has no text)</p>;
   return (
     <>
       <Fold {...{ isOpen, onToggle }}>
-        <strong>{title}</strong>
+        <strong class="own">{title}</strong>
         <span class="label">{!isOpen && glimpseOf(text)}</span>
       </Fold>
       {isOpen && (
         <div class="unfolded">
-          <Prose text={text} lines={lines} />
+          <Prose text={text} finds={finds} />
         </div>
       )}
     </>
@@ -78,16 +76,18 @@ function glimpseOf(text: string): string {
   );
 }
 
-function AsInTerminal({ item: { isOpen }, body, lines, onToggle }: BlockViewProps) {
-  const render = RENDERERS[body.kind] as Renderer<DisplayBlock>;
-  const compact = render(body, { tools: "compact" }, undefined);
-  const full = render(body, { tools: "full" }, undefined);
-  const wordsOf = (paragraphs: Paragraph[]) => paragraphs.map(textOf).join("\n");
+function AsInTerminal({ item: { isOpen }, body, finds, onToggle }: BlockViewProps) {
+  const [compact, full] = [asInTerminal(body, false), asInTerminal(body, true)];
+  const joined = (paragraphs: Paragraph[]) => paragraphs.map(textOf).join("\n");
   return (
     <>
-      <Paragraphs paragraphs={isOpen ? full : compact} lines={lines} class="aside" />
+      <Paragraphs paragraphs={isOpen ? full : compact} finds={finds} class="aside" />
       {body.kind === "tool_result" && <Images images={body.images} />}
-      {wordsOf(compact) !== wordsOf(full) && <Fold {...{ isOpen, onToggle }}>{isOpen ? "Less" : "More"}</Fold>}
+      {joined(compact) !== joined(full) && (
+        <Fold {...{ isOpen, onToggle }}>
+          <span class="own">{isOpen ? "Less" : "More"}</span>
+        </Fold>
+      )}
     </>
   );
 }

@@ -1,10 +1,10 @@
-import { drawCall, markOf } from "../../../../render/call.js";
+import { markOf } from "../../../../render/call.js";
 import { editPreview } from "../../../../render/edit-preview.js";
 import type { Paragraph } from "../../../../render/paragraph.js";
-import { callLabel, displayNameOf, presenterOf } from "../../../../render/presenters/table.js";
-import { drawResult } from "../../../../render/result.js";
+import { callLabel, displayNameOf } from "../../../../render/presenters/table.js";
 import { formatElapsed, plural } from "../../../../text/format.js";
 import { isUnrecorded, type ToolCallBlock } from "../../../../transcript/blocks.js";
+import { inputOf, resultOf } from "../../../view-model/drawn.js";
 import { Fold } from "../../ui/fold.js";
 import { Paragraphs } from "../../ui/paragraphs.js";
 import type { BlockViewProps } from "./block-view-props.js";
@@ -13,12 +13,12 @@ import { Images } from "./images.js";
 const GLANCE_LINES = 12;
 const CHECKBOX = /^[☐☒◐✗]/;
 
-export function CallView({ item, body, lines, onToggle }: BlockViewProps<ToolCallBlock>) {
+export function CallView({ item, body, finds, onToggle }: BlockViewProps<ToolCallBlock>) {
   const { block, part, isOpen, isSplit, isPending } = item;
   const call: ToolCallBlock = isPending ? { ...body, status: "running", progress: undefined, images: undefined } : body;
   const label = callLabel(call);
   const result = (
-    <Paragraphs paragraphs={resultOf(call, label, isOpen)} lines={lines} class={isOpen ? "panel" : "preview"} />
+    <Paragraphs paragraphs={resultOf(call, isOpen)} name="result" finds={finds} class={isOpen ? "panel" : "preview"} />
   );
   if (part === "end")
     return (
@@ -28,7 +28,7 @@ export function CallView({ item, body, lines, onToggle }: BlockViewProps<ToolCal
       </div>
     );
 
-  const input = drawCall(call, { tools: "full" }, "start").slice(1);
+  const input = inputOf(call);
   const shownInput = isOpen ? input : atAGlance(input, call);
   const calls = block.children?.filter(({ kind }) => kind === "tool_call").length;
   const edit = editPreview(call);
@@ -50,9 +50,10 @@ export function CallView({ item, body, lines, onToggle }: BlockViewProps<ToolCal
       </Fold>
       <div class="unfolded">
         <Paragraphs
-          key={isOpen}
+          name={isOpen ? "input" : "glance"}
+          finds={isOpen ? finds : undefined}
           paragraphs={shownInput}
-          lines={isOpen ? lines : GLANCE_LINES}
+          lines={isOpen ? undefined : GLANCE_LINES}
           class="panel"
           changedFile={call.changes?.[0]?.path ?? label}
         />
@@ -70,12 +71,4 @@ function atAGlance(input: Paragraph[], { status }: ToolCallBlock): Paragraph[] {
     ({ marker, spans }) => CHECKBOX.test(marker?.text ?? "") || /added|removed|hunk/.test(spans[0]?.style ?? ""),
   );
   return start < 0 ? [] : input.slice(start);
-}
-
-function resultOf(call: ToolCallBlock, label: string, isOpen: boolean): Paragraph[] {
-  const drawn = drawResult({ ...call, images: undefined }, { tools: isOpen ? "full" : "compact" });
-  if (!drawn || (call.images?.length && !call.result)) return [];
-  const returns = isOpen && call.status === "ok" ? presenterOf(call)?.returns : undefined;
-  // The label of a call that reads a file is the file's name. A Markdown file is shown as its source.
-  return [{ ...drawn, marker: undefined, syntax: returns === "file" ? label : returns }];
 }

@@ -6,29 +6,33 @@ import { drawUsage } from "../../../../render/usage.js";
 import { plural } from "../../../../text/format.js";
 import type { Block } from "../../../../transcript/blocks.js";
 import type { PricedUsage } from "../../../view-model/api.js";
+import { undrawnMatch } from "../../../view-model/find.js";
 import type { Item } from "../../../view-model/items.js";
+import { Keeping } from "../../place/memory.js";
 import { blockHref } from "../../route.js";
 import { Fold } from "../../ui/fold.js";
 import { formatClock } from "../../ui/format.js";
 import { useLatest } from "../../ui/hooks.js";
 import { Paragraphs } from "../../ui/paragraphs.js";
 import { BlockView } from "./block-view.js";
+import { nameOf } from "./rows.js";
 
 const MAX_INDENTS = 6;
-const MATCH_LINES = 10_000;
 
 interface RowProps {
   item: Item;
   /** Missing while it is fetched. */
   body: Block | undefined;
   isCursor: boolean;
-  /** The search is at it, so it shows far more of long content. */
-  isMatch: boolean;
+  /** What the search is looking for, if it is at this row. */
+  finds: RegExp | undefined;
+  /** That comes from a search of all sessions, which also finds what is not drawn. */
+  isHit: boolean;
   onToggle(): void;
   onFocus(): void;
 }
 
-export function Row({ item, body, isCursor, isMatch, onFocus, ...props }: RowProps) {
+export function Row({ item, body, isCursor, finds, isHit, onFocus, ...props }: RowProps) {
   const { block, part, depth, run, isOpen, rewound } = item;
   const onToggle = useLatest(props.onToggle);
   const [error] = useErrorBoundary();
@@ -45,13 +49,25 @@ export function Row({ item, body, isCursor, isMatch, onFocus, ...props }: RowPro
       return <Paragraphs paragraphs={paragraphs} class="aside" />;
     }
     if (!body) return <div class="placeholder" role="img" aria-label="Loading" />;
-    return <BlockView {...{ item, body, onToggle }} lines={isMatch ? MATCH_LINES : undefined} />;
-  }, [item, body, isMatch]);
+    const undrawn = isHit && finds && undrawnMatch(body, finds);
+    return (
+      <Keeping name={nameOf(item)}>
+        <BlockView {...{ item, body, finds, onToggle }} />
+        {undrawn && (
+          <div class="callout">
+            <p class="own">The match is in a part of this record that is not usually shown:</p>
+            <pre>{undrawn}</pre>
+          </div>
+        )}
+      </Keeping>
+    );
+  }, [item, body, finds, isHit]);
 
   const classes = [
     "row",
     part === "block" || part === "end" ? block.kind : part,
     isCursor && "cursor",
+    isOpen && "open",
     depth > 0 && "nested",
     rewound && "rewound",
   ];

@@ -17,6 +17,9 @@ const PARTS = { run: 0, block: 1, end: 2, usage: 3 };
 /** A number, because the list asks for every row's whenever a height changes. */
 export const keyOf = ({ block, part }: Pick<Item, "block" | "part">) => 4 * block.index + PARTS[part];
 
+/** The same from one reading of the log to the next. */
+export const nameOf = ({ block, part }: Pick<Item, "block" | "part">) => `${part} ${block.id}`;
+
 /** The transcript's rows under one set of levels. Only turns that have changed are laid out again. */
 export class Rows {
   private readonly laidOut = new WeakMap<TurnSummary, { stamp: string; items: Item[] }>();

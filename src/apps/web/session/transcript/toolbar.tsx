@@ -3,8 +3,8 @@ import { TOOL_LEVELS } from "../../../../render/options.js";
 import { formatCount } from "../../../../text/format.js";
 import { CATEGORY_ORDER, type Levels, PRESETS, presetOf } from "../../../view-model/levels.js";
 import { SPEEDS } from "../../../view-model/moments.js";
-import { formatClock } from "../../ui/format.js";
-import { useKeys } from "../../ui/hooks.js";
+import { capitalised, formatClock } from "../../ui/format.js";
+import { SearchInput } from "../../ui/search-input.js";
 import type { Player } from "./use-playback.js";
 import type { Search } from "./use-search.js";
 
@@ -19,10 +19,9 @@ interface ToolbarProps {
   onLevels(levels: Levels): void;
   onTurns(): void;
   onPlay(): void;
+  onCopyLink(): void;
   onFollow(): void;
 }
-
-const capitalised = (word: string) => word.charAt(0).toUpperCase() + word.slice(1);
 
 export function Toolbar({ search, levels, onLevels, ...props }: ToolbarProps) {
   const preset = presetOf(levels);
@@ -77,6 +76,9 @@ export function Toolbar({ search, levels, onLevels, ...props }: ToolbarProps) {
       <button type="button" onClick={props.onPlay}>
         {props.isPlaying ? "Pause" : "Play"}
       </button>
+      <button type="button" class="narrow-only" aria-label="Copy a link to the block" onClick={props.onCopyLink}>
+        Link
+      </button>
       {props.canFollow && (
         <button type="button" aria-pressed={props.isFollowing} onClick={props.onFollow}>
           Follow
@@ -87,25 +89,14 @@ export function Toolbar({ search, levels, onLevels, ...props }: ToolbarProps) {
 }
 
 function SearchBox({ search, isShown }: { search: Search; isShown: boolean }) {
-  const input = useRef<HTMLInputElement>(null);
-  useKeys(isShown ? { "/": () => input.current?.select() } : {});
-  const onKeyDown = (event: KeyboardEvent) => {
-    if (event.key === "Enter") search.step(event.shiftKey ? -1 : 1);
-    if (event.key !== "Escape") return;
-    // The text stays, for `n` and `N`.
-    event.preventDefault();
-    input.current?.blur();
-  };
   return (
     <div class="find">
-      <input
-        ref={input}
-        type="search"
-        aria-label="Search this session"
-        placeholder="Search this session"
-        value={search.text}
-        onInput={(event) => search.setText(event.currentTarget.value)}
-        onKeyDown={onKeyDown}
+      <SearchInput
+        label="Search this session"
+        text={search.text}
+        isShown={isShown}
+        onText={search.setText}
+        onEnter={({ shiftKey }) => search.step(shiftKey ? -1 : 1)}
       />
       <span class="dim" role="status">
         {search.status}

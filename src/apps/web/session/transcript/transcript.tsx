@@ -1,21 +1,26 @@
 import { useEffect, useMemo, useState } from "preact/hooks";
 import type { BlockSummary } from "../../../../history/store/summary.js";
-import type { Item, Overrides } from "../../../view-model/items.js";
+import type { Item } from "../../../view-model/items.js";
 import { DEFAULT_LEVELS, type Levels, PRESETS, presetOf } from "../../../view-model/levels.js";
+import { useKept } from "../../place/memory.js";
+import { useHasPlace } from "../../place/use-place.js";
 import { blockHref, type Route } from "../../route.js";
 import { useKeys } from "../../ui/hooks.js";
 import { Notice } from "../../ui/notice.js";
 import { useCopy } from "../../ui/use-copy.js";
 import { VirtualList } from "../../ui/virtual-list.js";
 import type { Session } from "../use-session.js";
-import { useMarks } from "./marks.js";
+import { type Spot, useMarks } from "./marks.js";
 import { Row } from "./row.js";
-import { keyOf, Rows, revealing, toggling } from "./rows.js";
+import { keyOf, nameOf, Rows, revealing, toggling } from "./rows.js";
 import { PlayerBar, Toolbar } from "./toolbar.js";
 import { TurnList } from "./turn-list.js";
+import { useFolds } from "./use-folds.js";
 import { usePlayback } from "./use-playback.js";
 import { usePosition } from "./use-position.js";
 import { useSearch } from "./use-search.js";
+
+const LABEL = "Transcript";
 
 interface TranscriptProps {
   session: Session;
@@ -26,8 +31,8 @@ interface TranscriptProps {
 
 export function Transcript({ session, route, isShown, isLive }: TranscriptProps) {
   const { outline, bodies } = session;
-  const [levels, setLevels] = useState(DEFAULT_LEVELS);
-  const [overrides, setOverrides] = useState<Overrides>(new Map());
+  const [levels, setLevels] = useKept("levels", DEFAULT_LEVELS);
+  const [overrides, changeFolds] = useFolds(outline);
   const [showsTurns, setShowsTurns] = useState(false);
   const [topTurn, setTopTurn] = useState(1);
   const { copy, copyStatus } = useCopy("Link", "The time beside a block is its link.");
@@ -39,31 +44,40 @@ export function Transcript({ session, route, isShown, isLive }: TranscriptProps)
     () => layout.of(outline, overrides, playback),
     [layout, outline, outline.version, overrides, playback],
   );
-  const { scroller, cursor, setCursor, isFollowing, follow, jumpTo, here } = usePosition(rows);
+  const { scroller, cursor, setCursor, isFollowing, isUntouched, follow, jumpTo, here } = usePosition(rows, !!playback);
   const rowHere = () => rows[here().position];
 
-  const reveal = (block: BlockSummary | undefined, { opens = false, text = "" } = {}) => {
+  const reveal = (block: BlockSummary | undefined, opens = false, match?: Spot & { pattern: RegExp }) => {
     if (!block) return;
     if (playback && block.index >= playback.shown) player.stop();
-    setOverrides((before) => revealing(block, opens, levels, before));
+    changeFolds((now) => revealing(block, opens, levels, now));
     setShowsTurns(false);
-    jumpTo({ key: keyOf({ block, part: "block" }), align: "start", text, takesFocus: !text });
+    const isTyping = !!document.activeElement?.closest(".find");
+    jumpTo({ key: match?.key ?? nameOf({ block, part: "block" }), align: "start", match, takesFocus: !isTyping });
   };
-  const search = useSearch(
-    session,
-    () => rowHere()?.block.index ?? 0,
-    (index) => reveal(outline.summary(index), { opens: true, text: search.text }),
-  );
-  useMarks(search.text, () => scroller.current?.scrollElement);
+  const { at, mark } = route.params;
+  const search = useSearch(session, {
+    hit: mark,
+    from: () => rowHere()?.block.index ?? 0,
+    goTo: (block, match) => reveal(block, true, match),
+  });
+  useMarks(search.pattern, search.found?.spot, () => scroller.current?.scrollElement);
 
-  const { at } = route.params;
+  // After Back or a reload, the place that was left counts for more than the link that first led there.
+  const hasPlace = useHasPlace(LABEL);
   const target = at ? outline.withId(at) : undefined;
-  useEffect(() => reveal(target, { opens: true }), [target, route]);
+  // While a log is read, a call comes before the result that has the hit.
+  const isAwaited = !!mark && target?.status === "running" && outline.state?.phase === "loading";
   useEffect(() => {
-    if (isLive && cursor === undefined && !at && !scroller.current?.scrollOffset) follow(true);
+    if (!target || hasPlace || isAwaited) return;
+    if (mark) search.goToHit(target);
+    else reveal(target, true);
+  }, [target, route, isAwaited]);
+  useEffect(() => {
+    if (isLive && isUntouched && !at && !scroller.current?.scrollOffset) follow(true);
   }, [isLive]);
 
-  const moveTo = (row: Item | undefined) => row && jumpTo({ key: keyOf(row), align: "auto", takesFocus: true });
+  const moveTo = (row: Item | undefined) => row && jumpTo({ key: nameOf(row), align: "auto", takesFocus: true });
   const step = (direction: 1 | -1) => moveTo(rows[here().position + (here().isCursor ? direction : 0)]);
   const seek = (direction: 1 | -1, isWanted: (block: BlockSummary) => boolean) => {
     const from = rowHere()?.block.index ?? 0;
@@ -72,24 +86,24 @@ export function Transcript({ session, route, isShown, isLive }: TranscriptProps)
   };
   const revealFailure = (direction: 1 | -1) => {
     const failure = seek(direction, ({ failed }) => failed);
-    reveal(failure, { opens: true });
+    reveal(failure, true);
   };
   const startsTurn = ({ kind, parent }: BlockSummary) => !parent && (kind === "prompt" || kind === "command");
   const toggle = (row: Item | undefined) => {
     if (!row) return;
     follow(false);
-    setOverrides(toggling(row, rows, overrides));
+    changeFolds((now) => toggling(row, rows, now));
   };
   const changeLevels = (next: Levels) => {
     const index = rowHere()?.block.index ?? 0;
     const nearest = new Rows(next).of(outline, new Map(), playback).findLast(({ block }) => block.index <= index);
     setLevels(next);
-    setOverrides(new Map());
-    if (nearest && !isFollowing) jumpTo({ key: keyOf(nearest), align: "start" });
+    changeFolds(() => new Map());
+    if (nearest && !isFollowing) jumpTo({ key: nameOf(nearest), align: "start" });
   };
   const play = () => {
     player.toggle(isFollowing ? 1 : (rowHere()?.block.index ?? 0) + 1);
-    follow(true);
+    follow(true, "playback");
   };
   const keys = {
     j: () => step(1),
@@ -125,6 +139,7 @@ export function Transcript({ session, route, isShown, isLive }: TranscriptProps)
           onLevels={changeLevels}
           onTurns={() => setShowsTurns(!showsTurns)}
           onPlay={play}
+          onCopyLink={keys.y}
           onFollow={keys.f}
         />
         {at && !target && outline.state?.phase !== "loading" && (
@@ -139,8 +154,9 @@ export function Transcript({ session, route, isShown, isLive }: TranscriptProps)
         )}
         <VirtualList<Item>
           class="rows"
-          label="Transcript"
-          {...{ rows, keyOf, scroller }}
+          label={LABEL}
+          {...{ rows, keyOf, nameOf, scroller }}
+          steered={isFollowing ? "always" : at ? "at first" : undefined}
           rowHeight={72}
           onScrollBack={() => follow(false)}
         >
@@ -148,10 +164,11 @@ export function Transcript({ session, route, isShown, isLive }: TranscriptProps)
             <Row
               item={item}
               body={item.part === "run" || item.part === "usage" ? undefined : bodies.of(item.block)}
-              isCursor={keyOf(item) === cursor}
-              isMatch={item.block.index === search.current}
+              isCursor={nameOf(item) === cursor}
+              finds={nameOf(item) === search.found?.spot.key ? search.pattern : undefined}
+              isHit={!search.text}
               onToggle={() => toggle(item)}
-              onFocus={() => setCursor(keyOf(item))}
+              onFocus={() => setCursor(nameOf(item))}
             />
           )}
         </VirtualList>

@@ -28,6 +28,8 @@ export function TurnList({ outline, current, onPick }: TurnListProps) {
       label="Turns"
       rows={turns}
       keyOf={({ number }) => number}
+      nameOf={({ number }) => `turn ${number}`}
+      steered="always"
       rowHeight={56}
       scroller={scroller}
     >

@@ -1,52 +1,42 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Item } from "../../../view-model/items.js";
+import { hold, release, rowIn } from "../../place/hold.js";
+import { useKept } from "../../place/memory.js";
 import type { Scroller } from "../../ui/virtual-list.js";
-import { firstPlaceOf } from "./marks.js";
-import { keyOf } from "./rows.js";
+import { nthRange } from "./marks.js";
+import { nameOf } from "./rows.js";
 
-/** Rows change their heights as their bodies come, so a jump holds on to its row for this long. */
-const SETTLE_MS = 1200;
 const MARGIN = 12;
 
 interface Jump {
-  key: number;
+  /** The row's name. */
+  key: string;
   align: "start" | "auto";
-  /** A text in the row to bring into view. */
-  text?: string;
+  /** A match in the row to bring into view. */
+  match?: { pattern: RegExp; nth: number };
   takesFocus?: boolean;
 }
 
 /** The cursor, and where the list is scrolled to. */
-export function usePosition(rows: Item[]) {
+export function usePosition(rows: Item[], isPlaying: boolean) {
   const scroller = useRef<Scroller | null>(null);
   const [jump, setJump] = useState<Jump>();
-  const [cursor, setCursor] = useState<number>();
-  const [isFollowing, setFollowing] = useState(false);
+  const [cursor, setCursor] = useKept<string | undefined>("cursor", undefined);
+  // A playback is over when the page is left, and so is following it.
+  const [followsEnd, setFollowsEnd] = useKept<boolean | undefined>("follows", undefined);
+  const [followsPlayback, setFollowsPlayback] = useState(false);
+  const isFollowing = isPlaying ? followsPlayback : !!followsEnd;
   const latestRows = useRef(rows);
   latestRows.current = rows;
-  const positionOf = (key: number) => latestRows.current.findIndex((row) => keyOf(row) === key);
 
   useLayoutEffect(() => {
     const list = scroller.current;
     const element = list?.scrollElement;
-    if (!list || !element || (!isFollowing && !jump)) return undefined;
-    const settle = () => {
-      if (isFollowing) element.scrollTop = element.scrollHeight;
-      else if (jump) bringIntoView(list, element, positionOf(jump.key), jump);
-    };
-    const observer = new MutationObserver(settle);
-    observer.observe(element, { subtree: true, childList: true, attributeFilter: ["style"] });
-    const release = () => isFollowing || observer.disconnect();
-    const timer = setTimeout(release, SETTLE_MS);
-    const stopped = new AbortController();
-    for (const type of ["wheel", "touchmove", "pointerdown"])
-      element.addEventListener(type, release, { signal: stopped.signal, passive: true });
-    settle();
-    return () => {
-      stopped.abort();
-      clearTimeout(timer);
-      observer.disconnect();
-    };
+    if (!list || !element) return undefined;
+    if (isFollowing) return followEnd(element);
+    const startOf = (key: string) => list.measurementsCache[latestRows.current.findIndex((row) => nameOf(row) === key)];
+    const holding = jump && hold(element, () => bringIntoView(element, jump, () => startOf(jump.key)?.start));
+    return () => holding?.abort();
   }, [jump, isFollowing]);
 
   return {
@@ -54,12 +44,17 @@ export function usePosition(rows: Item[]) {
     cursor,
     setCursor,
     isFollowing,
-    follow(isOn: boolean) {
+    /** The user has neither moved nor chosen whether to follow. */
+    isUntouched: followsEnd === undefined && cursor === undefined,
+    follow(isOn: boolean, what: "playback" | "end" = isPlaying ? "playback" : "end") {
+      if (scroller.current?.scrollElement) release(scroller.current.scrollElement);
       setJump(undefined);
-      setFollowing(isOn);
+      setFollowsPlayback(isOn);
+      setFollowsEnd(isOn && what === "end");
     },
     jumpTo(to: Jump) {
-      setFollowing(false);
+      setFollowsPlayback(false);
+      setFollowsEnd(false);
       setCursor(to.key);
       setJump(to);
     },
@@ -67,25 +62,41 @@ export function usePosition(rows: Item[]) {
     here(): { position: number; isCursor: boolean } {
       const { startIndex = 0, endIndex = 0 } = scroller.current?.range ?? {};
       const first = Math.max(0, startIndex - 1);
-      const near = rows.slice(first, endIndex + 2).findIndex((row) => keyOf(row) === cursor);
+      const near = rows.slice(first, endIndex + 2).findIndex((row) => nameOf(row) === cursor);
       return { position: near < 0 ? startIndex : first + near, isCursor: near >= 0 };
     },
   };
 }
 
-function bringIntoView(list: Scroller, element: HTMLElement, position: number, jump: Jump): void {
-  const row = element.querySelector<HTMLElement>(`[data-index="${position}"] > *`);
+function followEnd(element: HTMLElement): () => void {
+  release(element);
+  const toEnd = () => {
+    element.scrollTop = element.scrollHeight;
+  };
+  const observer = new MutationObserver(toEnd);
+  observer.observe(element, { subtree: true, childList: true, attributeFilter: ["style"] });
+  toEnd();
+  return () => observer.disconnect();
+}
+
+/** Whether the row is drawn. If not, this scrolls to where it will be. */
+function bringIntoView(element: HTMLElement, jump: Jump, startOfRow: () => number | undefined): boolean {
+  const row = rowIn(element, jump.key)?.firstElementChild as HTMLElement | undefined;
   if (!row) {
-    element.scrollTop = list.measurementsCache[position]?.start ?? element.scrollTop;
-    return;
+    element.scrollTop = startOfRow() ?? element.scrollTop;
+    return false;
   }
   if (jump.takesFocus && !row.contains(document.activeElement)) row.focus({ preventScroll: true });
   const view = element.getBoundingClientRect();
   const { top, bottom } = row.getBoundingClientRect();
   const toTop = top - view.top - MARGIN;
-  const match = jump.text ? firstPlaceOf(jump.text, row) : undefined;
+  const range = jump.match && nthRange(jump.match.pattern, row, jump.match.nth);
+  const table = range?.startContainer.parentElement?.closest("table");
+  if (range && table) table.scrollLeft += range.getBoundingClientRect().left - view.left - view.width / 3;
+  const match = range?.getBoundingClientRect();
   if (match && match.bottom - top > view.height - 2 * MARGIN)
     element.scrollTop += match.top - view.top - view.height / 3;
   else if (jump.align === "start" || toTop < 0) element.scrollTop += toTop;
   else element.scrollTop += Math.max(0, Math.min(toTop, bottom - view.bottom + MARGIN));
+  return true;
 }
