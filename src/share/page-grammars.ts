@@ -4,6 +4,7 @@ import { drawCall } from "../render/call.js";
 import { grammarOf } from "../render/highlight.js";
 import { callLabel, presenterOf } from "../render/presenters/table.js";
 import type { Block } from "../transcript/blocks.js";
+import { LEFT_OUT } from "./filters.js";
 
 const FENCE = /(?:```|~~~)[ \t]*([^\s`~]{1,80})/g;
 
@@ -15,6 +16,8 @@ export function grammarsFor(blocks: Block[], { files }: Report): Set<string> {
 
 function syntaxesIn(block: Block): (string | undefined)[] {
   if (block.kind !== "tool_call") return "text" in block ? fencesIn(block.text) : [];
+  // A presenter must not be given a call whose input is gone.
+  if (block.result === LEFT_OUT) return [];
   const drawn = drawCall(block, { tools: "full" });
   return [
     callLabel(block),

@@ -6,6 +6,7 @@ const SHOWN_MS = 2500;
 export function useCopy(what: string, otherWay: string) {
   const [copyStatus, setStatus] = useState("");
   useEffect(() => {
+    if (!copyStatus) return undefined;
     const timer = setTimeout(setStatus, SHOWN_MS, "");
     return () => clearTimeout(timer);
   }, [copyStatus]);
