@@ -22,6 +22,7 @@ const session = (digit, word, input) => inSession(digit, [user(`About ${word}`),
 /** All the bytes that the index has on the disk. */
 const indexBytes = (at) =>
   readdirSync(at(".cache/toolreel"))
+    .filter((name) => name.startsWith("index."))
     .map((name) => readFileSync(at(`.cache/toolreel/${name}`), "latin1"))
     .join("");
 
