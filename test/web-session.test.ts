@@ -5,7 +5,7 @@ import { toolreel } from "./support/cli.js";
 import { create, edit } from "./support/edits.js";
 import { logFile } from "./support/files.js";
 import { serve } from "./support/serve.js";
-import { library, richSession, timed, turns } from "./support/web-session.js";
+import { library, now, richSession, timed, turns } from "./support/web-session.js";
 
 const openLog = async (context, log, options) => openPage(context, (await serve([log])).url, options);
 
@@ -92,6 +92,25 @@ describe.for(DEVICES)("with $name", ({ open }) => {
     await page.goBack();
     await press(line("teaPrice").getByRole("link", { name: "Turn 2: Make it dearer" }));
     await transcript.locator(".cursor").getByText("Make it dearer").waitFor();
+  });
+
+  test("a changed line of plain text has room beside the link to its prompt", async (context) => {
+    const log = logFile([user("Add tea"), ...create(".gitignore", "tea-leaves\n")]);
+    const { page } = await open(context, `${(await serve([log])).url}?tab=changes`);
+    const { width, height } = await page.locator(".line:has(.prompt-link) .content").boundingBox();
+    expect(width).toBeGreaterThan(height);
+  });
+
+  test("the name of the view is readable beside all the buttons of a live session", async (context) => {
+    const { page } = await open(context, (await serve([logFile(now([user("Add tea"), call("boil")]))])).url);
+    await page.getByRole("button", { name: "Follow" }).waitFor();
+    const spare = await page.getByLabel("View", { exact: true }).evaluate((select) => {
+      const { font, paddingLeft, paddingRight } = getComputedStyle(select);
+      const pen = Object.assign(document.createElement("canvas").getContext("2d"), { font });
+      const padding = Number.parseFloat(paddingLeft) + Number.parseFloat(paddingRight);
+      return select.clientWidth - padding - pen.measureText(select.selectedOptions[0].text).width;
+    });
+    expect(spare).toBeGreaterThanOrEqual(0);
   });
 });
 
