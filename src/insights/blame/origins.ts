@@ -21,7 +21,7 @@ export interface Origins {
 type TurnEdit = Edit & { turn: number };
 
 export class OriginFinder {
-  private readonly edits = new Map<string, TurnEdit[]>();
+  private readonly edits: { path: string; edit: TurnEdit }[] = [];
   private readonly prompts = new Map<number, Origins["prompts"][number]>();
 
   constructor(private readonly sessionFolder: () => string | undefined) {}
@@ -36,22 +36,26 @@ export class OriginFinder {
     const folder = this.sessionFolder();
     for (const change of changes) {
       const written = writtenBy(change);
-      const path = relativeTo(folder, resolveIn(cwd ?? folder, change.movedTo ?? change.path));
-      if (written)
-        entryOf(this.edits, path, (): TurnEdit[] => []).push({ ...written, turn, time: index, isSure: true });
+      const path = resolveIn(cwd ?? folder, change.movedTo ?? change.path);
+      if (written) this.edits.push({ path, edit: { ...written, turn, time: index, isSure: true } });
     }
   }
 
   of(files: FileDiff[]): Origins {
-    const lines = files.flatMap((file) => this.linesOf(file));
+    // The folder may have been found only after these were collected.
+    const folder = this.sessionFolder();
+    const edits = new Map<string, TurnEdit[]>();
+    for (const { path, edit } of this.edits)
+      entryOf(edits, relativeTo(folder, resolveIn(folder, path)), (): TurnEdit[] => []).push(edit);
+    const lines = files.flatMap((file) => this.linesOf(file, edits.get(file.path) ?? []));
     const turns = new Set(lines.map(({ turn }) => turn));
     return { lines, prompts: [...this.prompts.values()].filter(({ turn }) => turns.has(turn)) };
   }
 
-  private linesOf(file: FileDiff): Origins["lines"] {
+  private linesOf(file: FileDiff, written: TurnEdit[]): Origins["lines"] {
     const rows = file.hunks.flatMap((hunk) => hunk.replace(/\n$/, "").split("\n"));
     const kept = rows.flatMap((text, row) => (/^[+ ]/.test(text) ? { row, text: text.slice(1) } : []));
-    const turns = this.turnsOf(file, kept);
+    const turns = this.turnsOf(file, written, kept);
     const lines: Origins["lines"] = [];
     for (const [at, { row }] of kept.entries()) {
       const [turn, last] = [turns[at], lines.at(-1)];
@@ -62,11 +66,15 @@ export class OriginFinder {
     return lines;
   }
 
-  private turnsOf({ path, turn, edits, outsideEdits }: FileDiff, lines: { text: string }[]): (number | undefined)[] {
+  private turnsOf(
+    { turn, edits, outsideEdits }: FileDiff,
+    written: TurnEdit[],
+    lines: { text: string }[],
+  ): (number | undefined)[] {
     if (outsideEdits.length === 0 && edits.every((edit) => edit.turn === turn)) return lines.map(() => turn);
     const attribution = new Attribution<TurnEdit>(lines.map(({ text }) => ({ text, ...ANY_TIME })));
     // However short a line is, the diff shows that this session wrote it.
-    attribution.explain(this.edits.get(path) ?? [], 0);
+    attribution.explain(written, 0);
     return attribution.finish().map((match) => match?.edit.turn);
   }
 }
