@@ -67,7 +67,11 @@ test("with no logs, it lists where it looked and names the commands to try", asy
   const roots = [folderWith(), folderWith()];
   const { page } = await openPage(context, (await serve(roots.flatMap((root) => ["--root", root]))).url);
   await eventually(() => page.locator("main").innerText()).toContain(roots.join("\n"));
-  expect(await page.locator("main code").allInnerTexts()).toEqual(["toolreel serve --root DIR", "toolreel doctor"]);
+  expect(await page.locator("main code").allInnerTexts()).toEqual([
+    "toolreel serve --root DIR",
+    "toolreel doctor",
+    "toolreel serve --example",
+  ]);
 });
 
 test("a page past the end leads to the last one", async (context) => {

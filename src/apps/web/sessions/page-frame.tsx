@@ -43,7 +43,7 @@ export function NoSessions({ whereWeLooked, advice }: { whereWeLooked: string | 
       <pre>{places.map((place) => place.trim()).join("\n")}</pre>
       <p>
         If your logs are elsewhere, run <code>toolreel serve --root DIR</code>. To see what was found of each agent, run{" "}
-        <code>toolreel doctor</code>.
+        <code>toolreel doctor</code>. To try the page on made-up sessions, run <code>toolreel serve --example</code>.
       </p>
     </div>
   );
