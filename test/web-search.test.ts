@@ -1,3 +1,4 @@
+import { utimesSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { currentMatch, DEVICES, eventually, isInView, marks, openPage } from "./support/browser.js";
 import { assistant, call, result, sidechain, thinking, user } from "./support/claude.js";
@@ -37,6 +38,18 @@ describe.for(DEVICES)("with $name", ({ open }) => {
     await press(page.getByRole("button", { name: /^Show all 1[45] hits/ }));
     await eventually(async () => new Set(await page.locator("a.hit span + span").allInnerTexts()).size).toBe(14);
   });
+});
+
+test("a hit in a message that never left the queue opens, or says why it cannot yet", async (context) => {
+  const timestamp = "2026-03-01T12:00:00.000Z";
+  const records = [...timed(turns(1)), { type: "queue-operation", operation: "enqueue", timestamp, content: "Oolong" }];
+  const [recent, old] = [logFile(records), logFile(records)];
+  utimesSync(old, new Date(timestamp), new Date(timestamp));
+  const hitIn = async (log) => `${(await serve([log])).url}?at=queued-${timestamp}&mark=Oolong`;
+  const { page } = await openPage(context, await hitIn(old));
+  await eventually(() => currentMatch(page)).toBe("[Oolong]");
+  await page.goto(await hitIn(recent));
+  await eventually(() => page.getByRole("alert").innerText()).toContain("still in the agent's queue");
 });
 
 test("searches, links and moves by keyboard through more than it draws", async (context) => {

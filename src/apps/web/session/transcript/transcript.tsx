@@ -145,6 +145,8 @@ export function Transcript({ session, route, isShown, isLive }: TranscriptProps)
         {at && !target && outline.state?.phase !== "loading" && (
           <p class="banner" role="alert">
             This session has no block “{at}”.
+            {outline.state?.phase === "live" &&
+              " Its log is recent, so a message that is still in the agent's queue is not shown yet."}
           </p>
         )}
         {rows.length === 0 && (
