@@ -23,7 +23,7 @@ const SHOWN = PAGES.flatMap((page) =>
 /** The example's week ends now, so its times, commits and folder differ at each run. */
 const steady = (text) =>
   text
-    .replace(/\/\S*toolreel-example-\w+/g, "/tmp/toolreel-example")
+    .replace(/\/\S*toolreel-example-[\w-]+/g, "/tmp/toolreel-example")
     .replace(/\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:[\d.]+Z?)?)?/g, "DATE")
     .replace(/\b[\da-f]{7,40}\b/g, "ID")
     .replace(/ +/g, " ")

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, rmSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { call, result, user } from "./support/claude.js";
@@ -220,14 +220,35 @@ test.for([
   expect(readdirSync(home.home)).not.toContain(".duckdb");
 });
 
-test("its temporary files go, also when it is interrupted", async () => {
-  const [home, TMPDIR] = [homeWith(TEAM[1]), folderWith()];
-  const running = start(["sql", "SELECT count(*) FROM calls, range(100000000000000) WHERE hash(range) = id"], {
-    env: { ...home.env, TMPDIR },
-  });
+async function startEndlessQuery() {
+  const TMPDIR = folderWith();
+  const env = { ...homeWith(TEAM[1]).env, TMPDIR };
+  const running = start(["sql", "SELECT count(*) FROM calls, range(100000000000000) WHERE hash(range) = id"], { env });
   await expect.poll(() => readdirSync(TMPDIR, { recursive: true }).join(), { timeout: 30_000 }).toContain(".parquet");
+  return { running, env, TMPDIR };
+}
+
+test("its temporary files go, also when it is interrupted", async () => {
+  const { running, TMPDIR } = await startEndlessQuery();
   await running.interrupt();
   expect(readdirSync(TMPDIR)).toEqual([]);
+});
+
+test("the next command removes the temporary files of one that was killed over an hour ago, and no others", async () => {
+  const { running, env, TMPDIR } = await startEndlessQuery();
+  const [own] = readdirSync(TMPDIR);
+  const stranger = "toolreel-notes";
+  write(join(TMPDIR, stranger, "a.txt"), "");
+  const leftAfter = (hours) => {
+    const time = new Date(Date.now() - hours * 3_600_000);
+    for (const name of [own, stranger]) utimesSync(join(TMPDIR, name), time, time);
+    expect(toolreel(["sql", "SELECT 1"], { env }).status).toBe(0);
+    return readdirSync(TMPDIR).sort();
+  };
+  expect(leftAfter(2)).toEqual([stranger, own]);
+  running.child.kill("SIGKILL");
+  await running.closed;
+  expect([leftAfter(0.5), leftAfter(2)]).toEqual([[stranger, own], [stranger]]);
 });
 
 test("no other command loads DuckDB", () => {

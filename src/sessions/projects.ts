@@ -2,6 +2,7 @@
 import { readFileSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
+import { attempt } from "../storage/attempt.js";
 import { entryOf } from "../text/groups.js";
 import { layouts } from "./layouts.js";
 
@@ -80,12 +81,4 @@ function mainCheckout(worktree: string): string | undefined {
     const common = realpathSync.native(resolve(place, readFileSync(join(place, "commondir"), "utf8").trim()));
     return basename(common).startsWith(".") ? dirname(common) : common;
   });
-}
-
-function attempt<T>(action: () => T): T | undefined {
-  try {
-    return action();
-  } catch {
-    return undefined;
-  }
 }

@@ -1,5 +1,6 @@
 // A process id is used again, and in a container at every start. With the time of its start it names one process.
 import { readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { attempt } from "./attempt.js";
 
 /** Linux gives a process's start in hundredths of a second since the boot. */
 const MS_PER_TICK = 10;
@@ -101,11 +102,3 @@ const bootId = () => readProc("sys/kernel/random/boot_id")?.trim() ?? UNKNOWN;
 const ownNamespace = () => attempt(() => readlinkSync("/proc/self/ns/pid")) ?? UNKNOWN;
 const procHasOurIds = () => attempt(() => readlinkSync("/proc/self")) === String(process.pid);
 const innermostId = (id: string) => Number(/^NSpid:.*\t(\d+)$/m.exec(readProc(`${id}/status`) ?? "")?.[1] ?? id);
-
-function attempt<T>(work: () => T): T | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
-  }
-}
