@@ -14,10 +14,10 @@ import { Ledger } from "../../insights/advice/ledger.js";
 import type { PriceList } from "../../pricing/price-list.js";
 import { entryOf } from "../../text/groups.js";
 import { type IndexFile, LIST } from "../index/index-file.js";
-import { counted, TIME } from "../index/totals.js";
+import { TIME } from "../index/totals.js";
 import type { Session } from "../session.js";
 import { indexedThreads } from "./carried.js";
-import { allOf, type Choice, type Clause, chosenResponses, chosenSessions } from "./choose.js";
+import { type Choice, type Clause, chosenFacts, chosenResponses, chosenSessions } from "./choose.js";
 import { spendingBy } from "./spending.js";
 
 /** How many calls after a failure are looked at for what worked. */
@@ -53,19 +53,9 @@ function selectAs<Row>(index: IndexFile, columns: Columns<Row>, [from, ...values
   });
 }
 
-/** The rows that count for the chosen sessions, are in the range, and meet the condition. */
-function chosen(index: IndexFile, table: "calls" | "checks", choice: Choice, condition: string): Clause {
-  const [sessions, ...ofSessions] = chosenSessions(index, choice);
-  const [inRange, ...ofRange] = allOf([
-    [`${TIME} >= ?`, choice.since],
-    [`${TIME} < ?`, choice.until],
-  ]);
-  return [`${counted(table, sessions)} AND ${inRange} AND (${condition})`, ...ofSessions, ...ofRange];
-}
-
 /** `sessions` are those of the choice. */
 export function adviceFacts(index: IndexFile, choice: Choice, sessions: Session[], prices: PriceList): AdviceFacts {
-  const callsWith = (condition: string) => selectAs(index, CALL, chosen(index, "calls", choice, condition));
+  const callsWith = (condition: string) => selectAs(index, CALL, chosenFacts(index, "calls", choice, condition));
   const [responses, ...ofResponses] = chosenResponses(index, choice);
   const large = `result_tokens >= ${LARGE_OUTPUT_TOKENS} AND target IS NULL AND coalesce(command, mcp_server) IS NOT NULL`;
   const changed = "SELECT session, changes.path FROM changes JOIN logs ON logs.id = log WHERE session IS NOT NULL";
@@ -110,7 +100,7 @@ export function callsOpenToQuestion(index: IndexFile, choice: Choice, limit: num
     "SELECT session FROM logs WHERE session IS NOT NULL AND EXISTS (SELECT 1 FROM calls WHERE log = logs.id AND asks_about IS NOT NULL)";
   const asks = `asks_about = 'all' OR asks_about = 'all_but_edits' AND action IS NOT 'write' OR chosen.id NOT IN (${withMode})`;
   const condition = `(${asks}) AND status IS NOT NULL AND (action IN ('shell', 'write', 'fetch', 'mcp') OR action IS NULL)`;
-  const [from, ...values] = chosen(index, "calls", choice, condition);
+  const [from, ...values] = chosenFacts(index, "calls", choice, condition);
   const latest = index.select<[number, number, number, number]>(
     "log, position, id, time",
     `(SELECT log, position, chosen.id, ${TIME} AS time FROM ${from} ORDER BY time DESC, fact.key LIMIT ?)`,
@@ -142,7 +132,7 @@ function failuresIn(index: IndexFile, choice: Choice): FailedCall[] {
   const failures = selectAs<Omit<FailedCall, "next">>(
     index,
     { ...CALL, isCheck },
-    chosen(index, "calls", choice, condition),
+    chosenFacts(index, "calls", choice, condition),
   );
   const calls = callsAt(
     index,
@@ -168,7 +158,7 @@ function flipsIn(index: IndexFile, choice: Choice): Flip[] {
   const flips = selectAs<Omit<Flip, "rerun"> & { rerunAt: number }>(
     index,
     { ...SPOT, blockId: ofFailed("call_id"), command: "command", lines: ofFailed("lines"), rerunAt },
-    chosen(index, "checks", choice, "flipped_from IS NOT NULL"),
+    chosenFacts(index, "checks", choice, "flipped_from IS NOT NULL"),
   );
   const calls = callsAt(
     index,

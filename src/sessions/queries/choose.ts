@@ -64,3 +64,13 @@ export function chosenResponses(index: IndexFile, choice: Choice): Clause {
   ]);
   return [`${counted("responses", chosen)} AND ${where}`, ...ofChosen, ...values];
 }
+
+/** The rows that count for the chosen sessions, are in the range, and meet the condition. */
+export function chosenFacts(index: IndexFile, table: "calls" | "checks", choice: Choice, condition = "true"): Clause {
+  const [sessions, ...ofSessions] = chosenSessions(index, choice);
+  const [inRange, ...ofRange] = allOf([
+    [`${TIME} >= ?`, choice.since],
+    [`${TIME} < ?`, choice.until],
+  ]);
+  return [`${counted(table, sessions)} AND ${inRange} AND (${condition})`, ...ofSessions, ...ofRange];
+}

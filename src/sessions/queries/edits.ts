@@ -1,13 +1,13 @@
 import type { Written } from "../../insights/blame/passages.js";
 import { entryOf, groupBy } from "../../text/groups.js";
 import { resolveIn } from "../../text/paths.js";
-import { originalPath } from "../discovery.js";
+import { originalPath } from "../found-log.js";
 import { type IndexFile, LIST } from "../index/index-file.js";
 import { keyOf } from "../index/keys.js";
 import { parentPlaceOf } from "../layouts.js";
 import { byClaim, type Session } from "../session.js";
 import { FOLDER } from "./checkouts.js";
-import { findIndexedLogs, findSessions, type IndexedLog } from "./sessions.js";
+import { findIndexedLogs, findSessions, type IndexedLog, viewPathOf } from "./sessions.js";
 
 /** An edit before its text is read. */
 export interface EditPlace {
@@ -90,9 +90,8 @@ export function editLocator(
   return ({ session, log: id, time, turnInLog }) => {
     const { logs, own, turns } = entryOf(known, session.row, describe);
     const log = logs.find((each) => each.id === id) as IndexedLog;
-    const isEarlier = log.copyOf?.isEarlier ?? false;
-    const viewPath = session.isOrphan || log.isApart || isEarlier ? log.path : session.path;
-    if (isEarlier || own.every((each) => each === log)) return { turn: turnInLog, viewPath };
+    const viewPath = viewPathOf(session, log);
+    if (log.copyOf?.isEarlier || own.every((each) => each === log)) return { turn: turnInLog, viewPath };
     // A subagent's work belongs to the turn that started it.
     const start = index.value<number | null>("SELECT summary ->> '$.start' FROM logs WHERE id = ?", id);
     const moment = own.includes(log) ? time : (start ?? time);

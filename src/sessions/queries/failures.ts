@@ -4,7 +4,7 @@ import type { IndexFile } from "../index/index-file.js";
 import { textsOfPage } from "../index/text-tables.js";
 import { byClaim, type Session } from "../session.js";
 import { chosenSessions } from "./choose.js";
-import { findIndexedLogs, findSessions } from "./sessions.js";
+import { findSessions, logsById, viewPathOf } from "./sessions.js";
 
 /** Of more failures with all the words, only the newest are looked at. */
 const MAX_CANDIDATES = 600;
@@ -41,8 +41,9 @@ export function failuresWith(
     ...values,
     JSON.stringify(withoutTools),
   );
-  const logs = new Map(
-    findIndexedLogs(index, "id", [...new Set(rows.map(([log]) => log))]).map((log) => [log.id, log]),
+  const logs = logsById(
+    index,
+    rows.map(([log]) => log),
   );
   const sessions = findSessions(index, { rows: [...logs.values()].flatMap(({ session }) => session ?? []) });
   const failures = [...groupBy(rows, ([, page]) => page)].flatMap(([page, own]) => {
@@ -51,8 +52,7 @@ export function failuresWith(
       const [stored, log] = [texts[slot], logs.get(id)];
       const session = sessions.find(({ row }) => row === log?.session);
       if (!stored || !log || !session || !isWanted(stored.text)) return [];
-      const isApart = session.isOrphan || log.isApart || log.copyOf?.isEarlier;
-      return { key, session, log: isApart ? log.path : session.path, blockId: stored.blockId };
+      return { key, session, log: viewPathOf(session, log), blockId: stored.blockId };
     });
   });
   const firsts = [...groupBy(failures, ({ key }) => key).values()].flatMap((copies) =>

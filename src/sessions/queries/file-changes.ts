@@ -5,7 +5,7 @@ import type { Filters } from "../filters.js";
 import type { IndexFile } from "../index/index-file.js";
 import type { Session } from "../session.js";
 import { chosenSessions } from "./choose.js";
-import { findIndexedLogs, findSessions } from "./sessions.js";
+import { findSessions, logsById, viewPathOf } from "./sessions.js";
 
 export interface ChangesInLog {
   session: Session;
@@ -34,8 +34,9 @@ export function changesOfFile(
     basename(file),
   );
   const sessions = findSessions(index, { rows: [...new Set(rows.map(([, session]) => session))] });
-  const logs = new Map(
-    findIndexedLogs(index, "id", [...new Set(rows.map(([log]) => log))]).map((log) => [log.id, log]),
+  const logs = logsById(
+    index,
+    rows.map(([log]) => log),
   );
   const bySession = groupBy(rows, ([, session]) => session);
   return sessions.flatMap((session) => {
@@ -48,8 +49,7 @@ export function changesOfFile(
     const found = (bySession.get(session.row) ?? []).flatMap(([id, , ...paths]) => {
       const log = logs.get(id);
       const path = paths.map((each) => resolveIn(cwd, each ?? "")).find((each) => names.has(each));
-      const isApart = session.isOrphan || log?.isApart || log?.copyOf?.isEarlier;
-      return log && path ? { log: isApart ? log.path : session.path, path } : [];
+      return log && path ? { log: viewPathOf(session, log), path } : [];
     });
     return [...groupBy(found, ({ log }) => log)].map(([log, own]) => ({
       session,

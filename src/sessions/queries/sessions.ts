@@ -100,6 +100,14 @@ export interface IndexedLog extends Pick<FoundLog, "path" | "size" | "copyOf"> {
   problem?: string;
 }
 
+/** The log to open for a block of this one: the session's own, unless that does not include it. */
+export const viewPathOf = (session: Session, log: IndexedLog) =>
+  session.isOrphan || log.isApart || log.copyOf?.isEarlier ? log.path : session.path;
+
+/** By their ids, which may repeat. */
+export const logsById = (index: IndexFile, ids: number[]) =>
+  new Map(findIndexedLogs(index, "id", [...new Set(ids)]).map((log) => [log.id, log]));
+
 /** The logs with these ids, paths or sessions, or all. */
 export function findIndexedLogs(
   index: IndexFile,

@@ -1,11 +1,9 @@
-import type { Bill } from "../../pricing/bill.js";
-import { roundedUsd, shareOf, totalTokens } from "../../pricing/bill.js";
+import { type Bill, roundedUsd, shareOf, totalTokens } from "../../pricing/bill.js";
 import type { PriceList } from "../../pricing/price-list.js";
 import { entryOf, groupBy } from "../../text/groups.js";
 import type { IndexFile } from "../index/index-file.js";
-import { counted, TIME } from "../index/totals.js";
 import { type CarriedCall, carriedCallsIn, indexedThreads } from "./carried.js";
-import { allOf, type Choice, chosenSessions } from "./choose.js";
+import { type Choice, chosenFacts } from "./choose.js";
 
 export const CALL_GROUPINGS = ["tool", "mcp"] as const;
 export type CallGrouping = (typeof CALL_GROUPINGS)[number];
@@ -46,15 +44,9 @@ export function toolStats(
   prices: PriceList,
   totals: Bill,
 ): ToolRow[] {
-  const [chosen, ...ofChosen] = chosenSessions(index, choice);
-  const [inRange, ...ofRange] = allOf([
-    [`${TIME} >= ?`, choice.since],
-    [`${TIME} < ?`, choice.until],
-  ]);
-  const from = `${counted("calls", chosen)} AND ${inRange}`;
   const columns = `${by === "tool" ? "tool" : "mcp_server"}, status, duration_ms, output_bytes`;
   const calls = new Map<string | null, ToolUse>();
-  for (const [key, ...call] of index.select<Row>(columns, from, ...ofChosen, ...ofRange))
+  for (const [key, ...call] of index.select<Row>(columns, ...chosenFacts(index, "calls", choice)))
     entryOf(calls, key, () => new ToolUse()).add(...call);
   const carried = groupBy(carriedCallsIn(index, indexedThreads(index, choice, prices)), (call) =>
     by === "tool" ? call.tool : call.mcpServer,

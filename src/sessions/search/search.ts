@@ -4,7 +4,7 @@ import { groupBy } from "../../text/groups.js";
 import type { IndexFile } from "../index/index-file.js";
 import type { DocumentKind, StoredText } from "../index/pages.js";
 import { textsOfPage } from "../index/text-tables.js";
-import { findIndexedLogs, findSessions, type IndexedLog } from "../queries/sessions.js";
+import { findSessions, type IndexedLog, logsById, viewPathOf } from "../queries/sessions.js";
 import { withStandings } from "../queries/standings.js";
 import { byClaim, type Session } from "../session.js";
 import { loosen } from "./loosen.js";
@@ -32,7 +32,7 @@ export interface SearchOptions extends Scope {
 export interface Hit extends Omit<StoredText, "text"> {
   /** Of the log that has it. */
   path: string;
-  /** The log to open for it: the session's own, unless that does not include the block. */
+  /** The log to open for it. */
   viewPath: string;
   kind: DocumentKind;
   tool: string | undefined;
@@ -73,8 +73,9 @@ export function search(index: IndexFile, exact: Query, options: SearchOptions): 
   const scanner = isScan ? new Scanner(query.patterns) : undefined;
   const rows = scanner ? scanner.filter(matches, (row) => textOf(row).text, cap) : matches;
 
-  const logs = new Map(
-    findIndexedLogs(index, "id", [...new Set(rows.map(([log]) => log))]).map((log) => [log.id, log]),
+  const logs = logsById(
+    index,
+    rows.map(([log]) => log),
   );
   const owners = withStandings(
     index,
@@ -92,11 +93,10 @@ export function search(index: IndexFile, exact: Query, options: SearchOptions): 
   const hitOf = (row: Row, session: Session): Hit => {
     const [, , , , kind, tool, isFailure, time] = row;
     const { text, ...names } = textOf(row);
-    const { path, isApart } = logOf(row);
     return {
       ...names,
-      path,
-      viewPath: session.isOrphan || isApart || isEarlier(row) ? path : session.path,
+      path: logOf(row).path,
+      viewPath: viewPathOf(session, logOf(row)),
       kind,
       tool: tool ?? undefined,
       shownName: tool ? shownNameOf({ name: tool, agent: session.agent && toolOwner(session.agent) }) : undefined,
