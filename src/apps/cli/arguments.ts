@@ -1,4 +1,10 @@
-import { InvalidArgumentError } from "commander";
+import { InvalidArgumentError, Option } from "commander";
+
+export const SESSION_HELP =
+  "a path, - for standard input, an id or its prefix, a commit, or latest (default: this project's newest)";
+
+export const rootOption = () =>
+  new Option("--root <dir>", "look for sessions here, not in the agents' folders (repeatable)").argParser(collect);
 
 export function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
@@ -18,6 +24,11 @@ export function parseDollars(text: string): number {
 export function parseSeconds(text: string): number {
   if (/^\d{1,9}(\.\d+)?$/.test(text)) return Number(text);
   throw new InvalidArgumentError("Give a number of seconds, such as 30.");
+}
+
+export function parsePort(text: string): number {
+  if (/^\d{1,5}$/.test(text) && Number(text) <= 65_535) return Number(text);
+  throw new InvalidArgumentError("Give a port from 0 to 65535.");
 }
 
 export interface TurnRange {

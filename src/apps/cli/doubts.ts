@@ -25,7 +25,8 @@ export function noteDoubts(doubts: Doubts | undefined, source: LogSource): boole
 }
 
 /** For an answer from the index. `log` is the one session that was asked for, or `-`. */
-export function noteDoubted(sessions: Session[], roots: string[] | undefined, log?: string): void {
+export function noteDoubted(among: Session[], roots: string[] | undefined, log?: string): void {
+  const sessions = among.filter(({ doubts }) => doubts);
   const [latest] = sessions;
   const doubts = sumOfDoubts(sessions.map(({ doubts }) => doubts));
   if (!latest || !doubts) return;

@@ -16,6 +16,15 @@ export function isatty(fd: number): boolean {
   return fstatSync(fd).isCharacterDevice() && process.getBuiltinModule("node:tty").isatty(fd);
 }
 
+/** Whether a command can take the keys and draw on the whole screen. */
+export const hasScreen = () => isatty(0) && isatty(STDOUT) && process.env.TERM !== "dumb";
+
+/** What to throw for a write to standard output that failed. */
+export function outputErrorOf({ code, message }: NodeJS.ErrnoException): Error {
+  const isClosed = code === "EPIPE" || code === "EOF" || code === "ECONNRESET";
+  return isClosed ? new OutputClosed() : new OutputError(`cannot write the output: ${message}`);
+}
+
 /** Writes all of it before returning, so that a slow reader slows us down rather than filling our memory. */
 function writeAll(fd: number, text: string): void {
   // A Windows console needs Node's own conversion from UTF-8.
@@ -28,11 +37,10 @@ function writeAll(fd: number, text: string): void {
     try {
       written += writeSync(fd, bytes, written);
     } catch (error) {
-      const { code, message } = error as NodeJS.ErrnoException;
-      if (code === "EAGAIN") Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5);
+      const failure = error as NodeJS.ErrnoException;
+      if (failure.code === "EAGAIN") Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5);
       else if (fd === STDERR) return;
-      else if (code === "EPIPE" || code === "EOF" || code === "ECONNRESET") throw new OutputClosed();
-      else throw new OutputError(`cannot write the output: ${message}`);
+      else throw outputErrorOf(failure);
     }
   }
 }
@@ -58,6 +66,13 @@ export function note(message: string): void {
 
 export function writeToStderr(text: string): void {
   writeAll(STDERR, text);
+}
+
+/** For a result that is one piece of text. */
+export function print(text: string): void {
+  const output = new Output();
+  output.write(text);
+  output.flush();
 }
 
 /** Standard output, buffered. */

@@ -5,7 +5,7 @@ import { defineDoctor } from "./doctor/command.js";
 import { defineExport } from "./export/command.js";
 import type { FrontEnds } from "./front-ends.js";
 import { defineDiff, defineExplain, defineRestore } from "./insights/command.js";
-import { isatty, note, Output, OutputClosed } from "./output.js";
+import { hasScreen, note, OutputClosed, print } from "./output.js";
 import { definePermissions } from "./permissions/command.js";
 import { splitPluginFlags, startPlugins } from "./plugins.js";
 import { defineProxy } from "./proxy/command.js";
@@ -46,8 +46,7 @@ export async function runCommand(frontEnds: FrontEnds): Promise<void> {
   // First, because the flags' help and their checks list the agents.
   const afterCommand = await startPlugins(modules);
   const isBare = others.length === 0;
-  const canPick = () => isatty(0) && isatty(1) && process.env.TERM !== "dumb";
-  const implied = !isBare ? [] : canPick() ? ["view", "--pick"] : ["--help"];
+  const implied = !isBare ? [] : hasScreen() ? ["view", "--pick"] : ["--help"];
   await createProgram(frontEnds)
     .parseAsync([...process.argv, ...implied])
     .catch((error) => {
@@ -91,12 +90,6 @@ function addExampleFlag(command: Command): void {
     .hook("preAction", async () => {
       if (command.opts().example) await (await import("./example.js")).enterExample(command);
     });
-}
-
-function print(text: string): void {
-  const output = new Output();
-  output.write(text);
-  output.flush();
 }
 
 function exitCodeFor(error: unknown): number {

@@ -1,7 +1,7 @@
 import type { Command, Option } from "commander";
 import { agentIds } from "../../../agents/registry.js";
 import { shellQuote } from "../../../text/shell-quote.js";
-import { Output } from "../output.js";
+import { print } from "../output.js";
 import type { Shell } from "./shells.js";
 
 /** These flags take other values too, so they have no `argChoices`. */
@@ -22,9 +22,7 @@ interface Place {
 export function printCompletions(shell: Shell, program: Command): void {
   const everywhere = program.options.filter(({ long }) => long === "--plugin");
   const places = placesIn(program, [], everywhere);
-  const output = new Output();
-  output.write({ bash, zsh, fish }[shell](places));
-  output.flush();
+  print({ bash, zsh, fish }[shell](places));
 }
 
 function placesIn(command: Command, path: string[], everywhere: Option[]): Place[] {

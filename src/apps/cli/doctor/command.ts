@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import { addLibraryFlags } from "../sessions/flags.js";
+import { addFilterFlags } from "../sessions/flags.js";
 
 export function defineDoctor(program: Command): void {
-  addLibraryFlags(program.command("doctor"))
+  addFilterFlags(program.command("doctor"))
     .summary("check how well the logs are understood")
     .description(
       "Say where logs were looked for, what in them was not understood, and how our totals compare with the agents' own. " +

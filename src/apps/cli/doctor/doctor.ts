@@ -5,11 +5,11 @@ import { jsonLine } from "../../../text/json.js";
 import { clearStatus, Output } from "../output.js";
 import { statusLine } from "../progress.js";
 import { isPath, sessionSource } from "../session-source.js";
-import { filtersOf, type LibraryFlags } from "../sessions/flags.js";
+import { type FilterFlags, filtersOf } from "../sessions/flags.js";
 import { withLogFile } from "../sessions/log-file.js";
 import { printCheckup } from "./output.js";
 
-export async function doctor(session: string | undefined, flags: LibraryFlags, version: string): Promise<void> {
+export async function doctor(session: string | undefined, flags: FilterFlags, version: string): Promise<void> {
   const status = statusLine();
   const progress = (work: string) => (done: number, total: number) =>
     status(() => `${work}… ${formatBytes(done)} of ${formatBytes(total)}`);

@@ -1,8 +1,8 @@
 import { type Command, Option } from "commander";
 import { TOOL_LEVELS } from "../../../render/options.js";
-import { parseTurns } from "../arguments.js";
+import { parseTurns, SESSION_HELP } from "../arguments.js";
 import { addRedactionFlags } from "../redaction-flags.js";
-import { addLibraryFlags } from "../sessions/flags.js";
+import { addFilterFlags } from "../sessions/flags.js";
 import type { ExportFlags } from "./flags.js";
 
 export function defineExport(program: Command): void {
@@ -10,10 +10,7 @@ export function defineExport(program: Command): void {
     .command("export")
     .summary("write a session to a file or a collector, without its secrets")
     .description("Write a session to a file, or send sessions as OpenTelemetry traces. Secrets are redacted.")
-    .argument(
-      "[session]",
-      "a path, - for standard input, an id or its prefix, a commit, or latest (default: this project's newest)",
-    )
+    .argument("[session]", SESSION_HELP)
     .option("-o, --out <file>", "the file to write, or - for standard output")
     .option("--format <name>", "html, markdown, jsonl, har or atif (default: by the file's extension)")
     .option("--turns <range>", "keep only these turns, such as 4, 3-7, 3- or 1,5-6", parseTurns)
@@ -31,7 +28,7 @@ export function defineExport(program: Command): void {
     .option("--content", "with --otlp: include prompts, replies, inputs and results")
     .option("--resend", "with --otlp: also send the spans that this machine has sent there before")
     .option("--resend-unconfirmed", "with --otlp: also send those of them that the collector never answered");
-  addLibraryFlags(command)
+  addFilterFlags(command)
     .addHelpText(
       "after",
       `

@@ -6,14 +6,14 @@ import type { ExportContext, ExportFlags } from "./flags.js";
 import { printReport } from "./report.js";
 import { exportFile } from "./to-file.js";
 
-const LIBRARY_FILTERS = ["project", "agent", "model", "since", "until"] as const;
+const SESSION_FILTERS = ["project", "agent", "model", "since", "until"] as const;
 
 export async function exportSessions(
   session: string | undefined,
   flags: ExportFlags,
   context: ExportContext,
 ): Promise<void> {
-  const filter = LIBRARY_FILTERS.find((name) => flags[name] !== undefined);
+  const filter = SESSION_FILTERS.find((name) => flags[name] !== undefined);
   if (filter && (!flags.otlp || session)) context.refuse(`--${filter} chooses sessions for --otlp, when none is named`);
   if (flags.content && !flags.otlp) context.refuse("--content is for --otlp; a file has the content anyway");
   if ((flags.resend || flags.resendUnconfirmed) && !flags.otlp) {

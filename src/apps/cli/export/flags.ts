@@ -1,8 +1,8 @@
 import type { ToolLevel } from "../../../render/options.js";
 import type { TurnRange } from "../arguments.js";
-import type { LibraryFlags } from "../sessions/flags.js";
+import type { FilterFlags } from "../sessions/flags.js";
 
-export interface ExportFlags extends LibraryFlags {
+export interface ExportFlags extends FilterFlags {
   out?: string;
   format?: string;
   otlp?: string | true;

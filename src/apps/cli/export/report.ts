@@ -3,7 +3,7 @@ import { HOME } from "../../../share/redact/finding.js";
 import { formatCount, plural } from "../../../text/format.js";
 import { jsonLine } from "../../../text/json.js";
 import type { Fields } from "../../../transcript/values.js";
-import { note, Output } from "../output.js";
+import { note, print } from "../output.js";
 import type { ExportFlags } from "./flags.js";
 
 /** What went where, in words and as data. */
@@ -20,10 +20,8 @@ export function printReport(
 ): void {
   const counts = [...(redaction?.counts ?? [])].sort(([, a], [, b]) => b - a);
   if (flags.json) {
-    const output = new Output();
     const pictures = { count: images.count, included: images.keeps, scanned: false };
-    output.write(jsonLine({ ...fields, redacted: redaction ? Object.fromEntries(counts) : false, images: pictures }));
-    output.flush();
+    print(jsonLine({ ...fields, redacted: redaction ? Object.fromEntries(counts) : false, images: pictures }));
     return;
   }
   if (summary) note(summary);

@@ -1,10 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { collect, parseCount, parseTurns, type TurnRange } from "../arguments.js";
+import { collect, parseCount, parseTurns, rootOption, SESSION_HELP, type TurnRange } from "../arguments.js";
 import type { DiffOptions, ExplainOptions, RestoreOptions } from "./flags.js";
-
-const SESSION =
-  "a path, - for standard input, an id or its prefix, a commit, or latest (default: this project's newest)";
-const ROOT = "look for sessions here, not in the agents' folders (repeatable)";
 
 export function defineExplain(program: Command): void {
   program
@@ -13,10 +9,10 @@ export function defineExplain(program: Command): void {
     .description(
       "Sum up a session, and find its failed checks, the causes of its cost, and its waste. No model is called.",
     )
-    .argument("[session]", SESSION)
+    .argument("[session]", SESSION_HELP)
     .option("--all", "every finding in full, with its block's id")
     .option("--json", "print {summary, findings, checks, breakages, cost, context, cacheMisses, waste, time} as JSON")
-    .option("--root <dir>", ROOT, collect)
+    .addOption(rootOption())
     .addHelpText(
       "after",
       `
@@ -35,13 +31,13 @@ export function defineDiff(program: Command): void {
     .command("diff")
     .summary("print a session's net changes as a patch")
     .description("Print what a session changed, on balance, as a patch for git apply. It reads only the log.")
-    .argument("[session]", SESSION)
+    .argument("[session]", SESSION_HELP)
     .argument("[paths...]", "only these files, folders or globs; after --, the session can be left out")
     .option("--turns <range>", "only the changes of these turns, such as 4, 3-7 or 3-", parseRange)
     .option("--stat", "list the files, their line counts and how well they are known")
     .option("--path <path>", "as a path argument (repeatable)", collect)
     .option("--json", "print {cwd, files, shellCommands} as JSON")
-    .option("--root <dir>", ROOT, collect)
+    .addOption(rootOption())
     .addHelpText(
       "after",
       `
@@ -78,7 +74,7 @@ export function defineRestore(program: Command): void {
     .option("--force", "let -o replace a file")
     .option("--partial", "accept a file that the log holds only in part, with its gaps marked")
     .option("--json", "print JSON; with --list, JSON Lines, one version a line")
-    .option("--root <dir>", ROOT, collect)
+    .addOption(rootOption())
     .addHelpText(
       "after",
       `

@@ -14,8 +14,8 @@ import { shellQuote } from "../../../text/shell-quote.js";
 import { note, Output } from "../output.js";
 import { sessionSource } from "../session-source.js";
 import { printTable } from "../table.js";
+import { withProgress } from "../with-progress.js";
 import type { DiffOptions } from "./flags.js";
-import { withProgress } from "./with-progress.js";
 
 const MAX_COMMANDS = 20;
 const STYLES: Record<string, Style> = { "+": "added", "-": "removed", "@": "hunk", d: "strong" };

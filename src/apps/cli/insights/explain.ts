@@ -10,8 +10,8 @@ import { oneLine } from "../../../text/sanitize.js";
 import { note, Output } from "../output.js";
 import { nameOf, sessionSource } from "../session-source.js";
 import { cutToWidth } from "../table.js";
+import { withProgress } from "../with-progress.js";
 import type { ExplainOptions } from "./flags.js";
-import { withProgress } from "./with-progress.js";
 
 /** The most that a section shows without `--all`. */
 const SHORT = { items: 3, details: 3 };

@@ -6,8 +6,8 @@ import { resolveIn } from "../../../text/paths.js";
 import { oneLine } from "../../../text/sanitize.js";
 import { nameOf, sessionSource } from "../session-source.js";
 import { askHistory, whyNoSessions } from "../sessions/open.js";
+import { withProgress } from "../with-progress.js";
 import type { RestoreOptions } from "./flags.js";
-import { withProgress } from "./with-progress.js";
 
 /** One file in one session. */
 export interface FileInSession {

@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { parseCount } from "../arguments.js";
 import { addPolicyFlags } from "../policy-flags.js";
-import { addLibraryFlags } from "../sessions/flags.js";
+import { addFilterFlags } from "../sessions/flags.js";
 import type { AuditOptions, CheckOptions, TrustOptions } from "./flags.js";
 
 export function definePermissions(program: Command): void {
@@ -50,7 +50,7 @@ Examples:
     .description(
       "Count the recorded calls that would pass, ask or be denied. It runs nothing, and changes no settings.",
     );
-  addLibraryFlags(addPolicyFlags(audit))
+  addFilterFlags(addPolicyFlags(audit))
     .option("-n, --limit <n>", "how many of the latest calls to judge", parseCount, 10_000)
     .option("--against <file>", "list what would change with this settings.json in place of your own")
     .option("--suggest", "print narrow allow rules that would have saved questions")

@@ -1,11 +1,11 @@
 import type { PolicyFlags } from "../policy-flags.js";
-import type { LibraryFlags } from "../sessions/flags.js";
+import type { FilterFlags } from "../sessions/flags.js";
 
 export interface CheckOptions extends PolicyFlags {
   json?: boolean;
 }
 
-export interface AuditOptions extends PolicyFlags, LibraryFlags {
+export interface AuditOptions extends PolicyFlags, FilterFlags {
   limit: number;
   against?: string;
   suggest?: boolean;

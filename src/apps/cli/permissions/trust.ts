@@ -2,7 +2,7 @@ import { existingFolder, projectRoot, readProject } from "../../../runtime/permi
 import { checkRules } from "../../../runtime/permissions/settings.js";
 import { grantsOf, revokeTrust, saveTrust } from "../../../runtime/permissions/trust.js";
 import { jsonLine } from "../../../text/json.js";
-import { Output } from "../output.js";
+import { print } from "../output.js";
 import type { TrustOptions } from "./flags.js";
 import { visible } from "./visible.js";
 
@@ -18,9 +18,7 @@ export function trust(options: TrustOptions): void {
   const cwd = existingFolder(options.cwd ?? ".");
   const { summary, ...result } = options.revoke ? revoke(cwd) : grant(cwd, !options.dryRun);
   const lines = [summary, ...result.grants.map((entry) => `  ${entry}`)];
-  const output = new Output();
-  output.write(options.json ? jsonLine(result) : `${lines.map(visible).join("\n")}\n`);
-  output.flush();
+  print(options.json ? jsonLine(result) : `${lines.map(visible).join("\n")}\n`);
 }
 
 function grant(cwd: string, saves: boolean): Result {

@@ -1,6 +1,7 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
 import { API_NAMES } from "../../../proxy/apis.js";
 import { TOOL_LEVELS } from "../../../render/options.js";
+import { parsePort } from "../arguments.js";
 import type { FrontEnds } from "../front-ends.js";
 import type { ProxyFlags } from "./flags.js";
 
@@ -42,9 +43,4 @@ Examples:
       }
       await (await import("./proxy.js")).proxy(words, flags, frontEnds);
     });
-}
-
-function parsePort(text: string): number {
-  if (/^\d+$/.test(text) && Number(text) < 65_536) return Number(text);
-  throw new InvalidArgumentError("Give a port from 0 to 65535.");
 }

@@ -1,7 +1,7 @@
 import type { RunningProxy } from "../../../proxy/proxy.js";
 import { sanitize } from "../../../text/sanitize.js";
 import type { FrontEnds } from "../front-ends.js";
-import { isatty, note, Output, OutputClosed, writeToStderr } from "../output.js";
+import { hasScreen, note, OutputClosed, print, writeToStderr } from "../output.js";
 import { STOP_SIGNALS } from "../signals.js";
 import type { ProxyFlags } from "./flags.js";
 
@@ -31,7 +31,7 @@ export class Warnings {
 
 export function watcherFor({ plain, json }: ProxyFlags): "printer" | "viewer" | undefined {
   if (plain || json) return "printer";
-  return isatty(0) && isatty(1) && process.env.TERM !== "dumb" ? "viewer" : undefined;
+  return hasScreen() ? "viewer" : undefined;
 }
 
 interface Watch {
@@ -53,13 +53,8 @@ export async function watch({ watcher, proxy, path, banner, warnings, flags, fro
   const closed = proxy.closed.catch(() => {}).then(() => closing.abort());
 
   const text = `${sanitize(banner)}\n`;
-  if (watcher === "printer") {
-    writeToStderr(text);
-  } else {
-    const output = new Output();
-    output.write(text);
-    output.flush();
-  }
+  if (watcher === "printer") writeToStderr(text);
+  else print(text);
   try {
     if (path && watcher === "viewer") {
       const { openViewer } = await frontEnds.tui();

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { agentNamed, agents } from "../../../agents/registry.js";
 import type { AgentAdapter } from "../../../agents/shared/adapter.js";
-import { collect } from "../arguments.js";
+import { rootOption } from "../arguments.js";
 import { addRedactionFlags } from "../redaction-flags.js";
 import { BRIEF_KB, type ResumeFlags } from "./flags.js";
 
@@ -25,7 +25,7 @@ export function defineResume(program: Command): void {
     .option("--print", "print the command, or with --in the brief, and start nothing")
     .option("--json", "as --print, with both as JSON");
   addRedactionFlags(command)
-    .option("--root <dir>", "look for sessions here, not in the agents' folders (repeatable)", collect)
+    .addOption(rootOption())
     .addHelpText(
       "after",
       `

@@ -1,18 +1,19 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { homedir, tmpdir } from "node:os";
+import { rmSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { briefOf } from "../../../history/brief.js";
 import { type Located, locate, stateIfRunning } from "../../../history/resumable.js";
 import { Redactor } from "../../../share/redact/redactor.js";
+import { makeTemporaryFolder } from "../../../storage/temporary-folder.js";
 import { plural } from "../../../text/format.js";
 import { jsonLine } from "../../../text/json.js";
 import { oneLine } from "../../../text/sanitize.js";
-import { withProgress } from "../insights/with-progress.js";
-import { note, Output } from "../output.js";
+import { note, print } from "../output.js";
 import { splitPluginFlags } from "../plugins.js";
 import { lookedUp, sessionSource } from "../session-source.js";
 import { withLogFile } from "../sessions/log-file.js";
 import { quote } from "../sessions/next-steps.js";
+import { withProgress } from "../with-progress.js";
 import { BRIEF_KB, type ResumeFlags } from "./flags.js";
 import { folderFor, launch, programFor } from "./launch.js";
 
@@ -24,7 +25,7 @@ export async function goOnFromBrief(given: string | undefined, flags: ResumeFlag
     const write = () => writeBrief(session, isPiped ? undefined : argumentsFor(session, flags), flags);
     const receiver = flags.in;
     if (!receiver?.start || flags.print || flags.json || flags.brief)
-      return print(isPiped ? { ...session, path: "-" } : session, await write(), flags);
+      return printBrief(isPiped ? { ...session, path: "-" } : session, await write(), flags);
 
     const folder = folderFor(session, flags.cwd);
     const program = programFor(receiver.start("")[0] ?? "", receiver.name);
@@ -56,18 +57,16 @@ function argumentsFor({ id, path, subagent }: Located, { root }: ResumeFlags): s
   return quote(isFoundById ? id : path) + plugins.join("");
 }
 
-function print(session: Located, text: string, flags: ResumeFlags): void {
+function printBrief(session: Located, text: string, flags: ResumeFlags): void {
   const { id, agent, path, folder } = session;
-  const output = new Output();
   const cwd = flags.cwd === undefined ? folder : folderFor(session, flags.cwd);
   const facts = { id, agent: agent?.id, path, cwd, in: flags.in?.id, command: flags.in?.start?.(text), brief: text };
-  output.write(flags.json ? jsonLine(facts) : `${text}\n`);
-  output.flush();
+  print(flags.json ? jsonLine(facts) : `${text}\n`);
 }
 
 /** Windows runs such a program through `cmd`, which must get no text of a log, and would stop at its first line's end. */
 async function throughFile(brief: string, start: (prompt: string) => Promise<void>): Promise<void> {
-  const folder = mkdtempSync(join(tmpdir(), "toolreel-"));
+  const folder = makeTemporaryFolder("brief");
   try {
     const file = join(folder, "brief.md");
     writeFileSync(file, brief, { mode: 0o600 });

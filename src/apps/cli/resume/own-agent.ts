@@ -7,7 +7,7 @@ import { plural } from "../../../text/format.js";
 import { jsonLine } from "../../../text/json.js";
 import { oneLine, sanitize } from "../../../text/sanitize.js";
 import type { HandOver } from "../front-ends.js";
-import { isatty, note, Output, writeToStderr } from "../output.js";
+import { isatty, note, print, writeToStderr } from "../output.js";
 import { sessionSource } from "../session-source.js";
 import { commandLine } from "../sessions/next-steps.js";
 import type { ResumeFlags } from "./flags.js";
@@ -18,7 +18,7 @@ const LISTED_FILES = 8;
 
 export async function resume(session: string | undefined, flags: ResumeFlags): Promise<void> {
   const log = String(await sessionSource(session, flags.root));
-  if (flags.print || flags.json) await print(await planFor(log, flags), flags);
+  if (flags.print || flags.json) await printPlan(await planFor(log, flags), flags);
   else await (await prepareResume(log, flags))();
 }
 
@@ -53,7 +53,7 @@ function noteSubagent({ wasSubagent, session }: Plan): void {
   if (wasSubagent) note(`that is a subagent's log, and the session that started it is ${session.id}`);
 }
 
-async function print(plan: Plan, flags: ResumeFlags): Promise<void> {
+async function printPlan(plan: Plan, flags: ResumeFlags): Promise<void> {
   const { session, agent, words, missing } = plan;
   const cwd = folderFor(session, flags.cwd);
   const state = missing.length > 0 ? undefined : await stateIfRunning(session);
@@ -61,15 +61,13 @@ async function print(plan: Plan, flags: ResumeFlags): Promise<void> {
   if (missing.length > 0)
     note(`${agent.name} has deleted this log. Without --print, toolreel offers to put it back from the archive.`);
   if (state) note(runningSentence(state, agent.name));
-  const output = new Output();
   const { id, path } = session;
   const facts = { isRunning: state !== undefined, missingFiles: missing.map(({ target }) => target) };
-  output.write(
+  print(
     flags.json
       ? jsonLine({ id, agent: agent.id, path, cwd, command: words, ...facts })
       : `${sanitize(commandLine(words, cwd))}\n`,
   );
-  output.flush();
 }
 
 const runningSentence = (state: string, agentName: string) =>

@@ -6,6 +6,7 @@ import { compact } from "../../../insights/blame/essence.js";
 import { labelOf } from "../../../insights/labels.js";
 import { type Paragraph, paragraph, type Style, span } from "../../../render/paragraph.js";
 import { formatDay } from "../../../text/dates.js";
+import { rangesIn } from "../../../text/ranges.js";
 import { oneLine, sanitize } from "../../../text/sanitize.js";
 import { truncate } from "../../../text/truncate.js";
 import type { Outcome, ToolCallBlock } from "../../../transcript/blocks.js";
@@ -64,7 +65,7 @@ export function drawStory(edit: Author, story: Story | undefined, lines: BlamedL
       indent: 0,
       overflow: "wrap",
       spans: [
-        span(`${rangesOf(own)}: `, "heading"),
+        span(`${own.length > 1 ? "Lines" : "Line"} ${rangesIn(own.map(({ line }) => line)).join(", ")}: `, "heading"),
         span(oneLine(session.shortId), "warning"),
         span(` turn ${turn}`),
         span(`  ${oneLine(facts)}`, "dim"),
@@ -131,16 +132,4 @@ function drawEdit(call: ToolCallBlock, lines: BlamedLine[]): Paragraph[] {
       }),
     ),
   ];
-}
-
-function rangesOf(lines: BlamedLine[]): string {
-  const numbers = new Set(lines.map(({ line }) => line));
-  const ranges = [...numbers]
-    .filter((line) => !numbers.has(line - 1))
-    .map((start) => {
-      let end = start;
-      while (numbers.has(end + 1)) end++;
-      return end > start ? `${start}-${end}` : `${start}`;
-    });
-  return `${numbers.size > 1 ? "Lines" : "Line"} ${ranges.join(", ")}`;
 }

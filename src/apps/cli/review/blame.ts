@@ -42,10 +42,7 @@ export async function blame(target: string, flags: BlameFlags, version: string):
   output.flush();
 
   answer.printWarnings();
-  noteDoubted(
-    [...new Set(edits.map(({ session }) => session))].filter(({ doubts }) => doubts),
-    flags.root,
-  );
+  noteDoubted([...new Set(edits.map(({ session }) => session))], flags.root);
   if (answer.isCutOff) note(`some lines may be older than the commit that is shown for them. ${LACKS_HISTORY}`);
   if (answer.total === 0) note(whyNoSessions(answer));
   else if (format === "text") note(coverageOf(lines, answer.total));

@@ -1,10 +1,9 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { FINDING_KINDS } from "../../../insights/findings/kinds.js";
-import { collect } from "../arguments.js";
+import { rootOption } from "../arguments.js";
 import { addRedactionFlags } from "../redaction-flags.js";
 import { BLAME_FORMATS, type BlameFlags, CHECK_GATES, type Gate, REVIEW_FORMATS, type ReviewFlags } from "./flags.js";
 
-const ROOT = "look for sessions here, not in the agents' folders (repeatable)";
 const GATES = [...FINDING_KINDS, ...CHECK_GATES];
 
 export function defineBlame(program: Command): void {
@@ -18,7 +17,7 @@ export function defineBlame(program: Command): void {
     .option("--rev <rev>", "the file as it was in this commit (default: the working tree)")
     .option("--json", "print JSON Lines: {line, commit, sessionId, blockId, turn, source}")
     .addOption(new Option("--format <name>", "how to print it").choices(BLAME_FORMATS).conflicts("json"))
-    .option("--root <dir>", ROOT, collect)
+    .addOption(rootOption())
     .addHelpText(
       "after",
       `
@@ -56,7 +55,7 @@ export function defineReview(program: Command): void {
       addGates,
     );
   addRedactionFlags(command)
-    .option("--root <dir>", ROOT, collect)
+    .addOption(rootOption())
     .addHelpText(
       "after",
       `

@@ -35,10 +35,7 @@ export async function review(range: string | undefined, flags: ReviewFlags): Pro
   if (closed.length > 0) process.exitCode = 1;
   // Before the review, whose top they would push off the screen.
   change.printWarnings();
-  noteDoubted(
-    sessions.filter(({ doubts }) => doubts),
-    flags.root,
-  );
+  noteDoubted(sessions, flags.root);
   const isEmpty = found.files.length === 0;
   if (!isEmpty || format !== "text")
     writeOut(

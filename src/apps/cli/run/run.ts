@@ -9,7 +9,7 @@ import { LogError } from "../../../sources/errors.js";
 import { decodeText } from "../../../storage/encoding.js";
 import { runsFolder } from "../../../storage/folders.js";
 import { ExplainedError } from "../../../text/explained-error.js";
-import { isatty, note, Output } from "../output.js";
+import { hasScreen, isatty, note, Output } from "../output.js";
 import { policyFromFlags } from "../policy-flags.js";
 import { exitCodeOf, STOP_SIGNALS } from "../signals.js";
 import { readStandardInput } from "../standard-input.js";
@@ -20,7 +20,7 @@ import { terminalFrontend } from "./terminal.js";
 
 export async function run(words: string, flags: RunFlags, command: Command): Promise<void> {
   const output = new Output();
-  const isInteractive = output.isTerminal && isatty(0) && !flags.json && process.env.TERM !== "dumb";
+  const isInteractive = hasScreen() && !flags.json;
   const resumes = flags.continue || flags.resume !== undefined;
   const readsTask = words === "-" || (!words && !isatty(0));
   const task = (readsTask ? decodeText(await readStandardInput("task")).replaceAll("\r\n", "\n") : words).trim();

@@ -1,5 +1,5 @@
-import { type Command, InvalidArgumentError } from "commander";
-import { collect } from "../arguments.js";
+import type { Command } from "commander";
+import { parsePort, rootOption } from "../arguments.js";
 import type { FrontEnds } from "../front-ends.js";
 import type { ServeFlags } from "./flags.js";
 
@@ -12,7 +12,7 @@ export function defineServe(program: Command, frontEnds: FrontEnds): void {
     .option("--at <block>", "open at this block of the session, as view does")
     .option("--port <n>", "listen on this port, or 0 for any (default: 7335 if it is free)", parsePort)
     .option("--open", "open the address in the default browser")
-    .option("--root <dir>", "look for sessions here, not in the agents' folders (repeatable)", collect)
+    .addOption(rootOption())
     .option("--json", "print the address and the token as JSON")
     .addHelpText(
       "after",
@@ -33,9 +33,4 @@ Examples:
       const { serve } = await import("./serve.js");
       await serve(session, flags, frontEnds);
     });
-}
-
-function parsePort(text: string): number {
-  if (/^\d{1,5}$/.test(text) && Number(text) <= 65_535) return Number(text);
-  throw new InvalidArgumentError("Give a port from 0 to 65535.");
 }

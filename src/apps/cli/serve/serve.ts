@@ -4,7 +4,7 @@ import { logAt } from "../../../agents/reading/address.js";
 import { ExplainedError } from "../../../text/explained-error.js";
 import { jsonLine } from "../../../text/json.js";
 import type { FrontEnds } from "../front-ends.js";
-import { note, Output } from "../output.js";
+import { note, print } from "../output.js";
 import { sessionSource } from "../session-source.js";
 import type { ServeFlags } from "./flags.js";
 import { openInBrowser } from "./open-in-browser.js";
@@ -23,9 +23,7 @@ export async function serve(
   const stopped = new Promise((stop) => process.once("SIGINT", stop).once("SIGTERM", stop));
   const { url, origin, token, close } = await startServer({ port, roots, log, at });
   try {
-    const output = new Output();
-    output.write(json ? jsonLine({ url, origin, token }) : `${url}\n`);
-    output.flush();
+    print(json ? jsonLine({ url, origin, token }) : `${url}\n`);
     note("serving until Ctrl-C. Anyone on this machine who has the address can read your sessions.");
     if (open) openInBrowser(url);
     await stopped;

@@ -1,9 +1,9 @@
 import { type Command, Option } from "commander";
 import { collect, parseCount } from "../arguments.js";
-import { type ArchiveFlags, addLibraryFlags, GROUPINGS, type SearchFlags, type StatsFlags } from "./flags.js";
+import { type ArchiveFlags, addFilterFlags, GROUPINGS, type SearchFlags, type StatsFlags } from "./flags.js";
 
 export function defineList(program: Command): void {
-  addLibraryFlags(program.command("list"))
+  addFilterFlags(program.command("list"))
     .summary("list the sessions of all agents")
     .description("List sessions, the latest first, with their branch, outcome, calls and cost at list prices.")
     .option("--branch <name>", "only sessions that were on this git branch")
@@ -27,7 +27,7 @@ Examples:
 }
 
 export function defineSearch(program: Command): void {
-  const command: Command = addLibraryFlags(program.command("search"))
+  const command: Command = addFilterFlags(program.command("search"))
     .summary("search the text of all sessions")
     .description(
       "Search prompts, replies, and tools' inputs and results. It looks for all the words in one block, in any order. Where none has them, it takes most of them, and near spellings.",
@@ -70,7 +70,7 @@ Examples:
 }
 
 export function defineStats(program: Command): void {
-  const command: Command = addLibraryFlags(program.command("stats"))
+  const command: Command = addFilterFlags(program.command("stats"))
     .summary("count tokens, cost and tool use")
     .description(
       "Count tokens and cost, or the use of tools and MCP servers. A command is a slash command or a skill. Costs are list prices, not what a subscription bills.",
@@ -108,7 +108,7 @@ Examples:
 }
 
 export function defineAdvise(program: Command): void {
-  addLibraryFlags(program.command("advise"))
+  addFilterFlags(program.command("advise"))
     .summary("find the few changes that would help most")
     .description(
       "Find what wastes money or time in session after session, each with a fix to paste. By default it reads this project's last 30 days. No model is called, and no file is changed.",
@@ -128,7 +128,7 @@ Examples:
 }
 
 export function defineArchive(program: Command): void {
-  const command: Command = addLibraryFlags(program.command("archive"))
+  const command: Command = addFilterFlags(program.command("archive"))
     .summary("keep sessions that the agents would delete")
     .description(
       "Copy sessions, with all their files, into toolreel's data folder. The other commands read those whose originals are gone.",

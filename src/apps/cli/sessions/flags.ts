@@ -3,7 +3,7 @@ import { type Command, InvalidArgumentError } from "commander";
 import { agentIds, agentNamed } from "../../../agents/registry.js";
 import type { Filters } from "../../../sessions/filters.js";
 import { parsePeriod } from "../../../text/dates.js";
-import { collect } from "../arguments.js";
+import { rootOption } from "../arguments.js";
 
 export const GROUPINGS = [
   "day",
@@ -21,7 +21,7 @@ export const GROUPINGS = [
   "machine",
 ] as const;
 
-export interface LibraryFlags extends Pick<Filters, "project" | "agent" | "model"> {
+export interface FilterFlags extends Pick<Filters, "project" | "agent" | "model"> {
   since?: string;
   until?: string;
   timezone?: string;
@@ -29,7 +29,7 @@ export interface LibraryFlags extends Pick<Filters, "project" | "agent" | "model
   json?: boolean;
 }
 
-export interface ListFlags extends LibraryFlags {
+export interface ListFlags extends FilterFlags {
   limit?: number;
   all?: boolean;
 }
@@ -44,24 +44,24 @@ export interface SearchFlags extends ListFlags {
   loose?: boolean;
 }
 
-export interface StatsFlags extends LibraryFlags {
+export interface StatsFlags extends FilterFlags {
   by?: (typeof GROUPINGS)[number];
   csv?: boolean;
   from?: string;
   updatePrices?: boolean;
 }
 
-export interface AdviseFlags extends LibraryFlags {
+export interface AdviseFlags extends FilterFlags {
   allProjects?: boolean;
   all?: boolean;
 }
 
-export interface ArchiveFlags extends LibraryFlags {
+export interface ArchiveFlags extends FilterFlags {
   extract?: string;
   quiet?: boolean;
 }
 
-export function addLibraryFlags(command: Command): Command {
+export function addFilterFlags(command: Command): Command {
   return command
     .option("--project <dir>", "only sessions in this folder, or with this in their folder's path")
     .option("--agent <name>", `only this agent's: ${agentIds().join(", ")}`, parseAgent)
@@ -69,11 +69,11 @@ export function addLibraryFlags(command: Command): Command {
     .option("--since <when>", "from 7d, 12h, yesterday, today, 2026-03 or 2026-03-15", checkPeriod)
     .option("--until <when>", "up to and including that", checkPeriod)
     .option("--timezone <zone>", "where days begin, such as UTC or Asia/Tokyo (default: here)", checkZone)
-    .option("--root <dir>", "look for sessions here, not in the agents' folders (repeatable)", collect);
+    .addOption(rootOption());
 }
 
 /** Also makes `--timezone` this process's own, so that all dates follow it. */
-export function filtersOf({ project, agent, model, since, until, timezone }: LibraryFlags): Filters {
+export function filtersOf({ project, agent, model, since, until, timezone }: FilterFlags): Filters {
   if (timezone) process.env.TZ = timezone;
   const now = new Date();
   return {

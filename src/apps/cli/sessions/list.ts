@@ -39,10 +39,7 @@ export async function list(flags: ListFlags & { branch?: string }): Promise<void
   output.flush();
 
   answer.printWarnings();
-  noteDoubted(
-    sessions.filter(({ doubts }) => doubts),
-    flags.root,
-  );
+  noteDoubted(sessions, flags.root);
   if (sessions.length === 0) note(whyNoSessions(answer));
   if (sessions.length < matching)
     note(`${formatCount(sessions.length)} of ${plural(matching, "session")}; --all lists the rest`);

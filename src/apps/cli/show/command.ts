@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import { TOOL_LEVELS } from "../../../render/options.js";
-import { collect, parseCount, parseTurns } from "../arguments.js";
+import { collect, parseCount, parseTurns, rootOption, SESSION_HELP } from "../arguments.js";
 import type { ShowOptions } from "./flags.js";
 
 export function defineShow(program: Command): void {
@@ -8,10 +8,7 @@ export function defineShow(program: Command): void {
     .command("show")
     .summary("print a session as a readable transcript")
     .description("Print a session of any agent as a readable transcript.")
-    .argument(
-      "[session]",
-      "a path, - for standard input, an id or its prefix, a commit, or latest (default: this project's newest)",
-    )
+    .argument("[session]", SESSION_HELP)
     .addOption(new Option("--tools <level>", "how much of each call to show").choices(TOOL_LEVELS).default("compact"))
     .option("--thinking", "show the text of the model's thinking")
     .option("--turns <range>", "only these turns, such as 4, 3-7, 3- or 1,5-6", parseTurns)
@@ -27,7 +24,7 @@ export function defineShow(program: Command): void {
     .option("--errors", "only failures, failed checks among them")
     .option("-f, --follow", "keep printing as the log grows")
     .option("--json", "print JSON Lines, one block a line")
-    .option("--root <dir>", "look for sessions here, not in the agents' folders (repeatable)", collect)
+    .addOption(rootOption())
     .option("-v, --verbose", "report the format, the tokens and unknown record types")
     .addHelpText(
       "after",

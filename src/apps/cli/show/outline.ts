@@ -11,10 +11,10 @@ import { formatDay } from "../../../text/dates.js";
 import { formatCount, plural } from "../../../text/format.js";
 import { groupBy } from "../../../text/groups.js";
 import { jsonLine } from "../../../text/json.js";
-import { withProgress } from "../insights/with-progress.js";
 import { note, Output } from "../output.js";
 import { nameOf } from "../session-source.js";
 import { type Column, printTable } from "../table.js";
+import { withProgress } from "../with-progress.js";
 import { inTurns } from "./filters.js";
 import type { ShowOptions } from "./flags.js";
 

@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
-import { collect } from "../arguments.js";
+import { rootOption } from "../arguments.js";
 import { addPattern } from "../redaction-flags.js";
-import { addLibraryFlags } from "../sessions/flags.js";
+import { addFilterFlags } from "../sessions/flags.js";
 import type { SqlFlags } from "./flags.js";
 
 export function defineSql(program: Command): void {
@@ -15,7 +15,7 @@ export function defineSql(program: Command): void {
     .addOption(
       new Option("--from <dest>", "ask what a team has pushed to this folder or s3://bucket/prefix").conflicts("root"),
     )
-    .option("--root <dir>", "look for sessions here, not in the agents' folders (repeatable)", collect)
+    .addOption(rootOption())
     .option("--json", "print JSON Lines, one row a line")
     .addOption(new Option("--csv", "print CSV").conflicts("json"))
     .addOption(
@@ -46,7 +46,7 @@ Examples:
 }
 
 export function definePush(program: Command): void {
-  addLibraryFlags(program.command("push"))
+  addFilterFlags(program.command("push"))
     .summary("add this machine's sessions to a team's tables")
     .description(
       "Write the tables of sql as Parquet, to a folder or a bucket. Run it as often as you like, on any number of machines: each response counts once. No prompt, reply, output or command is sent without --content.",

@@ -1,4 +1,4 @@
-import type { LibraryFlags } from "../sessions/flags.js";
+import type { FilterFlags } from "../sessions/flags.js";
 
 export interface SqlFlags {
   from?: string;
@@ -8,7 +8,7 @@ export interface SqlFlags {
   schema?: "trino";
 }
 
-export interface PushFlags extends LibraryFlags {
+export interface PushFlags extends FilterFlags {
   machine?: string;
   content?: boolean;
   redact?: RegExp[];

@@ -1,14 +1,10 @@
 import { jsonLine } from "../../../text/json.js";
-import { OutputClosed, OutputError } from "../output.js";
+import { outputErrorOf } from "../output.js";
 
 /** Not synchronous, since timeouts must go on working while a slow reader is waited for. */
 export function printText(text: string): Promise<void> {
   return new Promise((resolve, reject) => {
-    process.stdout.write(text, (error?: NodeJS.ErrnoException | null) => {
-      if (!error) resolve();
-      else if (error.code === "EPIPE") reject(new OutputClosed());
-      else reject(new OutputError(`cannot write the output: ${error.message}`));
-    });
+    process.stdout.write(text, (error) => (error ? reject(outputErrorOf(error)) : resolve()));
   });
 }
 

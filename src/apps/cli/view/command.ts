@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { collect } from "../arguments.js";
+import { rootOption, SESSION_HELP } from "../arguments.js";
 import type { FrontEnds } from "../front-ends.js";
 import type { ViewOptions } from "./flags.js";
 
@@ -8,14 +8,11 @@ export function defineView(program: Command, frontEnds: FrontEnds): void {
     .command("view")
     .summary("browse a session on the whole screen")
     .description("Browse a finished or a live session on the whole screen. Press ? for the keys, and q to quit.")
-    .argument(
-      "[session]",
-      "a path, - for standard input, an id or its prefix, a commit, or latest (default: this project's newest)",
-    )
+    .argument("[session]", SESSION_HELP)
     .addOption(new Option("-f, --follow", "start at the end, and keep to it as the log grows").conflicts("at"))
     .option("--at <block>", "open at the block with this id, as show --json gives it")
     .addOption(new Option("--pick", "choose from the recent sessions, as bare toolreel does").conflicts("at"))
-    .option("--root <dir>", "look for sessions here, not in the agents' folders (repeatable)", collect)
+    .addOption(rootOption())
     .addHelpText(
       "after",
       `

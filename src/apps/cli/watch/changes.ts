@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { activityFields } from "../../../history/watch/activity.js";
 import type { Board } from "../../../history/watch/board.js";
 import { jsonLine } from "../../../text/json.js";
-import { OutputClosed, OutputError } from "../output.js";
+import { outputErrorOf } from "../output.js";
 import { STOP_SIGNALS } from "../signals.js";
 
 /** A reader that is further behind gets only the latest line of each session. */
@@ -33,10 +33,7 @@ export async function printChanges(board: Board): Promise<void> {
     for (const line of held.values()) stdout.write(line);
     held.clear();
   });
-  stdout.on("error", ({ code, message }: NodeJS.ErrnoException) => {
-    const isClosed = code === "EPIPE" || code === "EOF" || code === "ECONNRESET";
-    stopper.abort(isClosed ? new OutputClosed() : new OutputError(`cannot write the output: ${message}`));
-  });
+  stdout.on("error", (error) => stopper.abort(outputErrorOf(error)));
   for (const signal of STOP_SIGNALS) process.once(signal, stop);
   await board.start();
   if (!stopper.signal.aborted) await once(stopper.signal, "abort");

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { collect, parseDollars, parseSeconds } from "../arguments.js";
+import { collect, parseDollars, parseSeconds, rootOption } from "../arguments.js";
 import type { FrontEnds } from "../front-ends.js";
 import { addPattern } from "../redaction-flags.js";
 import type { WatchFlags } from "./flags.js";
@@ -15,7 +15,7 @@ export function defineWatch(program: Command, frontEnds: FrontEnds): void {
     .option("--once", "print the present states, and exit")
     .addOption(new Option("--short", "with --once: one line, for tmux or a status line").conflicts("json"))
     .option("--json", "print a line of JSON for each change, on a terminal too")
-    .option("--root <dir>", "look for sessions here, not in the agents' folders (repeatable)", collect)
+    .addOption(rootOption())
     .addOption(
       new Option("--notify <target>", "tell this target when a session needs you (repeatable)")
         .argParser(collect)

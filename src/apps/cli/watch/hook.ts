@@ -6,7 +6,7 @@ import { callText } from "../../../insights/pulse.js";
 import { saveHookSign } from "../../../sessions/hook-signs.js";
 import { shellQuote } from "../../../text/shell-quote.js";
 import { asFields, asText, type Fields } from "../../../transcript/values.js";
-import { note, Output } from "../output.js";
+import { note, print } from "../output.js";
 
 /** The agent waits for us. */
 const INPUT_MS = 1000;
@@ -58,8 +58,6 @@ export async function printSetup(name: string, command: Command): Promise<void> 
   const line = [process.execPath, process.argv[1] ?? "toolreel", "watch", "--hook", `${id}`].map(shellQuote).join(" ");
   const handlers = [{ hooks: [{ type: "command", command: line, timeout: hooks.timeout }] }];
   const settings = { hooks: Object.fromEntries(Object.keys(hooks.events).map((event) => [event, handlers])) };
-  const output = new Output();
-  output.write(`${JSON.stringify(settings, null, 2)}\n`);
-  output.flush();
+  print(`${JSON.stringify(settings, null, 2)}\n`);
   note([`Merge this into ${hooks.file}.`, hooks.advice].filter(Boolean).join(" "));
 }

@@ -8,7 +8,7 @@ import { keepHeapSmall } from "../../../storage/heap.js";
 import { ExplainedError } from "../../../text/explained-error.js";
 import { jsonLine } from "../../../text/json.js";
 import type { FrontEnds, HandOver } from "../front-ends.js";
-import { isatty, note, Output } from "../output.js";
+import { hasScreen, note, Output, print } from "../output.js";
 import { resumeByKey } from "../resume/by-key.js";
 import { sessionSource } from "../session-source.js";
 import { printChanges } from "./changes.js";
@@ -23,13 +23,10 @@ export async function watch(
 ): Promise<void> {
   const output = new Output();
   const log = session === undefined ? undefined : ((await sessionSource(session, flags.root)) as string);
-  if (flags.short && log === undefined) {
-    output.write(`${countsText(await presentStates(flags.root))}\n`);
-    return output.flush();
-  }
+  if (flags.short && log === undefined) return print(`${countsText(await presentStates(flags.root))}\n`);
   if (!flags.once) keepHeapSmall();
   const board = new Board({ roots: flags.root, log });
-  const isOnScreen = output.isTerminal && isatty(0) && process.env.TERM !== "dumb" && !flags.json && !flags.once;
+  const isOnScreen = hasScreen() && !flags.json && !flags.once;
   // The screen shows them itself.
   if (!isOnScreen && !flags.short) board.onWarning = note;
   const stopSending = await startSending(board, log, flags, command);

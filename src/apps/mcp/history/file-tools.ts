@@ -7,6 +7,7 @@ import { compact } from "../../../insights/blame/essence.js";
 import { ExplainedError } from "../../../text/explained-error.js";
 import { formatCount, plural } from "../../../text/format.js";
 import { groupBy } from "../../../text/groups.js";
+import { rangesIn } from "../../../text/ranges.js";
 import { truncate } from "../../../text/truncate.js";
 import type { ToolCallBlock } from "../../../transcript/blocks.js";
 import { defineTool, FILE } from "./tool.js";
@@ -70,13 +71,8 @@ function editText({ changes = [] }: ToolCallBlock, lines: BlamedLine[]): string 
 }
 
 function rangesOf(lines: BlamedLine[]): string {
-  const ranges: [number, number][] = [];
-  for (const { line } of lines) {
-    const last = ranges.at(-1);
-    if (last?.[1] === line - 1) last[1] = line;
-    else ranges.push([line, line]);
-  }
-  const shown = ranges.slice(0, SHOWN.ranges).map(([start, end]) => (end > start ? `${start}-${end}` : start));
+  const ranges = rangesIn(lines.map(({ line }) => line));
+  const shown = ranges.slice(0, SHOWN.ranges);
   return `${lines.length === 1 ? "line" : "lines"} ${shown.join(", ")}${ranges[SHOWN.ranges] ? " and more" : ""}`;
 }
 

@@ -1,9 +1,9 @@
-import { emptyReport, type LogSource } from "../../../agents/reading/read-log.js";
-import type { ExamineOptions } from "../../../history/examine.js";
-import { noteDoubts } from "../doubts.js";
-import { clearStatus, note } from "../output.js";
-import { readingProgress } from "../progress.js";
-import { nameOf } from "../session-source.js";
+import { emptyReport, type LogSource } from "../../agents/reading/read-log.js";
+import type { ExamineOptions } from "../../history/examine.js";
+import { noteDoubts } from "./doubts.js";
+import { clearStatus, note } from "./output.js";
+import { readingProgress } from "./progress.js";
+import { nameOf } from "./session-source.js";
 
 /** Examines a log to its end, with progress on a terminal. */
 export async function withProgress<Found>(
