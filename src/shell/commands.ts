@@ -19,6 +19,8 @@ export interface SimpleCommand {
   isFilter: boolean;
   /** Its error stream goes where its output does. */
   joinsErrors: boolean;
+  /** Some of what it prints may never reach the log, because of a redirect or because it runs in the background. */
+  isMuted: boolean;
   /** The operator before its pipeline. */
   follows?: string;
   /** If it fails, so does the script. */
@@ -27,7 +29,7 @@ export interface SimpleCommand {
   isConditional: boolean;
 }
 
-type Setting = Pick<SimpleCommand, "filters" | "isFilter" | "follows" | "failsScript" | "isConditional">;
+type Setting = Pick<SimpleCommand, "filters" | "isFilter" | "isMuted" | "follows" | "failsScript" | "isConditional">;
 
 const MAX_LENGTH = 50_000;
 const MAX_WRAPPER_WORDS = 12;
@@ -49,7 +51,7 @@ export function commandsOf(script: string, cwd: string | undefined, maxLength = 
   const walk = new Walk(cwd);
   try {
     if (script.length <= maxLength)
-      walk.script(script, { filters: [], isFilter: false, failsScript: true, isConditional: false });
+      walk.script(script, { filters: [], isFilter: false, isMuted: false, failsScript: true, isConditional: false });
   } catch (error) {
     // Nested deeper than the stack.
     if (!(error instanceof RangeError)) throw error;
@@ -74,14 +76,16 @@ class Walk {
       const counts = (at === statements.length - 1 || this.stopsAtError) && !background;
       this.visit(command, {
         ...setting,
+        isMuted: setting.isMuted || Boolean(background),
         failsScript: setting.failsScript && counts,
         follows: at > 0 ? ";" : setting.follows,
       });
     });
   }
 
-  private visit(node: SyntaxNode, setting: Setting): void {
+  private visit(node: SyntaxNode, outer: Setting): void {
     const { cwd } = this;
+    const setting = divertsOutput(node) ? { ...outer, isMuted: true } : outer;
     if (node.type === "Command") {
       this.add(node, setting);
     } else if (node.type === "CompoundList") {
@@ -108,7 +112,8 @@ class Walk {
         const filters = [...programs.slice(at + 1), ...setting.filters];
         // What `xargs` runs is no filter.
         const isFilter = setting.isFilter || (at > 0 && !programs[at]?.startsWith("xargs"));
-        this.visit(command, { ...setting, failsScript, filters, isFilter });
+        const isMuted = setting.isMuted || node.commands.slice(at + 1).some(divertsOutput);
+        this.visit(command, { ...setting, failsScript, filters, isFilter, isMuted });
       });
     } else if (node.type !== "Function") {
       forEachChild(node, (child) => this.visit(child, { ...setting, failsScript: false, isConditional: true }));
@@ -157,11 +162,20 @@ function innerScriptOf([program = "", ...args]: string[]): string | undefined {
   return at < 0 ? undefined : args.slice(at + 1).join(" ");
 }
 
-function outputsOf({ redirects }: Pick<Command, "redirects">): string[] {
-  return redirects.flatMap((redirect) => {
-    const target = redirect.type === "Redirect" && /^&?>[>|]?$/.test(redirect.operator) && redirect.target?.value;
-    return target && !/^(\/dev\/|\$null$|nul$)/i.test(target) ? [target] : [];
-  });
+function targetsOf({ redirects }: Pick<Command, "redirects">): string[] {
+  return redirects.flatMap(
+    (redirect) =>
+      (redirect.type === "Redirect" && /^&?>[>|]?$/.test(redirect.operator) && redirect.target?.value) || [],
+  );
+}
+
+function outputsOf(node: Pick<Command, "redirects">): string[] {
+  return targetsOf(node).filter((target) => !/^(\/dev\/|\$null$|nul$)/i.test(target));
+}
+
+function divertsOutput(node: SyntaxNode): boolean {
+  if (node.type !== "Command" && node.type !== "Redirected") return false;
+  return targetsOf(node).some((target) => !/^\/dev\/std(?:out|err)$/.test(target));
 }
 
 function withProgramName([program, ...rest]: string[]): string[] {

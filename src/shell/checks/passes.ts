@@ -43,7 +43,7 @@ export function saysPassed({ job, run }: Check, lines: OutputLine[]): boolean {
 export function wouldHaveComplained({ job, form, tool, run }: Check, lines: OutputLine[]): boolean {
   const mayBeItsFailure = (line: OutputLine) =>
     TROUBLE.test(line.text) || (showsFailure(line) && (!line.sign?.jobs.length || line.sign.jobs.includes(job)));
-  if (wasNotStarted(lines) || lines.some(mayBeItsFailure)) return false;
+  if (run.isMuted || wasNotStarted(lines) || lines.some(mayBeItsFailure)) return false;
   const { seesStart, seesEnd } = viewOf(run, lines);
   if (job !== "test" && form !== "script" && seesStart && !lines.some(saysSomething)) return true;
   // Tests that pass say so, unless that was filtered out.
