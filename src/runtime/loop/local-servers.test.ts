@@ -47,3 +47,12 @@ test("a web page at the base URL is named as one, and not retried", async () => 
     "answers with a web page",
   );
 });
+
+test("a proxy may be given as host:port, and one that is no address is named", async () => {
+  const replies = () => [[said({ content: "Done." }, "stop")]];
+  const behind = (HTTPS_PROXY) => ({ env: { ...process.env, https_proxy: undefined, HTTPS_PROXY } });
+  expect((await runAgainst(replies(), behind("127.0.0.1:9"))).text).toBe("Done.");
+  await expect(runAgainst(replies(), behind("http://me:secret@"))).rejects.toThrow(
+    /^HTTPS_PROXY must be the address of a proxy\.$/,
+  );
+});
