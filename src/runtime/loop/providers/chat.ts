@@ -1,6 +1,7 @@
 import type { OpenAI } from "openai";
 import { ChatReply } from "../../../agents/recording/api/chat-reply.js";
 import { responsesContent } from "../../../agents/recording/api/responses-reply.js";
+import { isOpenaiHost } from "../../../agents/shared/openai-api.js";
 import { asFields, asFieldsList, asText, type Fields } from "../../../transcript/values.js";
 import type { ContentPart } from "../../tools/messages.js";
 import { chatPart, imagesOf, toolMessage } from "../../tools/openai-results.js";
@@ -13,7 +14,7 @@ import { wellFormed } from "./transport.js";
 export function chatProvider(connection: Connection): Provider {
   const { model, baseUrl, maxTokens } = connection;
   const client = openaiClient(connection);
-  const limitField = new URL(baseUrl).hostname === "api.openai.com" ? "max_completion_tokens" : "max_tokens";
+  const limitField = isOpenaiHost(baseUrl) ? "max_completion_tokens" : "max_tokens";
 
   return {
     replyTokens: maxTokens ?? USUAL_REPLY_TOKENS,
