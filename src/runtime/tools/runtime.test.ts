@@ -37,6 +37,13 @@ describe("a tool", () => {
     );
   });
 
+  test("keeps the default of a field that is given as undefined", async () => {
+    const unset = tool("Unset", { needsApproval: undefined, aliases: undefined, timeoutMs: undefined });
+    expect(unset).toMatchObject({ needsApproval: true, aliases: [], timeoutMs: 600_000 });
+    const { denied } = await workspace({}, { rules: {}, extraTools: [unset] });
+    expect(await denied("Unset", {})).toContain("needs approval");
+  });
+
   test("is displayed by the presenter table, which its own display goes into", async () => {
     const read = builtinTools.find(({ name }) => name === "Read");
     expect([read.userFacingName(), read.renderToolUseMessage({ file_path: "/a/b.ts" })]).toEqual(["Read", "b.ts"]);

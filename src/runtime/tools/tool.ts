@@ -108,6 +108,9 @@ export function defineTool<Input, Output>(definition: ToolDefinition<Input, Outp
     throw new TypeError(`"${name}" cannot be a tool's name: use up to 64 letters, digits, _ and -`);
   }
   addToPresenterTable(definition);
+  // A field that is set to undefined keeps its default. Otherwise `needsApproval: undefined` would skip the question.
+  const entries = Object.entries(definition).filter(([, value]) => value !== undefined);
+  const given = Object.fromEntries(entries) as unknown as typeof definition;
   let jsonSchema: Tool["inputJsonSchema"] | undefined;
   return {
     aliases: [],
@@ -119,7 +122,7 @@ export function defineTool<Input, Output>(definition: ToolDefinition<Input, Outp
     maxResultLength: 32_000,
     checkPermissions: () => undefined,
     renderResultForAssistant: (output) => (typeof output === "string" ? output : stringify(output)),
-    ...definition,
+    ...given,
     description: async () => (typeof description === "string" ? description : description()),
     prompt: async () => (typeof prompt === "string" ? prompt : prompt()),
     get inputJsonSchema() {
