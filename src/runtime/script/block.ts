@@ -1,8 +1,9 @@
-import { formatCount, formatDuration } from "../../text/format.js";
+import { formatCount } from "../../text/format.js";
 import { parseJson } from "../../transcript/values.js";
 import { cutOutput } from "../tags/cut.js";
 import { contentText } from "../tags/results.js";
 import { BoundedOutput } from "../tools/bounded-output.js";
+import { formatLimit } from "../tools/errors.js";
 import { deferred } from "../tools/scheduler.js";
 import type { ToolContext } from "../tools/tool.js";
 import { type Limit, MAX_CALLS, MAX_INPUT_LENGTH, MAX_MEMORY_BYTES } from "./protocol.js";
@@ -73,8 +74,7 @@ export class Block {
   /** Only the script's own computing counts, not its waits for tools or for the user. */
   private startClock(): void {
     const { timeLimitMs } = this;
-    const limit = timeLimitMs < 1000 ? `${timeLimitMs}ms` : formatDuration(timeLimitMs);
-    const timeOut = () => this.stop(`The script timed out after ${limit} of computing.`);
+    const timeOut = () => this.stop(`The script timed out after ${formatLimit(timeLimitMs)} of computing.`);
     this.busySince = performance.now();
     this.timer = setTimeout(timeOut, Math.max(0, timeLimitMs - this.busyMs));
     if (this.busyMs >= timeLimitMs) timeOut();

@@ -1,11 +1,10 @@
-import { formatDuration } from "../../text/format.js";
 import type { Outcome } from "../../transcript/blocks.js";
 import type { Emit } from "../../transcript/events.js";
 import { meetsCondition } from "../permissions/hook-condition.js";
 import { resolvePath } from "../permissions/resolve-path.js";
 import type { Hook } from "../permissions/types.js";
 import { boundText } from "./bounded-output.js";
-import { asToolError, cancelled, ToolError } from "./errors.js";
+import { asToolError, cancelled, formatLimit, ToolError } from "./errors.js";
 import { type Ask, passGate, permissionRequestOf } from "./gate.js";
 import { runPostHooks, runPreHooks, withoutRepeats } from "./hooks.js";
 import { parseInput, prepareInput } from "./input.js";
@@ -139,7 +138,7 @@ export class Call {
 
   private async execute(): Promise<unknown> {
     const { timeoutMs, name } = this.tool;
-    const timeOut = () => this.stop(new ToolError(`${name} timed out after ${formatDuration(timeoutMs)}.`));
+    const timeOut = () => this.stop(new ToolError(`${name} timed out after ${formatLimit(timeoutMs)}.`));
     let timer = Number.isFinite(timeoutMs) ? setTimeout(timeOut, timeoutMs) : undefined;
     let isOver = false;
     const abandoned = this.stopped.promise.then(

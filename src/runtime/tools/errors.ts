@@ -1,4 +1,5 @@
 import { ExplainedError } from "../../text/explained-error.js";
+import { formatDuration } from "../../text/format.js";
 import type { Outcome } from "../../transcript/blocks.js";
 
 /** Ends a call with this message, as it is, for the model. */
@@ -22,6 +23,11 @@ export class SetupError extends ExplainedError {
 
 export function cancelled(): ToolError {
   return new ToolError("The call was cancelled.", "cancelled", "");
+}
+
+/** A time limit as it was set, which may be under a second. */
+export function formatLimit(milliseconds: number): string {
+  return milliseconds < 1000 ? `${milliseconds}ms` : formatDuration(milliseconds);
 }
 
 const CAUSES: Record<string, string> = {

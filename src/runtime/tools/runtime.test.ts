@@ -121,7 +121,7 @@ describe("every call gets one result", () => {
     ["Cracked", {}, /null/],
     ["Unprintable", {}, /null/],
     ["Silent", {}, /ended without a result/],
-    ["Stuck", {}, /timed out/],
+    ["Stuck", {}, /timed out after \d+ms/],
   ])("%s %j", async ([name, input, message]) => {
     const { runtime, ok } = await workspace({}, { extraTools });
     expect(await runtime.run([{ id: "x", name, input }])).toEqual({

@@ -1,8 +1,8 @@
 import { parse } from "unbash";
 import { z } from "zod";
-import { formatDuration } from "../../../text/format.js";
 import type { Outcome } from "../../../transcript/blocks.js";
 import { isReadOnlyCommand } from "../../permissions/shell/read-only.js";
+import { formatLimit } from "../errors.js";
 import type { Job } from "../process/shell.js";
 import { defineTool, result, type ToolUpdate } from "../tool.js";
 
@@ -63,8 +63,7 @@ export const bashTool = defineTool({
       stopping ??= job.stop();
     };
     const cancel = () => stop("cancelled", "The command was cancelled.");
-    const limit = timeout < 1000 ? `${timeout}ms` : formatDuration(timeout);
-    const timer = setTimeout(stop, timeout, "error", `The command timed out after ${limit}.`);
+    const timer = setTimeout(stop, timeout, "error", `The command timed out after ${formatLimit(timeout)}.`);
     signal.addEventListener("abort", cancel);
     if (signal.aborted) cancel();
     try {
