@@ -1,6 +1,8 @@
 // The thread that writes a recording.
+
 import { openSync, writeFileSync } from "node:fs";
 import { parentPort, workerData } from "node:worker_threads";
+import { entryOf } from "../../text/groups.js";
 import type { Fields } from "../../transcript/values.js";
 import { type Destination, ExchangeWriter } from "./exchange-writer.js";
 import type { FromRecorder, RecorderData, ToRecorder } from "./messages.js";
@@ -40,8 +42,7 @@ function flush(id: number): void {
 
 async function take(message: ToRecorder): Promise<void> {
   const { id } = message;
-  const writer = writers.get(id) ?? new ExchangeWriter(id, destination);
-  writers.set(id, writer);
+  const writer = entryOf(writers, id, () => new ExchangeWriter(id, destination));
   await writer.take(message).catch((error) => warn(`an exchange could not be recorded whole: ${error.message}`));
   flush(id);
   if (message.type !== "end") return;

@@ -3,6 +3,7 @@ import type { ModelCall } from "../../agents/recording/dialect.js";
 import { modelCallOf } from "../../agents/recording/dialects/index.js";
 import { type HttpRequest, pathOf } from "../../agents/recording/exchange.js";
 import type { Exchange, RecordedTraffic } from "../../agents/recording/read-exchanges.js";
+import { groupBy } from "../../text/groups.js";
 import { truncate } from "../../text/truncate.js";
 import { unifiedDiff } from "../../text/unified-diff.js";
 import { asFields } from "../../transcript/values.js";
@@ -33,7 +34,7 @@ export interface Miss {
 export class Matcher {
   private readonly entries: Entry[];
   /** By the last text of their conversations, so that a request is compared with few. */
-  private readonly byEnd = new Map<string | undefined, Entry[]>();
+  private readonly byEnd: Map<string | undefined, Entry[]>;
   private readonly essenceNow: ReturnType<typeof essenceReader>;
 
   constructor({ info, exchanges }: RecordedTraffic, cwd: string) {
@@ -45,12 +46,7 @@ export class Matcher {
       number: position + 1,
       isUsed: false,
     }));
-    for (const entry of this.entries) {
-      const end = entry.essence.at(-1);
-      const others = this.byEnd.get(end);
-      if (others) others.push(entry);
-      else this.byEnd.set(end, [entry]);
-    }
+    this.byEnd = groupBy(this.entries, ({ essence }) => essence.at(-1));
   }
 
   /** Equal requests get their responses in the recorded order, so a retry is replayed too. The last one repeats. */

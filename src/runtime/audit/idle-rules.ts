@@ -2,7 +2,7 @@ import { absolutePath } from "../permissions/paths.js";
 import { placesOf } from "../permissions/places.js";
 import { type Policy, VERDICTS } from "../permissions/policy.js";
 import { type Rule, splitRule } from "../permissions/rule.js";
-import { familyOf } from "../permissions/tool-names.js";
+import { FAMILY_OF_EFFECT, withFamilies } from "../permissions/tool-names.js";
 import type { Decision, Reason, Verdict } from "../permissions/types.js";
 import { effectBehind, imaginedCall, type RecordedCall, runsShell } from "./calls.js";
 import { AS_RECORDED, type Judge, type Judged } from "./judge.js";
@@ -22,8 +22,6 @@ interface Part {
   call: RecordedCall;
   reason: Reason;
 }
-
-const EFFECT_OF_RULE = { Bash: "shell", Read: "read", Edit: "write", WebFetch: "fetch", Agent: "agent" };
 
 export function idleRules(judged: Judged[], judge: Judge): { unmatched: IdleRule[]; shadowed: IdleRule[] } {
   const used = citedRules(judged, judge.policy);
@@ -110,8 +108,9 @@ function includes(broad: Rule, narrow: Rule): boolean {
 
 function matches(rule: Rule, call: RecordedCall, { subject }: Reason, policy: Policy): boolean {
   const { request } = call;
-  if (rule.type === "name") return request.names.some((name) => rule.name.test(name) || rule.name.test(familyOf(name)));
-  if (rule.type === "input" || effectBehind(call, subject)?.type !== EFFECT_OF_RULE[rule.type]) return false;
+  if (rule.type === "name") return withFamilies(request.names).some((name) => rule.name.test(name));
+  const effect = effectBehind(call, subject);
+  if (rule.type === "input" || !effect || FAMILY_OF_EFFECT[effect.type] !== rule.type) return false;
   if (rule.type === "Bash") return rule.pattern.matches(subject);
   if ("target" in rule) return rule.target.test(subject);
   return placesOf(policy, AS_RECORDED).covers(rule, absolutePath(subject, request.cwd, policy.home));

@@ -1,3 +1,4 @@
+import { entryOf } from "../../text/groups.js";
 import { decideOn } from "../permissions/decide.js";
 import { isWithin } from "../permissions/paths.js";
 import { createPolicy, type Policy, type PolicyOptions } from "../permissions/policy.js";
@@ -49,16 +50,13 @@ export class Judge {
       rules: { ...rules, allow: rules.allow.filter((_, at) => !positions.includes(at)) },
     });
     return ({ request, project }) => {
-      const policy = policies.get(project) ?? reduced(this.policyIn(project));
-      policies.set(project, policy);
+      const policy = entryOf(policies, project, () => reduced(this.policyIn(project)));
       return decideOn(request, policy, RECORDED_DISK);
     };
   }
 
   policyIn(project: string): Policy {
-    const policy = this.byProject.get(project) ?? this.movedTo(project);
-    this.byProject.set(project, policy);
-    return policy;
+    return entryOf(this.byProject, project, () => this.movedTo(project));
   }
 
   private movedTo(cwd: string): Policy {

@@ -4,7 +4,7 @@ import { TAG_INSTRUCTIONS } from "../tags/instructions.js";
 import { planReply } from "../tags/plan.js";
 import { formatResults } from "../tags/results.js";
 import { proseOf } from "../tags/scanner.js";
-import { partsOf } from "../tools/messages.js";
+import { imagesOf } from "../tools/messages.js";
 import type { Tool } from "../tools/tool.js";
 import type { Step } from "./history.js";
 import type { Message, Reply, ToolSpec } from "./providers/provider.js";
@@ -73,7 +73,7 @@ export function tagsProtocol(realPath: (path: string) => string): Protocol {
     },
     messagesOf(step) {
       const results = [...step.results.values()];
-      const images = results.flatMap(({ content }) => partsOf(content)).filter(({ type }) => type === "image");
+      const images = results.flatMap(({ content }) => imagesOf(content));
       const text = formatResults(step, results);
       return [
         { role: "assistant", verbatim: step.verbatim, calls: [] },

@@ -18,10 +18,8 @@ import { absolutePath } from "./paths.js";
 import { locate, placesOf } from "./places.js";
 import { deniesQuestionsBy, type Policy } from "./policy.js";
 import { type PathRule, type Rule, splitRule } from "./rule.js";
-import { familyOf, namesForAllow } from "./tool-names.js";
+import { FAMILY_OF_EFFECT, familyOf, namesForAllow, withFamilies } from "./tool-names.js";
 import type { Decision, Effect, PermissionRequest, Reason, ResolvePath, Verdict } from "./types.js";
-
-const FAMILY_OF_EFFECT = { read: "Read", write: "Edit", shell: "Bash", fetch: "WebFetch", agent: "Agent" } as const;
 
 /** Decides on one call. It runs nothing, and learns of the disk only through `resolvePath`. */
 export function decide(request: PermissionRequest, policy: Policy, resolvePath: ResolvePath): Decision {
@@ -93,8 +91,6 @@ export function readFilter(policy: Policy, resolvePath = AS_WRITTEN): ((absolute
   const places = placesOf(policy, resolvePath);
   return (path) => !rules.some((rule) => places.covers(rule, path));
 }
-
-const withFamilies = (names: readonly string[]) => [...names, ...names.map(familyOf)];
 
 function restriction(subject: string, find: (verdict: Verdict) => Rule | undefined): Finding | undefined {
   for (const verdict of RESTRICTIONS) {

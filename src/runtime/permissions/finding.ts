@@ -38,8 +38,8 @@ export function nameRule(rules: readonly Rule[], names: readonly string[]): Rule
 const STRICTNESS = { allow: 0, ask: 1, deny: 2 };
 
 /** The first of the strictest. */
-export function strictest(findings: readonly (Finding | undefined)[]): Finding | undefined {
-  let first: Finding | undefined;
+export function strictest<T extends { decision: Verdict }>(findings: readonly (T | undefined)[]): T | undefined {
+  let first: T | undefined;
   for (const found of findings) {
     if (found && (!first || STRICTNESS[found.decision] > STRICTNESS[first.decision])) first = found;
   }

@@ -2,7 +2,7 @@ import { decide } from "./decide.js";
 import { PolicyError } from "./errors.js";
 import { createPolicy, type Policy } from "./policy.js";
 import { splitRule } from "./rule.js";
-import { familyOf } from "./tool-names.js";
+import { familyOf, withFamilies } from "./tool-names.js";
 import type { PermissionRequest, ResolvePath } from "./types.js";
 
 type Folders = Pick<Policy, "cwd" | "home" | "projectRoot">;
@@ -25,8 +25,7 @@ export function meetsCondition(
   resolvePath: ResolvePath,
 ): boolean {
   const { tool = "", specifier } = splitRule(text) ?? {};
-  const names = [...request.names, ...request.names.map(familyOf)];
-  if (specifier !== undefined && !names.includes(tool)) return false;
+  if (specifier !== undefined && !withFamilies(request.names).includes(tool)) return false;
   return decide(request, policyOf(text, folders), resolvePath).reasons.some(({ rule }) => rule !== undefined);
 }
 

@@ -1,5 +1,5 @@
 import { escapeRegex } from "../../text/escape-regex.js";
-import { isObject } from "./json-file.js";
+import { isFields } from "../../transcript/values.js";
 
 /** What a deny or ask rule such as `Bash(run_in_background:true)` says of a call's input. */
 export interface InputTest {
@@ -21,6 +21,6 @@ export function inputTestOf(tool: string, specifier: string): InputTest | undefi
 }
 
 export function matchesInput({ tool, field, value }: InputTest, names: readonly string[], input: unknown): boolean {
-  const given = names.includes(tool) && isObject(input) && Object.hasOwn(input, field) ? input[field] : undefined;
+  const given = names.includes(tool) && isFields(input) && Object.hasOwn(input, field) ? input[field] : undefined;
   return given !== undefined && value.test(typeof given === "string" ? given.trim() : JSON.stringify(given));
 }

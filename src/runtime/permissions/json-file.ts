@@ -1,13 +1,9 @@
 import { readTextFile } from "../../storage/text-file.js";
+import { type Fields, isFields } from "../../transcript/values.js";
 import { PolicyError } from "./errors.js";
 
-export type JsonObject = Record<string, unknown>;
-
-export const isObject = (value: unknown): value is JsonObject =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
-
 /** Undefined only if there is no such file. Any other trouble is an error, because it might hide a deny rule. */
-export function readJsonObject(path: string): JsonObject | undefined {
+export function readJsonObject(path: string): Fields | undefined {
   let value: unknown;
   try {
     const text = readTextFile(path);
@@ -18,6 +14,6 @@ export function readJsonObject(path: string): JsonObject | undefined {
     const trouble = error instanceof SyntaxError ? "is not valid JSON" : "cannot be read";
     throw new PolicyError(`${path} ${trouble}: ${message}. Mend or remove it.`);
   }
-  if (!isObject(value)) throw new PolicyError(`${path} must hold a JSON object. Mend or remove it.`);
+  if (!isFields(value)) throw new PolicyError(`${path} must hold a JSON object. Mend or remove it.`);
   return value;
 }

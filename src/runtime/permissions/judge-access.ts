@@ -1,7 +1,7 @@
 import { isAbsolute, sep } from "node:path";
 import { type Case, type Finding, finding, nameRule, RESTRICTIONS } from "./finding.js";
 import { hasWildcard, mayExpandTo, unescapeGlob } from "./glob.js";
-import { type Family, restrictionOn } from "./judge-path.js";
+import { type Family, restrictionOn, restrictsPaths } from "./judge-path.js";
 import { below, joinAsWritten } from "./paths.js";
 import { type Location, locate } from "./places.js";
 import type { PathRule } from "./rule.js";
@@ -108,14 +108,9 @@ export function objectionTo(call: Case, subject: string, target: Target): Findin
       rule.patterns.some((pattern) => pattern.mayReach(form, location.globs, access.depth, call.places.resolveBase)),
     );
   for (const verdict of RESTRICTIONS) {
-    const rule = call.policy.rules[verdict].find((rule) => {
-      if (rule.type !== "Read" && rule.type !== "Edit") return false;
-      return (
-        (rule.type === family || (rule.type === "Read" && verdict === "deny")) &&
-        reaches(rule) &&
-        !isShownClear(call, target, rule)
-      );
-    });
+    const rule = call.policy.rules[verdict].find(
+      (rule) => restrictsPaths(rule, verdict, family) && reaches(rule) && !isShownClear(call, target, rule),
+    );
     if (rule) return finding(subject, "ask", `it could reach a path that a rule ${RESTRICTS[verdict]}`, rule);
   }
   return undefined;

@@ -15,8 +15,9 @@ import {
 import { escapeGlob } from "./glob.js";
 import { below, namesOf } from "./paths.js";
 import type { Location } from "./places.js";
-import type { Rule } from "./rule.js";
+import type { PathRule, Rule } from "./rule.js";
 import { namesForAllow } from "./tool-names.js";
+import type { Verdict } from "./types.js";
 
 export type Family = "Read" | "Edit";
 
@@ -24,7 +25,11 @@ const SETTINGS_FILE = /[\\/]\.claude[\\/]settings(?:\.local)?\.json$/i;
 /** A short name such as `GIT~1`, or a final dot or space, which Windows drops. */
 const WINDOWS_ALIAS = /~\d|[. ](?:[\\/]|$)/;
 
-/** A deny or ask rule needs only one of a link and its target. What may not be read may not be written either. */
+/** Whether a deny or ask rule is one on this family's paths. What may not be read may not be written either. */
+export const restrictsPaths = (rule: Rule, verdict: Verdict, family: Family): rule is PathRule =>
+  rule.type === family || (rule.type === "Read" && verdict === "deny");
+
+/** A deny or ask rule needs only one of a link and its target. */
 export function restrictionOn(
   { policy, places }: Case,
   subject: string,
@@ -34,9 +39,7 @@ export function restrictionOn(
   for (const verdict of RESTRICTIONS) {
     const rule = policy.rules[verdict].find((rule) => {
       if (rule.type === "name") return rule.name.test(family) || (verdict === "deny" && rule.name.test("Read"));
-      if (rule.type !== "Read" && rule.type !== "Edit") return false;
-      const applies = rule.type === family || (rule.type === "Read" && verdict === "deny");
-      return applies && forms.some((form) => places.covers(rule, form));
+      return restrictsPaths(rule, verdict, family) && forms.some((form) => places.covers(rule, form));
     });
     if (rule) return byRule(subject, verdict, rule);
   }
@@ -52,8 +55,7 @@ export function unapproved(
   family: Family,
   forms: string[],
 ): { left: string[]; rule?: Rule } {
-  if ((family === "Read" || policy.mode === "acceptEdits") && forms.every((form) => places.isInside(form)))
-    return { left: [] };
+  if ((family === "Read" || policy.mode === "acceptEdits") && places.areInside(forms)) return { left: [] };
   const names = namesForAllow(request.names, family);
   let used: Rule | undefined;
   const left = forms.filter((form) => {
@@ -91,7 +93,7 @@ function blockedPath(
   const { blocksOutsideReads, blocksOutsideWrites } = policy.limits;
   if (!(family === "Read" ? blocksOutsideReads : blocksOutsideWrites)) return undefined;
   const setting = `block${family === "Read" ? "Reads" : "Writes"}OutsideWorkingDirectories`;
-  if (!forms.every((form) => places.isInside(form))) {
+  if (!places.areInside(forms)) {
     return finding(subject, "deny", `it is outside the working folders, and ${setting} is set`);
   }
   const isSettings = family === "Edit" && forms.some((form) => SETTINGS_FILE.test(form) || places.holdsPolicy(form));

@@ -226,7 +226,7 @@ function outsideOf(call: Case, targets: Target[]): { why: string; binds: boolean
   let binds = false;
   let remedy: string[] | undefined = [];
   for (const { access, family, location } of targets) {
-    if (location?.forms.every((form) => call.places.isInside(form))) continue;
+    if (location && call.places.areInside(location.forms)) continue;
     const left = location ? unapproved(call, family, location.forms).left : [];
     if (location && left.length === 0) continue;
     why ??= location ? `${left.at(-1)} is outside the working folders` : COMPUTED_PATH;

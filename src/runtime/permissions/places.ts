@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { CLAUDE_FOLDER, WORKTREES } from "../../agents/claude-code/folders.js";
+import { entryOf } from "../../text/groups.js";
 import { mayExpandTo } from "./glob.js";
 import { isWithin, namesOf } from "./paths.js";
 import { type Policy, workingFolders } from "./policy.js";
@@ -49,17 +50,13 @@ export function placesOf(policy: Policy, resolvePath: ResolvePath): Places {
 
 export class Places {
   readonly resolveBase: ResolvePath;
-  readonly working: string[];
+  private readonly working: string[];
   private readonly vital: string[];
   private readonly own: string[];
 
   constructor(policy: Policy, resolvePath: ResolvePath) {
     const resolved = new Map<string, string>();
-    this.resolveBase = (path) => {
-      const target = resolved.get(path) ?? resolvePath(path);
-      resolved.set(path, target);
-      return target;
-    };
+    this.resolveBase = (path) => entryOf(resolved, path, resolvePath);
     const withTargets = (paths: readonly string[]) => [...new Set([...paths, ...paths.map(this.resolveBase)])];
     this.working = withTargets(workingFolders(policy));
     this.vital = [...this.working, ...withTargets([policy.home])].map((path) => path.toLowerCase());
@@ -68,6 +65,10 @@ export class Places {
 
   isInside(path: string): boolean {
     return this.working.some((folder) => isWithin(folder, path));
+  }
+
+  areInside(paths: readonly string[]): boolean {
+    return paths.every((path) => this.isInside(path));
   }
 
   covers({ patterns, exceptions }: PathRule, path: string): boolean {

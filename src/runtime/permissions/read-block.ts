@@ -13,7 +13,7 @@ const INLINE_CODE = /^(?:-[a-zA-Z]*[cepEr]|--(?:eval|print)(?:=.*)?|eval|-)$/s;
 export function blockedRead(call: Case, part: Part, targets: Target[]): Finding | undefined {
   if (!call.policy.limits.blocksOutsideReads) return undefined;
   const leaves = ({ family, location }: Target) =>
-    family === "Read" && !location?.forms.every((form) => call.places.isInside(form));
+    family === "Read" && !(location && call.places.areInside(location.forms));
   const mayLeave =
     part.type === "unknown" ||
     part.type === "unchecked" ||
@@ -33,8 +33,7 @@ function mayReadAnywhere(call: Case, { words: [name, ...args], effect, folders }
   return args.some(({ value, isComputed }) => {
     const path = value.replace(/^(?:-[\w-]*=|-[a-zA-Z]+(?=[/.~])|\w+=|@)/, "");
     if (isComputed || path.startsWith("~")) return true;
-    const isInside = (folder: string) =>
-      locate(call, joinAsWritten(folder, path)).forms.every((form) => call.places.isInside(form));
+    const isInside = (folder: string) => call.places.areInside(locate(call, joinAsWritten(folder, path)).forms);
     return !folders.every((folder) => folder !== undefined && isInside(folder));
   });
 }

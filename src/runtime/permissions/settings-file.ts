@@ -1,6 +1,7 @@
+import { type Fields, isFields } from "../../transcript/values.js";
 import { PolicyError } from "./errors.js";
 import { isCondition } from "./hook-condition.js";
-import { isObject, type JsonObject, readJsonObject } from "./json-file.js";
+import { readJsonObject } from "./json-file.js";
 import type { Limits } from "./policy.js";
 import { type Hook, MODES, type Mode, type Verdict } from "./types.js";
 import { unappliedIn } from "./unapplied.js";
@@ -40,7 +41,7 @@ class SettingsReader {
 
   constructor(private readonly path: string) {}
 
-  read(json: JsonObject, isManaged: boolean): Settings {
+  read(json: Fields, isManaged: boolean): Settings {
     const permissions = this.object(json.permissions, "permissions");
     const hooks = this.object(json.hooks, "hooks");
     for (const warning of unappliedIn(json, isManaged)) this.warn(warning);
@@ -160,8 +161,8 @@ class SettingsReader {
     return value === undefined || typeof value === "boolean" ? value : this.fail(where, "true or false");
   }
 
-  private object(value: unknown, where: string): JsonObject {
-    return value === undefined ? {} : isObject(value) ? value : this.fail(where, "an object");
+  private object(value: unknown, where: string): Fields {
+    return value === undefined ? {} : isFields(value) ? value : this.fail(where, "an object");
   }
 
   private list(value: unknown, where: string): unknown[] {

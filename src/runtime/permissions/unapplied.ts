@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from "./json-file.js";
+import { asFields, type Fields } from "../../transcript/values.js";
 
 // Claude Code's settings that restrict, and that we do not apply. Each gets a warning.
 
@@ -35,15 +35,15 @@ const HARMLESS_EVENTS =
 const RESTRICTING_VARIABLES =
   /^CLAUDE_CODE_(?:SHELL_PREFIX|PROCESS_WRAPPER|SUBPROCESS_ENV_SCRUB|DISABLE_BACKGROUND_TASKS|RESTRICTED)$/;
 
-const entriesOf = (value: unknown) => (isObject(value) ? Object.entries(value) : []);
+const entriesOf = (value: unknown) => Object.entries(asFields(value));
 
 function isOn(key: string, value: unknown): boolean {
-  if (key === "sandbox") return isObject(value) && Boolean(value.enabled);
+  if (key === "sandbox") return Boolean(asFields(value).enabled);
   return key === "enabledPlugins" ? entriesOf(value).some(([, isEnabled]) => isEnabled === true) : Boolean(value);
 }
 
 /** A managed file is there to restrict, so every setting in it that we do not apply is named. */
-export function unappliedIn(json: JsonObject, isManaged: boolean): string[] {
+export function unappliedIn(json: Fields, isManaged: boolean): string[] {
   const warnings: string[] = [];
   const others: string[] = [];
   for (const [key, value] of Object.entries(json)) {

@@ -8,7 +8,7 @@ import { asToolError, cancelled, formatLimit, ToolError } from "./errors.js";
 import { type Ask, passGate, permissionRequestOf } from "./gate.js";
 import { runPostHooks, runPreHooks, withoutRepeats } from "./hooks.js";
 import { parseInput, prepareInput } from "./input.js";
-import { type Content, type ToolResult, type ToolUse, textOf } from "./messages.js";
+import { type Content, imagesOf, type ToolResult, type ToolUse, textOf } from "./messages.js";
 import { deferred, type Scheduler, type Turn } from "./scheduler.js";
 import type { Session } from "./session.js";
 import type { Tool, ToolContext } from "./tool.js";
@@ -182,7 +182,7 @@ export class Call {
   private boundContent(content: Content): Content {
     if (typeof content === "string") return this.bound(content || "(no output)");
     const text = textOf(content);
-    const images = content.filter((part) => part.type === "image");
+    const images = imagesOf(content);
     if (images.length === 0) return this.boundContent(text);
     return text ? [{ type: "text", text: this.bound(text) }, ...images] : images;
   }

@@ -1,8 +1,9 @@
 import { spawn } from "node:child_process";
 import { stringify } from "../../text/json.js";
 import { asFields, asText, type Fields, isFields } from "../../transcript/values.js";
+import { strictest } from "../permissions/finding.js";
 import { familyOf } from "../permissions/tool-names.js";
-import type { Hook, PermissionRequest, Verdict } from "../permissions/types.js";
+import type { Hook, PermissionRequest } from "../permissions/types.js";
 import { answerOf, type HookAnswer, type HookExit } from "./hook-answer.js";
 import type { ToolContext } from "./tool.js";
 
@@ -10,7 +11,6 @@ const DEFAULT_TIMEOUT_MS = 600_000;
 /** How long a hook that has ended may still answer through a process that it left running. */
 const LATE_ANSWER_MS = { PreToolUse: 3000, PostToolUse: 100 };
 const MAX_OUTPUT_LENGTH = 32 * 2 ** 20;
-const STRICTNESS: Record<Verdict, number> = { allow: 0, ask: 1, deny: 2 };
 
 export interface HookedCall {
   toolName: string;
@@ -45,16 +45,13 @@ export async function runPreHooks(
   const answers = await Promise.all(hooks.map((hook) => runHook(hook, call, { tool_input: original })));
   for (const answer of answers) heed(answer, call);
   const rewriter = answers.findLast(({ updatedInput }) => updatedInput);
-  let verdict: PermissionRequest["hook"];
-  for (const answer of answers) {
+  const verdicts = answers.map((answer) => {
     const decision = answer.stop ? "deny" : answer.decision;
     // An approval is of the input that its hook saw or made.
-    if (!decision || (decision === "allow" && rewriter && rewriter !== answer)) continue;
-    if (!verdict || STRICTNESS[decision] > STRICTNESS[verdict.decision]) {
-      verdict = { decision, reason: answer.reason ?? answer.stop };
-    }
-  }
-  return { input: rewriter?.updatedInput ?? original, verdict };
+    if (!decision || (decision === "allow" && rewriter && rewriter !== answer)) return undefined;
+    return { decision, reason: answer.reason ?? answer.stop };
+  });
+  return { input: rewriter?.updatedInput ?? original, verdict: strictest(verdicts) };
 }
 
 /** Runs the PostToolUse hooks, which cannot undo the call. Returns the text that one put in place of the result. */

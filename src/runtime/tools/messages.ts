@@ -11,6 +11,8 @@ export interface ToolUse {
 export type ContentPart =
   { type: "text"; text: string } | { type: "image"; source: { type: "base64"; media_type: string; data: string } };
 
+export type ImagePart = Extract<ContentPart, { type: "image" }>;
+
 /** What a result holds: text, or text and images. */
 export type Content = string | ContentPart[];
 
@@ -36,6 +38,10 @@ export function partsOf(content: Content): ContentPart[] {
 export function textOf(content: Content): string {
   if (typeof content === "string") return content;
   return content.flatMap((part) => (part.type === "text" ? part.text : [])).join("\n");
+}
+
+export function imagesOf(content: Content): ImagePart[] {
+  return partsOf(content).filter((part) => part.type === "image");
 }
 
 export function imagePart(mediaType: string, data: string): ContentPart {

@@ -1,20 +1,16 @@
 // Results in the shapes of OpenAI's two APIs, neither of which has a field for a failure.
 import type { Fields } from "../../transcript/values.js";
-import { type ContentPart, partsOf, type ToolResult, textOf } from "./messages.js";
+import { type ContentPart, type ImagePart, imagesOf, partsOf, type ToolResult, textOf } from "./messages.js";
 
 const marked = (text: string, { is_error }: ToolResult) => (is_error ? `Error: ${text}` : text);
 
-function dataUrlOf({ source }: ContentPart & { type: "image" }): string {
+function dataUrlOf({ source }: ImagePart): string {
   return `data:${source.media_type};base64,${source.data}`;
 }
 
-export function imagesOf({ content }: ToolResult): ContentPart[] {
-  return partsOf(content).filter(({ type }) => type === "image");
-}
-
-/** For chat completions. It can hold only text, so `imagesOf` the result must follow in a message of the user's. */
+/** For chat completions. It can hold only text, so the result's images must follow in a message of the user's. */
 export function toolMessage(result: ToolResult): Fields {
-  const text = textOf(result.content) || (imagesOf(result).length > 0 ? "(the image follows)" : "");
+  const text = textOf(result.content) || (imagesOf(result.content).length > 0 ? "(the image follows)" : "");
   return { role: "tool", tool_call_id: result.tool_use_id, content: marked(text, result) };
 }
 
@@ -25,7 +21,7 @@ export function chatPart(part: ContentPart): Fields {
 /** For the Responses API. */
 export function functionCallOutput(result: ToolResult): Fields {
   const text = marked(textOf(result.content), result);
-  const images = imagesOf(result);
+  const images = imagesOf(result.content);
   const output = images.length > 0 ? [...(text ? partsOf(text) : []), ...images].map(inputPart) : text;
   return { type: "function_call_output", call_id: result.tool_use_id, output };
 }

@@ -9,7 +9,7 @@ import type { Hook } from "../permissions/types.js";
 import { builtinTools } from "./builtin/index.js";
 import { Call, type Ending } from "./call.js";
 import type { Ask } from "./gate.js";
-import { partsOf, type ToolResult, type ToolResultMessage, type ToolUse, textOf } from "./messages.js";
+import { imagesOf, type ToolResult, type ToolResultMessage, type ToolUse, textOf } from "./messages.js";
 import { Sandbox } from "./process/sandbox.js";
 import { ToolRegistry } from "./registry.js";
 import { Scheduler } from "./scheduler.js";
@@ -159,9 +159,7 @@ export class ToolRuntime {
     const ending = tool ? await this.runCall(use, tool, options, scheduler) : this.unknown(name);
     const { content, durationMs, ...facts } = ending;
     if (this.options.onEvent) {
-      const images = partsOf(content).flatMap((part) =>
-        part.type === "image" ? { mediaType: part.source.media_type, data: part.source.data } : [],
-      );
+      const images = imagesOf(content).map(({ source }) => ({ mediaType: source.media_type, data: source.data }));
       const outcome = { ...facts, result: textOf(content), images: images[0] && images, endTime: now() };
       this.emit({ type: "result", callId: id, parentId, outcome });
     }

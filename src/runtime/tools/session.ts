@@ -1,6 +1,7 @@
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { cacheFolder } from "../../storage/folders.js";
 import { decide } from "../permissions/decide.js";
+import { absolutePath } from "../permissions/paths.js";
 import type { Policy } from "../permissions/policy.js";
 import { resolvePath } from "../permissions/resolve-path.js";
 import { ProcessGroups } from "./process/groups.js";
@@ -82,8 +83,7 @@ export class Session {
     return new Session(this.shared);
   }
 
-  readonly resolve = (path: string): string =>
-    /^~($|\/)/.test(path) ? join(this.policy.home, path.slice(1)) : resolve(this.policy.cwd, path);
+  readonly resolve = (path: string): string => absolutePath(path, this.policy.cwd, this.policy.home);
 
   /** Whether a file's content may be shown to the model without asking anyone. */
   mayRead(path: string): boolean {

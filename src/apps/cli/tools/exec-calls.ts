@@ -1,6 +1,6 @@
 // The calls on a line of `exec`'s input, in the shapes of Anthropic's API and of OpenAI's two.
-import { type ToolResult, type ToolUse, textOf } from "../../../runtime/tools/messages.js";
-import { functionCallOutput, imagesOf, toolMessage } from "../../../runtime/tools/openai-results.js";
+import { imagesOf, type ToolResult, type ToolUse, textOf } from "../../../runtime/tools/messages.js";
+import { functionCallOutput, toolMessage } from "../../../runtime/tools/openai-results.js";
 import { hasTooManyValues, tooManyValues } from "../../../storage/heap.js";
 import { asFields, asText, type Fields, isFields, parseJson } from "../../../transcript/values.js";
 import { LINE_LIMIT, TOO_LONG } from "./input-lines.js";
@@ -56,7 +56,7 @@ function toolUse(block: unknown, place: Place): Asked["use"] {
 
 function chatCall(call: Fields, place: Place): Asked {
   const shape = (result: ToolResult) => {
-    if (imagesOf(result).length === 0) return toolMessage(result);
+    if (imagesOf(result.content).length === 0) return toolMessage(result);
     return toolMessage({ ...result, content: `${textOf(result.content)}\n${NO_IMAGES}`.trimStart() });
   };
   return { use: functionCall(call, "id", asFields(call.function), place), shape };

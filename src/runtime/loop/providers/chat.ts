@@ -3,8 +3,8 @@ import { ChatReply } from "../../../agents/recording/api/chat-reply.js";
 import { responsesContent } from "../../../agents/recording/api/responses-reply.js";
 import { isOpenaiHost } from "../../../agents/shared/openai-api.js";
 import { asFields, asFieldsList, asText, type Fields } from "../../../transcript/values.js";
-import type { ContentPart } from "../../tools/messages.js";
-import { chatPart, imagesOf, toolMessage } from "../../tools/openai-results.js";
+import { type ContentPart, imagesOf } from "../../tools/messages.js";
+import { chatPart, toolMessage } from "../../tools/openai-results.js";
 import { CUT_STREAM, failureOf } from "./failure.js";
 import { openaiClient, soundArguments, USUAL_REPLY_TOKENS } from "./openai-shared.js";
 import type { Connection, Failure, Message, Provider, UserPart } from "./provider.js";
@@ -101,7 +101,7 @@ function userMessages(parts: UserPart[]): Fields[] {
       continue;
     }
     answers.push(toolMessage(part));
-    said.push(...imagesOf(part));
+    said.push(...imagesOf(part.content));
   }
   if (said.length === 0) return answers;
   const texts = said.flatMap((part) => (part.type === "text" ? part.text : []));

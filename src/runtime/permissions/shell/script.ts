@@ -194,7 +194,7 @@ function visitFor(name: string, values: readonly CommandArgument[], body: Syntax
 }
 
 function visitCommand(node: Command, scope: Scope, isPiped = false): Outcome {
-  forEachChild(node, (child) => scanExpansions(child, scope, visitScript));
+  forEachChild(node, (child) => scan(child, scope));
   const assignments = node.prefix.filter((item) => item.type === "Assignment");
   // `flatMap` costs several times as much as this loop.
   const words = node.name ? expandWord(node.name, scope.home) : [];

@@ -20,6 +20,7 @@ import {
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { threadId } from "node:worker_threads";
+import { exists as processExists } from "../../../storage/processes.js";
 import { ExplainedError } from "../../../text/explained-error.js";
 
 /** A hash of the file's name, then the writer's process and thread. */
@@ -103,21 +104,13 @@ function sweepDrafts(own: string): string[] {
       if (!key || name === basename(own)) continue;
       const path = join(dirname(own), name);
       const age = Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0);
-      if (age < MAX_DRAFT_AGE_MS && isRunning(Number(pid))) keys.push(key);
+      if (age < MAX_DRAFT_AGE_MS && processExists(Number(pid))) keys.push(key);
       else rmSync(path, { force: true });
     }
   } catch {
     // A folder may be writable and yet not ours to list or to tidy.
   }
   return keys;
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === "EPERM";
-  }
 }
 
 function keepOwnerAndMode(fd: number, { uid, gid, mode }: Stats): void {

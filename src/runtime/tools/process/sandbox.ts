@@ -5,6 +5,7 @@ import { promisify } from "node:util";
 import type { SandboxManager } from "@anthropic-ai/sandbox-runtime";
 import { CLAUDE_FOLDER } from "../../../agents/claude-code/folders.js";
 import { makeTemporaryFolder } from "../../../storage/temporary-folder.js";
+import { shellQuote } from "../../../text/shell-quote.js";
 import { type Policy, workingFolders } from "../../permissions/policy.js";
 import { SetupError } from "../errors.js";
 import { ripgrepPath } from "../search/ripgrep.js";
@@ -57,9 +58,8 @@ export class Sandbox {
   }
 
   wrap(script: string): Promise<string> {
-    const temporary = `'${this.temporary.replaceAll("'", "'\\''")}'`;
     return this.manager.wrapWithSandbox(
-      `export TMPDIR=${temporary}; ${script === LIST_PLACEHOLDERS ? "" : IGNORE_PLACEHOLDERS}${script}`,
+      `export TMPDIR=${shellQuote(this.temporary)}; ${script === LIST_PLACEHOLDERS ? "" : IGNORE_PLACEHOLDERS}${script}`,
       "bash",
     );
   }
