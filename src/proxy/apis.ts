@@ -30,7 +30,7 @@ export function isOwnAddress({ hostname, port }: URL, ownPort: number): boolean 
   return /^(127\.[\d.]+|localhost|0\.0\.0\.0|\[::1?\])$/.test(hostname) && Number(port || 80) === ownPort;
 }
 
-/** The route for a client whose base URL is `current`, if it has one, from `source`. */
+/** The route to a client's current base URL, or else to the `usual` one. `source` names its setting in an error. */
 export function routeFor(
   variable: string,
   usual: string,

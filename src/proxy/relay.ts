@@ -3,6 +3,9 @@ import { type Headers, headerOf } from "../agents/recording/exchange.js";
 import { apiError } from "./api-error.js";
 import type { TappedExchange } from "./recorder/tap.js";
 
+/** Recordings hold this text, and a replay looks for it. */
+export const CLIENT_HUNG_UP = "the client hung up";
+
 /** Gives a response to the client, and then a copy to the recording. */
 export class Relay {
   private unsent = Number.POSITIVE_INFINITY;
@@ -15,7 +18,7 @@ export class Relay {
     private readonly copy: TappedExchange | undefined,
   ) {
     response.sendDate = false;
-    response.on("close", () => this.cut("the client hung up"));
+    response.on("close", () => this.cut(CLIENT_HUNG_UP));
   }
 
   head(status: number, message: string | undefined, headers: Headers): void {

@@ -29,7 +29,8 @@ export interface SimpleCommand {
   isConditional: boolean;
 }
 
-type Setting = Pick<SimpleCommand, "filters" | "isFilter" | "isMuted" | "follows" | "failsScript" | "isConditional">;
+/** What a command takes from the lists, pipelines and groups around it. */
+type Context = Pick<SimpleCommand, "filters" | "isFilter" | "isMuted" | "follows" | "failsScript" | "isConditional">;
 
 const MAX_LENGTH = 50_000;
 const MAX_WRAPPER_WORDS = 12;
@@ -67,60 +68,60 @@ class Walk {
 
   constructor(private cwd: string | undefined) {}
 
-  script(text: string, setting: Setting): void {
-    this.list(parse(text).commands, setting);
+  script(text: string, context: Context): void {
+    this.list(parse(text).commands, context);
   }
 
-  private list(statements: readonly Statement[], setting: Setting): void {
+  private list(statements: readonly Statement[], context: Context): void {
     statements.forEach(({ command, background }, at) => {
       const counts = (at === statements.length - 1 || this.stopsAtError) && !background;
       this.visit(command, {
-        ...setting,
-        isMuted: setting.isMuted || Boolean(background),
-        failsScript: setting.failsScript && counts,
-        follows: at > 0 ? ";" : setting.follows,
+        ...context,
+        isMuted: context.isMuted || Boolean(background),
+        failsScript: context.failsScript && counts,
+        follows: at > 0 ? ";" : context.follows,
       });
     });
   }
 
-  private visit(node: SyntaxNode, outer: Setting): void {
+  private visit(node: SyntaxNode, outer: Context): void {
     const { cwd } = this;
-    const setting = divertsOutput(node) ? { ...outer, isMuted: true } : outer;
+    const context = divertsOutput(node) ? { ...outer, isMuted: true } : outer;
     if (node.type === "Command") {
-      this.add(node, setting);
+      this.add(node, context);
     } else if (node.type === "CompoundList") {
-      this.list(node.commands, setting);
+      this.list(node.commands, context);
     } else if (node.type === "Subshell" || node.type === "BraceGroup") {
-      this.visit(node.body, setting);
+      this.visit(node.body, context);
       if (node.type === "Subshell") this.cwd = cwd;
     } else if (node.type === "Redirected") {
-      this.visit(node.command, setting);
+      this.visit(node.command, context);
       this.commands.at(-1)?.outputs.push(...outputsOf(node));
     } else if (node.type === "AndOr") {
       node.commands.forEach((command, at) => {
-        const failsScript = setting.failsScript && !node.operators.includes("||", at);
-        const isConditional = setting.isConditional || node.operators[at - 1] === "||";
-        this.visit(command, { ...setting, failsScript, isConditional, follows: node.operators[at - 1] });
+        const failsScript = context.failsScript && !node.operators.includes("||", at);
+        const isConditional = context.isConditional || node.operators[at - 1] === "||";
+        this.visit(command, { ...context, failsScript, isConditional, follows: node.operators[at - 1] });
       });
     } else if (node.type === "Pipeline") {
       const programs = node.commands.map((command) =>
         command.type === "Command" ? [command.name, ...command.args].map((word) => word?.text).join(" ") : "",
       );
-      const counts = setting.failsScript && node.prefixes.every(({ type }) => type === "Time");
+      const counts = context.failsScript && node.prefixes.every(({ type }) => type === "Time");
       node.commands.forEach((command, at) => {
         const failsScript = counts && (this.hasPipefail || at === programs.length - 1);
-        const filters = [...programs.slice(at + 1), ...setting.filters];
+        const filters = [...programs.slice(at + 1), ...context.filters];
         // What `xargs` runs is no filter.
-        const isFilter = setting.isFilter || (at > 0 && !programs[at]?.startsWith("xargs"));
-        const isMuted = setting.isMuted || node.commands.slice(at + 1).some(divertsOutput);
-        this.visit(command, { ...setting, failsScript, filters, isFilter, isMuted });
+        const isFilter = context.isFilter || (at > 0 && !programs[at]?.startsWith("xargs"));
+        const isMuted = context.isMuted || node.commands.slice(at + 1).some(divertsOutput);
+        this.visit(command, { ...context, failsScript, filters, isFilter, isMuted });
       });
     } else if (node.type !== "Function") {
-      forEachChild(node, (child) => this.visit(child, { ...setting, failsScript: false, isConditional: true }));
+      forEachChild(node, (child) => this.visit(child, { ...context, failsScript: false, isConditional: true }));
     }
   }
 
-  private add(node: Command, setting: Setting): void {
+  private add(node: Command, context: Context): void {
     // A shell would drop the backslashes of a Windows path.
     const written = [...(node.name ? [node.name] : []), ...node.args].map((word) =>
       word.type === "Assignment" || /^[\w.:-]+\\\w/.test(word.text) ? word.text : word.value,
@@ -132,7 +133,7 @@ class Walk {
     if (inner) {
       const { cwd, offset } = this;
       this.offset += node.pos;
-      this.script(inner, setting);
+      this.script(inner, context);
       [this.cwd, this.offset] = [cwd, offset];
       return;
     }
@@ -146,7 +147,7 @@ class Walk {
       start: this.offset + node.pos,
       outputs: outputsOf(node),
       joinsErrors: node.redirects.some((each) => each.type === "Redirect" && each.operator === ">&"),
-      ...setting,
+      ...context,
     });
     if (/^(cd|pushd|Set-Location|Push-Location)$/.test(program) && first) this.cwd = resolveIn(this.cwd, first);
     if (program === "set" && words.includes("pipefail")) this.hasPipefail = true;

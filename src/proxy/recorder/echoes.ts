@@ -18,7 +18,7 @@ export function withoutEchoes<T>(text: string, store: (echo: string) => T): stri
   return pieces.length > 0 ? [...pieces, text.slice(kept)] : text;
 }
 
-/** Of the JSON string or list that starts here. */
+/** Where the JSON string or list that starts at `start` ends. */
 function endOfValue(text: string, start: number): number {
   let depth = 0;
   let inString = false;

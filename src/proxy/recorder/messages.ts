@@ -12,4 +12,4 @@ export type ToRecorder = { id: number } & (
   | { type: "end"; ms: number; cut: string | undefined }
 );
 
-export type FromRecorder = { type: "written"; id: number; isLost?: boolean } | { type: "warning"; message: string };
+export type FromRecorder = { type: "written"; id: number; isLost: boolean } | { type: "warning"; message: string };

@@ -18,7 +18,8 @@ import { tryLock } from "../../storage/lock.js";
 import { ExplainedError } from "../../text/explained-error.js";
 
 export interface RecordingFile {
-  path: string;
+  /** Missing if the disk is too full to record. */
+  path?: string;
   sessionId: string;
   /** Removes the file if it was made for this and nothing was recorded. */
   close(isEmpty: boolean): void;
@@ -41,14 +42,13 @@ export function startRecording(out: string | undefined, warn: (message: string) 
     appendHeader(path, sessionId);
   } catch (error) {
     // A full disk must not keep the user's agent from working.
-    const isFull = isSystemError(error) && (error.code === "ENOSPC" || error.code === "EDQUOT");
-    if (isFull) warn(`the disk is full, so ${path} is not written, but traffic passes`);
-    else release();
-    if (!isFull)
-      throw isSystemError(error)
-        ? new ExplainedError(`cannot record to ${path}: ${causeOf(error)}. Choose another file with --out.`)
-        : error;
-    return { path: "", sessionId, close: release };
+    if (isSystemError(error) && (error.code === "ENOSPC" || error.code === "EDQUOT")) {
+      warn(`the disk is full, so ${path} is not written, but traffic passes`);
+      return { sessionId, close: release };
+    }
+    release();
+    if (!isSystemError(error)) throw error;
+    throw new ExplainedError(`cannot record to ${path}: ${causeOf(error)}. Choose another file with --out.`);
   }
   return {
     path,

@@ -101,7 +101,7 @@ export class Tap {
     };
   }
 
-  /** Once all that has ended is written. */
+  /** Waits until every exchange that has ended is written, and ends the thread. */
   async close(): Promise<void> {
     while (this.unwritten.size > 0) await once(this.worker, "message").catch(() => {});
     await this.worker.terminate();

@@ -55,4 +55,5 @@ let queue = Promise.resolve();
 parentPort?.on("message", (message: ToRecorder) => {
   queue = queue.then(() => take(message));
 });
-tell({ type: "written", id: 0 });
+// `Tap.start` waits for this, to know that the file is open.
+parentPort?.postMessage("ready");

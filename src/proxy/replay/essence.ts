@@ -1,6 +1,5 @@
 import { type Dialect, type Item, type ModelCall, perObject } from "../../agents/recording/dialect.js";
 import { stringify } from "../../text/json.js";
-
 import { isFields } from "../../transcript/values.js";
 
 /** What differs between two runs of the same thing. */

@@ -7,7 +7,7 @@ import { hasTooManyValues, tooManyValues } from "../../storage/heap.js";
 import { parseJson } from "../../transcript/values.js";
 import { BODY_LIMIT } from "../body-limit.js";
 import { endToEnd } from "../headers.js";
-import type { Relay } from "../relay.js";
+import { CLIENT_HUNG_UP, type Relay } from "../relay.js";
 import type { Responder } from "../server.js";
 import { Matcher, type Miss } from "./matcher.js";
 
@@ -60,7 +60,7 @@ async function play({ head, chunks, cut }: Exchange, relay: Relay): Promise<void
   if (head) relay.head(head.status, undefined, sendable(head.headers));
   for (const { data } of head ? chunks : []) relay.write(Buffer.from(data));
   // Some clients hang up as soon as they have the last event.
-  if (head && (!cut || cut === "the client hung up")) await relay.end();
+  if (head && (!cut || cut === CLIENT_HUNG_UP)) await relay.end();
   else relay.cut(cut ?? "there was no response");
 }
 

@@ -58,7 +58,8 @@ export class Agent {
   private readonly runTool = createRunTool();
   private readonly warnings: string[] = [];
   private readonly instructions: string[];
-  private runtime: ToolRuntime | undefined;
+  /** Set before `start` resolves. */
+  private runtime!: ToolRuntime;
   private conversation: Conversation | undefined;
 
   private constructor(
@@ -81,16 +82,16 @@ export class Agent {
       const provider = await connect(settings, options, env);
       const facts = prices.factsOf(settings.model);
       let isUncounted = false;
-      const checkPriced = (model: string | undefined) => {
-        if (options.maxCost === undefined || model === undefined) return;
+      const checkPriced = (unpricedModel: string | undefined) => {
+        if (options.maxCost === undefined || unpricedModel === undefined) return;
         const why = isUncounted
           ? "the server does not report the tokens that it uses. Use --max-turns"
-          : `${model} is unpriced. Give its price in ${pricesPath(env)}`;
+          : `${unpricedModel} is unpriced. Give its price in ${pricesPath(env)}`;
         throw new AgentError(`--max-cost cannot be kept, as ${why}.`);
       };
       checkPriced(facts ? undefined : settings.model);
       const usedIds = new Set<unknown>();
-      const realPath = (path: string): string => agent.runtime?.realPath(path) ?? path;
+      const realPath = (path: string): string => agent.runtime.realPath(path);
       const agent = new Agent({ ...options, policy }, settings, journal, {
         provider,
         protocol: settings.protocol === "tags" ? tagsProtocol(realPath) : nativeProtocol(usedIds),
@@ -126,7 +127,7 @@ export class Agent {
     const { recorder, journal } = this;
     const started = Date.now();
     this.conversation ??= await this.begin();
-    this.runtime?.resume();
+    this.runtime.resume();
     if (typeof prompt === "object") recorder.command(prompt.command, prompt.args);
     if (typeof prompt === "string") recorder.prompt(prompt);
     else recorder.tell(prompt?.text ?? "Go on from where you stopped.");
@@ -140,14 +141,14 @@ export class Agent {
   }
 
   async close(): Promise<void> {
-    await this.runtime?.close();
+    await this.runtime.close();
     await this.runTool.dispose();
     this.journal.log.close();
   }
 
-  private async startRuntime(): Promise<ToolRuntime> {
+  private async startRuntime(): Promise<void> {
     const { options, journal } = this;
-    this.runtime ??= await createRuntime({
+    this.runtime = await createRuntime({
       ...options,
       tools: this.withRunTool(
         [createAgentTool((job) => this.runSubagent(job)), ...(options.tools ?? builtinTools)],
@@ -157,7 +158,6 @@ export class Agent {
       transcriptPath: journal.log.path,
       onEvent: this.recorder.onToolEvent,
     });
-    return this.runtime;
   }
 
   private async begin(): Promise<Conversation> {
@@ -167,7 +167,7 @@ export class Agent {
       const output = "the run ended while this call was open, so it may have done all, some or none of its work";
       recorder.result(id, { status: "cancelled", result: `There is no result: ${output}.`, output });
     }
-    const conversation = await this.converse("main", recorder, await this.startRuntime());
+    const conversation = await this.converse("main", recorder, this.runtime);
     conversation.brief();
     return conversation;
   }
@@ -180,7 +180,7 @@ export class Agent {
   }
 
   private async runSubagent({ callId, prompt, isReadOnly, signal, onCall }: SubagentJob) {
-    const parent = await this.startRuntime();
+    const parent = this.runtime;
     const recorder = new Recorder(this.journal, callId);
     const runTool = createRunTool();
     const tools = (isReadOnly ? parent.tools.readOnly() : parent.tools.enabled()).filter((tool) => tool.forSubagents);

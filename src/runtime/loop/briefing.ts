@@ -8,7 +8,7 @@ import { describeChanges, SECTION_NAMES, type Sections, systemPrompt } from "./s
 /** The system prompt and the tools that a new conversation would get now. */
 export class Briefing {
   readonly preamble: Preamble;
-  /** For the log, which so knows what the model was told without a second copy of it. */
+  /** A hash of each section, by which the log knows what the model was told without a second copy of it. */
   readonly digests: Record<string, string>;
 
   constructor(

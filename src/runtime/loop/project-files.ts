@@ -1,6 +1,7 @@
-import { dirname, join, sep } from "node:path";
+import { dirname } from "node:path";
 import { readTextFile } from "../../storage/text-file.js";
 import { readFilter } from "../permissions/decide.js";
+import { isWithin } from "../permissions/paths.js";
 import type { Policy } from "../permissions/policy.js";
 import { resolvePath } from "../permissions/resolve-path.js";
 import { AgentError } from "./errors.js";
@@ -13,10 +14,14 @@ const MAX_LENGTH = 200_000;
  */
 export function readProjectFile(path: string, policy: Policy, warn: (message: string) => void): string | undefined {
   const target = resolvePath(path);
-  const text = target.startsWith(join(resolvePath(policy.projectRoot), sep)) ? readInstructions(path) : null;
+  if (!isWithin(resolvePath(policy.projectRoot), target)) {
+    warn(`${path} is not used: it leads outside the project`);
+    return undefined;
+  }
+  const text = readInstructions(path);
   const mayRead = readFilter(policy, resolvePath) ?? (() => true);
-  if (text === undefined || (text !== null && mayRead(path) && mayRead(target))) return text;
-  warn(`${path} is not used: ${text === null ? "it leads outside the project" : "a Read rule covers it"}`);
+  if (text === undefined || (mayRead(path) && mayRead(target))) return text;
+  warn(`${path} is not used: a Read rule covers it`);
   return undefined;
 }
 

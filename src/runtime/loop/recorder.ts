@@ -17,7 +17,7 @@ export class Recorder {
   constructor(
     private readonly journal: Journal,
     /** The Agent call, for a subagent. */
-    readonly parentCallId?: string,
+    private readonly parentCallId?: string,
   ) {}
 
   /** Takes up a record of this conversation from an earlier run. */
@@ -41,7 +41,7 @@ export class Recorder {
     this.write({ ...userRecord(text), isVisibleInTranscriptOnly: true });
   }
 
-  reply({ message, providerMessage, requestId }: Reply, notes: string[] = []): void {
+  reply({ message, providerMessage, requestId }: Reply, notes: string[]): void {
     this.write({ type: "assistant", requestId, message, providerMessage, notes: notes.length > 0 ? notes : undefined });
   }
 
@@ -97,7 +97,7 @@ export class Recorder {
     this.write({ type: "system", subtype: "informational", level: "warning", content });
   }
 
-  /** Without `retry` it is the last, which is thrown, and so is not shown a second time. */
+  /** An error without `retry` ends the run. It is logged but not shown, as the caller throws it. */
   apiError(
     { kind, status, message }: Failure,
     retry?: { retryAttempt: number; maxRetries: number; retryInMs: number },

@@ -8,7 +8,7 @@ import { FED_ARGUMENTS } from "./shell/wrappers.js";
 
 // What Claude Code lets no rule for a command approve. A rule for all of Bash does, as does a hook.
 
-/** It does not look at these programs' paths. */
+/** Claude Code does not look at these programs' paths. */
 const UNWATCHED = setOf("chmod ln tar dd truncate gzip xxd test [");
 const EVALUATORS = setOf("source . exec trap alias");
 const GIT_STRUCTURE = /(?:^|\/)(?:head|objects|refs|hooks)(?:\/|$)/i;
@@ -21,7 +21,7 @@ export class Cautions {
   /** How often it changes to another folder than the one that it starts in. */
   private readonly moves: number;
   private readonly buildsRepository: boolean;
-  /** Then even a `cd` to the same folder counts. */
+  /** With a `cd` that ends its statement and a pipe, even a `cd` to the same folder makes its reads unsure. */
   private readonly pipesAfterCd: boolean;
 
   constructor(

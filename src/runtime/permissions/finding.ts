@@ -1,6 +1,6 @@
 import type { Places } from "./places.js";
 import type { Policy } from "./policy.js";
-import type { Rule, Written } from "./rule.js";
+import type { BaseRule, Rule } from "./rule.js";
 import type { ListFolder, PermissionRequest, Reason, ResolvePath, Verdict } from "./types.js";
 
 /** All that judging one call needs. */
@@ -19,16 +19,16 @@ export interface Finding extends Reason {
 
 export const RESTRICTIONS = ["deny", "ask"] as const;
 
-export function finding(subject: string, decision: Verdict, why: string, rule?: Written): Finding {
+export function finding(subject: string, decision: Verdict, why: string, rule?: BaseRule): Finding {
   return rule ? { subject, decision, why, rule: rule.text, source: rule.source } : { subject, decision, why };
 }
 
 const BY_RULE = { allow: "a rule allows it", ask: "a rule asks about it", deny: "a rule denies it" };
 
-export const byRule = (subject: string, verdict: Verdict, rule: Written) =>
+export const byRule = (subject: string, verdict: Verdict, rule: BaseRule) =>
   finding(subject, verdict, BY_RULE[verdict], rule);
 
-/** A deny or ask rule matches, rather than only could. */
+/** Whether a deny or ask rule surely matches. One that only could match gives another reason. */
 export const isRestrictedByRule = ({ why }: Finding) => why === BY_RULE.deny || why === BY_RULE.ask;
 
 export function nameRule(rules: readonly Rule[], names: readonly string[]): Rule | undefined {
@@ -62,7 +62,7 @@ export const protectedWrite = (call: Case, subject: string) =>
 export function approveOrAsk(
   { policy, request }: Case,
   subject: string,
-  rule: Written | undefined,
+  rule: BaseRule | undefined,
   why: string,
   remedy?: string[],
 ): Finding {

@@ -1,6 +1,5 @@
+// Wildcard patterns for one name or one command: `*`, `?`, `[a-z]`, and a backslash before a literal character.
 import { escapeRegex } from "../../text/escape-regex.js";
-
-/** Wildcard patterns for one name or one command: `*`, `?`, `[a-z]`, and a backslash before a literal character. */
 
 const TOKEN = /\\.|\[[!^]?(?:\]|(?!\]))(?:\[:[a-z]+:\]|\\.|[^\]\\])*\]|./gsu;
 const NAMED_CLASSES: Record<string, string> = {

@@ -17,8 +17,8 @@ export interface Target {
   access: Access;
   family: Family;
   location: Location | undefined;
-  /** Whether it is sure to find there what the disk holds now, or at least to find a file still a file. */
-  stays: "whole" | "kind" | undefined;
+  /** What the script is sure to leave as the disk has it now: everything, or only whether a path is a file. */
+  stays: "everything" | "kind" | undefined;
 }
 
 /** Finds the targets of one script, in its order. */
@@ -32,11 +32,11 @@ export class TargetFinder {
     private readonly call: Case,
     parts: readonly Part[],
   ) {
-    const places = parts.some(
-      (part) => part.type === "unknown" || (part.type === "command" && part.accesses.some(({ places }) => places)),
+    const mayLink = parts.some(
+      (part) => part.type === "unknown" || (part.type === "command" && part.accesses.some(({ creates }) => creates)),
     );
     const changes = parts.some((part) => part.type === "command" && part.effect !== "reads");
-    this.stays = places ? undefined : changes ? "kind" : "whole";
+    this.stays = mayLink ? undefined : changes ? "kind" : "everything";
   }
 
   find(accesses: readonly Access[], folders: Folders): Target[] {
@@ -44,7 +44,7 @@ export class TargetFinder {
     const { stays } = this;
     for (const access of accesses.some(({ word }) => word.paths) ? this.spelledOut(accesses) : accesses) {
       const { word, action } = access;
-      if (word.isPipe || (HARMLESS_DEVICES.has(word.value) && action !== "remove" && !access.places)) continue;
+      if (word.isPipe || (HARMLESS_DEVICES.has(word.value) && action !== "remove" && !access.creates)) continue;
       const family = action === "read" ? "Read" : "Edit";
       for (const folder of isAbsolute(word.value) ? ["/"] : folders) {
         const location = folder === undefined || word.isComputed ? undefined : this.locate(access, folder);
@@ -53,15 +53,15 @@ export class TargetFinder {
       }
     }
     for (const { access, location } of targets) {
-      if (!access.places) continue;
-      for (const path of location?.forms ?? []) this.placed.push({ path, isLink: access.places === "link" });
+      if (!access.creates) continue;
+      for (const path of location?.forms ?? []) this.placed.push({ path, isLink: access.creates === "link" });
     }
     return targets;
   }
 
-  /** Any command that does more than read might change a variable unseen. */
+  /** Puts the paths that a variable stands for in its place, unless a command might change that variable unseen. */
   private spelledOut(accesses: readonly Access[]): readonly Access[] {
-    if (this.stays !== "whole") return accesses;
+    if (this.stays !== "everything") return accesses;
     return accesses.flatMap((access) => access.word.paths?.map((word) => ({ ...access, word })) ?? access);
   }
 

@@ -7,7 +7,8 @@ import { type Anchors, PathPattern } from "./path-pattern.js";
 import { familyOf } from "./tool-names.js";
 import type { Verdict } from "./types.js";
 
-export interface Written {
+/** What every kind of rule has. */
+export interface BaseRule {
   readonly text: string;
   /** Its file, or its flag. */
   readonly source: string;
@@ -15,16 +16,16 @@ export interface Written {
   readonly input?: InputTest;
 }
 
-export interface InputRule extends Written {
+export interface InputRule extends BaseRule {
   readonly type: "input";
 }
 
-export interface NameRule extends Written {
+export interface NameRule extends BaseRule {
   readonly type: "name";
   readonly name: RegExp;
 }
 
-export interface PathRule extends Written {
+export interface PathRule extends BaseRule {
   readonly type: "Read" | "Edit";
   readonly patterns: readonly PathPattern[];
   /** From the `!` rules that follow it in its list. */
@@ -33,15 +34,16 @@ export interface PathRule extends Written {
   readonly onlyFor?: string;
 }
 
-export interface CommandRule extends Written {
+export interface CommandRule extends BaseRule {
   readonly type: "Bash";
   readonly pattern: CommandPattern;
 }
 
-export interface TargetRule extends Written {
+export interface TargetRule extends BaseRule {
   readonly type: "WebFetch" | "Agent";
   readonly target: RegExp;
-  readonly matchesAll: boolean;
+  /** For WebFetch: it names no host in particular. */
+  readonly matchesAll?: boolean;
 }
 
 export type Rule = NameRule | PathRule | CommandRule | TargetRule | InputRule;
@@ -132,9 +134,7 @@ function compileRule(text: string, list: RuleList, anchors: Anchors, earlier: Ru
     return { ...written, type: tool, target: hostPattern(host), matchesAll: /^[*.]+$/.test(host) };
   }
   const family = familyOf(tool);
-  if (family === "Agent") {
-    return { ...written, type: family, target: globToRegExp(specifier, restricts), matchesAll: specifier === "*" };
-  }
+  if (family === "Agent") return { ...written, type: family, target: globToRegExp(specifier, restricts) };
   if (family !== tool) return `only Read and Edit take paths, so write ${family}(${specifier})`;
   return `${tool} takes no specifier here`;
 }

@@ -93,7 +93,7 @@ export function loadPolicy(options: LoadOptions = {}): LoadedPolicy {
   };
   const policy = createPolicy(policyOptions);
 
-  const hooks = withDoubts(hooksOf(files, managed.files), project.settings, trusted);
+  const hooks = withoutUnsureApprovals(hooksOf(files, managed.files), project.settings, trusted);
   return {
     policy,
     policyOptions,
@@ -111,7 +111,7 @@ function hooksOf(files: Settings[], managed: Settings[]): Hook[] {
 }
 
 /** Claude Code would apply what we ignore of an untrusted project, and then a hook might have answered otherwise. */
-function withDoubts(hooks: Hook[], written: Settings[], trusted: Settings[]): Hook[] {
+function withoutUnsureApprovals(hooks: Hook[], written: Settings[], trusted: Settings[]): Hook[] {
   const lost = (count: (file: Settings) => number) =>
     trusted.some((file, i) => count(file) < count(written[i] ?? file));
   const kept = lost((file) => (file.disableAllHooks ? 1 : 0))

@@ -1,7 +1,7 @@
 // What the main thread and the script's thread say to each other.
 
 export const MAX_MEMORY_BYTES = 256 * 2 ** 20;
-/** These four are for each block. */
+// These four are for each block.
 export const MAX_CALLS = 1000;
 export const MAX_INPUT_LENGTH = 64 * 2 ** 20;
 export const MAX_PRINTED_LENGTH = 2 ** 20;

@@ -3,7 +3,7 @@ import { TagScanner } from "./scanner.js";
 import type { TagOptions, TagUse } from "./types.js";
 
 const MAX_CALLS = 1000;
-/** With the edits that join one call, and the mistakes. */
+/** Unlike calls, these count each edit of one file, and each mistake. */
 const MAX_TAGS = 50_000;
 const MAX_MISTAKES = 20;
 

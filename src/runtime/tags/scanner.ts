@@ -154,7 +154,10 @@ export class TagScanner {
     }
   }
 
-  /** What was held as its body holds no `<E:…>` line, so reading it again cannot lead back here. */
+  /**
+   * An `<E:…>` that is never closed only reads those lines. What was held as its body has no `<E:…>` line, so reading it
+   * again cannot lead back here.
+   */
   private takeAsView({ tag, opening, body }: Open & { tag: Tag }): void {
     this.open = undefined;
     this.list.add(tag, spanOf(opening));

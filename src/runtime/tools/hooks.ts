@@ -43,7 +43,7 @@ export async function runPreHooks(
   original: unknown,
 ): Promise<{ input: unknown; verdict: PermissionRequest["hook"] }> {
   const answers = await Promise.all(hooks.map((hook) => runHook(hook, call, { tool_input: original })));
-  for (const answer of answers) heed(answer, call);
+  for (const answer of answers) applyAnswer(answer, call);
   const rewriter = answers.findLast(({ updatedInput }) => updatedInput);
   const verdicts = answers.map((answer) => {
     const decision = answer.stop ? "deny" : answer.decision;
@@ -59,7 +59,7 @@ export async function runPostHooks(hooks: Hook[], call: HookedCall, input: unkno
   let replacement: string | undefined;
   for (const hook of hooks) {
     const answer = await runHook(hook, call, { tool_input: input, tool_response: replacement ?? output });
-    heed(answer, call);
+    applyAnswer(answer, call);
     if (answer.decision === "deny" && answer.reason) call.notes.push(answer.reason);
     const updated = asFields(answer.updatedOutput).stdout ?? answer.updatedOutput;
     if (updated !== undefined) replacement = typeof updated === "string" ? updated : stringify(updated);
@@ -68,7 +68,7 @@ export async function runPostHooks(hooks: Hook[], call: HookedCall, input: unkno
 }
 
 /** Acts on the parts of an answer that mean the same before and after a call. */
-function heed({ failure, context: note, stop }: HookAnswer, { context, notes, warn }: HookedCall): void {
+function applyAnswer({ failure, context: note, stop }: HookAnswer, { context, notes, warn }: HookedCall): void {
   if (failure && !context.signal.aborted) warn(failure);
   if (note) notes.push(note);
   if (stop) context.session.stopReason ??= stop;

@@ -1,5 +1,5 @@
 import { z } from "zod";
-// For the presenters of the built-in tools.
+// Loading this registers the presenters of the built-in tools.
 import "../../agents/registry.js";
 import { paragraphsToText } from "../../render/paragraph.js";
 import { abbreviateToolInput, displayNameOf, presenterOf, registerPresenter } from "../../render/presenters/table.js";

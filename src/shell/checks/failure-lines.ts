@@ -1,7 +1,7 @@
 // The few lines of an output that say what failed.
 import type { OutputLine } from "./signs.js";
 
-const MAX_LINES = 5;
+export const MAX_LINES = 5;
 /** This many failures get their reason too. */
 const EXPLAINED = 2;
 const NEARBY_LINES = 30;
@@ -19,9 +19,9 @@ const NEW_TEST = /^=== RUN|^--- PASS|^\(pass\)/;
 /** In their order. None if no line stands out. */
 export function failureLines(lines: OutputLine[]): string[] {
   const chosen = new Map<string, number>();
-  const choose = (at: number | undefined, room = MAX_LINES) => {
+  const choose = (at: number | undefined) => {
     const text = lines[at ?? -1]?.text.replace(/\s*[━⎯=_]{4,}\s*/g, " ").trim();
-    if (at !== undefined && text && chosen.size < room && !chosen.has(text)) chosen.set(text, at);
+    if (at !== undefined && text && chosen.size < MAX_LINES && !chosen.has(text)) chosen.set(text, at);
   };
   const where = (fits: (line: OutputLine) => unknown) => lines.flatMap((line, at) => (fits(line) ? at : []));
 
@@ -31,25 +31,17 @@ export function failureLines(lines: OutputLine[]): string[] {
   // A line with a count says the most.
   choose(sums.findLast((at) => /\b[1-9]\d* (?:fail|error|issue|problem)|: [1-9]/i.test(lines[at]?.text ?? "")));
   for (const [count, at] of names.entries()) {
-    if (/^\d+:\d+ /.test(lines[at]?.text ?? ""))
-      choose(
-        nearby(
-          lines,
-          at,
-          -1,
-          ({ text }) => FILE.test(text),
-          () => false,
-        ),
-      );
+    // ESLint prints a file's name once, above its findings.
+    if (/^\d+:\d+ /.test(lines[at]?.text ?? "")) choose(nearby(lines, at, -1, ({ text }) => FILE.test(text)));
     choose(at);
     if (count < EXPLAINED) choose(reasonFor(lines, at, isNaming));
   }
   if (names.length === 0) {
     const reasons = where(({ sign, text }) => !sign && REASON.test(text));
     // What passing tests logged comes first, and a traceback ends with its error.
-    const telling =
+    const likeliest =
       reasons.length > 0 ? reasons.slice(-3) : where(({ sign, text }) => !sign && TROUBLE.test(text)).slice(0, 3);
-    for (const at of [...telling, ...sums]) choose(at);
+    for (const at of [...likeliest, ...sums]) choose(at);
   }
   return [...chosen].sort(([, a], [, b]) => a - b).map(([text]) => text);
 }
@@ -70,10 +62,10 @@ function reasonFor(lines: OutputLine[], at: number, isNaming: (line: OutputLine)
 
 type Test = (line: OutputLine) => boolean;
 
-function nearby(lines: OutputLine[], from: number, step: 1 | -1, fits: Test, stops: Test): number | undefined {
+function nearby(lines: OutputLine[], from: number, step: 1 | -1, fits: Test, stops?: Test): number | undefined {
   for (let at = from + step; Math.abs(at - from) <= NEARBY_LINES; at += step) {
     const line = lines[at];
-    if (!line || stops(line)) break;
+    if (!line || stops?.(line)) break;
     if (fits(line)) return at;
   }
   return undefined;

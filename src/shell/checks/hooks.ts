@@ -5,7 +5,7 @@ import { KINDS } from "./programs.js";
 import { type OutputLine, showsFailure } from "./signs.js";
 
 const RUNS_HOOKS = /\bgit (?:-[cC] \S+ )*(commit|push)\b(?![^\n;&|]*--no-verify)/;
-/** They could print an old failure, from a file or a commit's message. */
+/** These commands could print an old failure, from a file or a commit's message. */
 const SHOWS_TEXT = /(?:^|[;&]) *(?:cat|gh|git (?:diff|show|log(?![^\n;&|]*--oneline)))\b/m;
 const WENT_THROUGH = /^\[[^\]]+ [\da-f]{7,}\] |^(?:\* \[new branch\]|\+? ?[\da-f]{7,}\.{2,3}[\da-f]{7,}) /;
 

@@ -120,5 +120,5 @@ function includes(wide: string, narrow: string): boolean {
 export const isPinpointed = ({ filters, targets }: Scope) =>
   filters.length > 0 || targets.every((target) => /[^/]\.\w+\/[^/]*\/?$/.test(target));
 
-/** Whether both are runs of one program or task, on whatever. */
+/** Whether both run the same program or task, whatever their targets, or one covers the other. */
 export const areAkin = (a: Scope, b: Scope) => a.tool === b.tool || covers(a, b) || covers(b, a);

@@ -4,7 +4,7 @@ import { shellQuote } from "../../text/shell-quote.js";
 import type { CheckRun } from "../../transcript/facts.js";
 import type { SimpleCommand } from "../commands.js";
 import { echoedCode, outputOf } from "./echoes.js";
-import { failureLines } from "./failure-lines.js";
+import { failureLines, MAX_LINES } from "./failure-lines.js";
 import { isInert } from "./inert.js";
 import { saysPassed, saysSomething, wouldHaveComplained } from "./passes.js";
 import { type Check, checkOf, type Job, KINDS, unnamedCheck } from "./programs.js";
@@ -23,7 +23,6 @@ export interface Ending {
 const UNFINISHED_CODES = new Set([124, 125, 126, 127, 129, 130, 131, 137, 141, 143]);
 const CANNOT_FAIL = /^(?:cd|pushd|popd|echo|printf|export|set|true|sleep|tail|head|tee|Set-Location|Write-\w+|)$/;
 const SWITCHES_CODE = /^git (?:stash(?! list| show| pop| apply)|checkout(?! -b \S+$)|switch(?! -c \S+$)|bisect)/;
-const MAX_LINES = 5;
 
 /**
  * An exit code speaks for a check only if no other command can have caused or hidden it. Otherwise the output must tell,
@@ -43,9 +42,9 @@ function shownByOutput(commands: SimpleCommand[], lines: OutputLine[]): Check[] 
     (each) => each === run || !/^(?:cat|sed|[ef]?grep|rg|gh|git)$/.test(each.words[0] ?? ""),
   );
   const signs = lines.flatMap(({ sign }) => (sign && sign.role !== "ends" ? sign : []));
-  const telling = signs.find(({ role }) => role === "sums") ?? signs.find(({ role }) => role === "names");
+  const failure = signs.find(({ role }) => role === "sums") ?? signs.find(({ role }) => role === "names");
   // `OK` or `3 passed` alone is too little: any program may say so.
-  const sign = telling ?? (signs.length > 1 ? signs.find(({ role }) => role === "total") : undefined);
+  const sign = failure ?? (signs.length > 1 ? signs.find(({ role }) => role === "total") : undefined);
   const isInline = run?.words.some((word) => /^-[ce]?$/.test(word));
   return run && sign && isAlone && !isInline ? [unnamedCheck(run, sign.jobs[0] ?? "anything")] : [];
 }
@@ -110,7 +109,7 @@ class Judge {
     if (wasNotStarted(lines) && !failing.some(({ sign }) => sign?.role !== "ends")) return [];
 
     const failures: Failure[] = [];
-    // What tests or a linter print is more telling than what a compiler does, since both compile too.
+    // A sign of tests or a linter points to fewer checks than a compiler's, since both compile too.
     const rank = ({ sign }: OutputLine) => sign?.jobs.length || Number.MAX_SAFE_INTEGER;
     for (const line of failing.toSorted((a, b) => rank(a) - rank(b))) {
       const jobs = line.sign?.jobs ?? [];

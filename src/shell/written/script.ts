@@ -31,7 +31,7 @@ interface Result {
   succeeded: boolean;
 }
 
-interface Setting {
+interface Context {
   /** The script's exit code shows that it succeeded. */
   isProven: boolean;
   /** Its errors would not be in the log. */
@@ -88,64 +88,64 @@ class Run {
     this.shell = { cwd, variables: new Map(), stopsAtError: false, mayHaveLeft: false, offset: 0 };
   }
 
-  script(text: string, setting: Setting): Result {
+  script(text: string, context: Context): Result {
     const { commands, errors } = parse(text);
-    return errors?.length ? UNKNOWN : this.list(commands, setting);
+    return errors?.length ? UNKNOWN : this.list(commands, context);
   }
 
-  private list(statements: readonly Statement[], setting: Setting): Result {
+  private list(statements: readonly Statement[], context: Context): Result {
     let all: Result = { printed: "", succeeded: true };
     for (const [at, { command, background }] of statements.entries()) {
       if (this.shell.mayHaveLeft) return UNKNOWN;
       const endsScript = at === statements.length - 1 || (this.shell.stopsAtError && command.type !== "AndOr");
-      const own = { ...setting, isProven: setting.isProven && endsScript, input: at === 0 ? setting.input : GAP };
+      const own = { ...context, isProven: context.isProven && endsScript, input: at === 0 ? context.input : GAP };
       const { printed, succeeded } = background ? UNKNOWN : this.visit(command, own);
       all = { printed: all.printed + printed, succeeded };
     }
     return all;
   }
 
-  private visit(node: SyntaxNode, setting: Setting): Result {
+  private visit(node: SyntaxNode, context: Context): Result {
     switch (node.type) {
       case "Command":
-        return this.redirected(node, setting, (inner) => this.command(node, inner));
+        return this.redirected(node, context, (inner) => this.command(node, inner));
       case "Redirected":
-        return this.redirected(node, setting, (inner) => this.visit(node.command, inner));
+        return this.redirected(node, context, (inner) => this.visit(node.command, inner));
       case "BraceGroup":
-        return this.list(node.body.commands, setting);
+        return this.list(node.body.commands, context);
       case "Subshell":
-        return this.inSubshell({}, () => this.list(node.body.commands, setting));
+        return this.inSubshell({}, () => this.list(node.body.commands, context));
       case "AndOr":
-        return this.andOr(node, setting);
+        return this.andOr(node, context);
       case "Pipeline":
-        return this.pipeline(node, setting);
+        return this.pipeline(node, context);
       default:
         this.mayRun(node);
-        return { printed: GAP, succeeded: setting.isProven };
+        return { printed: GAP, succeeded: context.isProven };
     }
   }
 
-  private andOr({ commands, operators }: AndOr, setting: Setting): Result {
+  private andOr({ commands, operators }: AndOr, context: Context): Result {
     // After `a && b || exit 1`, both have succeeded.
     const isGuarded = operators.indexOf("||") === operators.length - 1 && exitsWithFailure(commands.at(-1));
-    const isProven = (isGuarded && !this.shell.isInner) || (setting.isProven && !operators.includes("||"));
+    const isProven = (isGuarded && !this.shell.isInner) || (context.isProven && !operators.includes("||"));
     let all: Result = { printed: "", succeeded: true };
     for (const [at, command] of commands.entries()) {
       if (all.succeeded && operators[at - 1] === "||") continue;
       if (!all.succeeded || this.shell.mayHaveLeft) this.mayRun(command);
       const { printed, succeeded } =
-        all.succeeded && !this.shell.mayHaveLeft ? this.visit(command, { ...setting, isProven }) : UNKNOWN;
+        all.succeeded && !this.shell.mayHaveLeft ? this.visit(command, { ...context, isProven }) : UNKNOWN;
       all = { printed: all.printed + printed, succeeded };
     }
     return all;
   }
 
-  private pipeline({ commands, prefixes }: Pipeline, setting: Setting): Result {
+  private pipeline({ commands, prefixes }: Pipeline, context: Context): Result {
     const isNegated = prefixes.some(({ type }) => type === "Negation");
-    let last: Result = { printed: setting.input, succeeded: true };
+    let last: Result = { printed: context.input, succeeded: true };
     for (const [at, command] of commands.entries()) {
       const isLast = at === commands.length - 1;
-      const own = { ...setting, isProven: setting.isProven && isLast && !isNegated, input: last.printed };
+      const own = { ...context, isProven: context.isProven && isLast && !isNegated, input: last.printed };
       // `2>&1 | grep` may drop a complaint.
       if (!isLast && command.type === "Command" && command.redirects.some(({ operator }) => operator === ">&"))
         own.isSilenced = true;
@@ -183,13 +183,13 @@ class Run {
 
   private redirected(
     node: { pos: number; end: number; redirects: readonly Redirection[] },
-    setting: Setting,
-    run: (setting: Setting) => Result,
+    context: Context,
+    run: (context: Context) => Result,
   ): Result {
     const { cwd, variables } = this.shell;
     const streams = streamsOf(node.redirects, variables);
-    const isSilenced = setting.isSilenced || streams.hidesErrors;
-    const inner = { ...setting, isSilenced, input: streams.input ?? setting.input };
+    const isSilenced = context.isSilenced || streams.hidesErrors;
+    const inner = { ...context, isSilenced, input: streams.input ?? context.input };
     const { file } = streams;
     // The shell opens the file first, and runs nothing if it cannot.
     if (file && file.path !== "/dev/null" && !this.worked(inner, [file.path])) return UNKNOWN;
@@ -199,7 +199,7 @@ class Run {
     return { printed: "", succeeded };
   }
 
-  private command(node: Command, setting: Setting): Result {
+  private command(node: Command, context: Context): Result {
     const { variables } = this.shell;
     const written = node.name ? [node.name, ...node.args] : [];
     const words = written.slice(/^(?:sudo|command|builtin)$/.test(node.name?.text ?? "") ? 1 : 0);
@@ -207,27 +207,27 @@ class Run {
     const program = name.slice(name.lastIndexOf("/") + 1);
     const paths = words.slice(1).map((word) => pathOf(word, variables));
     const operands = paths.filter((word) => !word.startsWith("-"));
-    const done = (printed: string, succeeded = true) => ({ printed, succeeded: succeeded || setting.isProven });
+    const done = (printed: string, succeeded = true) => ({ printed, succeeded: succeeded || context.isProven });
 
     if (!node.name || program === "export") return done("", this.assign(node));
-    if (program === "cd") return done("", this.changeFolder(operands[0], setting));
+    if (program === "cd") return done("", this.changeFolder(operands[0], context));
     this.forgetAfter(node);
     if (this.functions.has(program)) return done(GAP, false);
     if (program === "set" && /^[-+][a-z]*e/.test(args[0] ?? "")) this.shell.stopsAtError = args[0]?.[0] === "-";
-    if (QUIET.test(program)) return done(args.some(isVerbose) ? GAP : "", this.worked(setting, operands));
+    if (QUIET.test(program)) return done(args.some(isVerbose) ? GAP : "", this.worked(context, operands));
     if (program === "echo") return done(echoed(args, this.shell.name));
     if (program === "printf") return done(formatted(args));
-    if (program === "cat" && args.every((word) => word === "-")) return done(setting.input);
+    if (program === "cat" && args.every((word) => word === "-")) return done(context.input);
     if (program === "tee") {
       const flags = args.filter((word) => word.startsWith("-"));
       const appends = flags.length > 0;
-      const worked = this.worked(setting, operands) && flags.every((flag) => /^(?:-a|--append)$/.test(flag));
+      const worked = this.worked(context, operands) && flags.every((flag) => /^(?:-a|--append)$/.test(flag));
       for (const path of worked ? operands : [])
-        this.record(node, this.shell.cwd, redirectedText({ path, appends }, setting.input));
-      return done(setting.input, worked);
+        this.record(node, this.shell.cwd, redirectedText({ path, appends }, context.input));
+      return done(context.input, worked);
     }
-    if (/^(?:ba|z|da)?sh$/.test(program)) return this.innerShell(node, program, args, setting);
-    return done(GAP, this.patch(node, program, args, setting));
+    if (/^(?:ba|z|da)?sh$/.test(program)) return this.innerShell(node, program, args, context);
+    return done(GAP, this.patch(node, program, args, context));
   }
 
   /** Whether it surely succeeded. A command's output in a value may have come with a failure. */
@@ -243,32 +243,32 @@ class Run {
     return !values.some((text) => /\$\(|`/.test(text));
   }
 
-  private changeFolder(folder: string | undefined, setting: Setting): boolean {
-    const worked = folder !== undefined && this.worked(setting, [folder]);
+  private changeFolder(folder: string | undefined, context: Context): boolean {
+    const worked = folder !== undefined && this.worked(context, [folder]);
     this.shell.cwd = worked ? placed(this.shell.cwd, folder) : undefined;
     return worked;
   }
 
-  private innerShell(node: Command, name: string, args: string[], setting: Setting): Result {
+  private innerShell(node: Command, name: string, args: string[], context: Context): Result {
     const at = args.findIndex((word) => !/^-[celux]+$/.test(word));
     const flags = args.slice(0, at < 0 ? undefined : at).join("");
-    const text = flags.includes("c") ? args[at] : at < 0 ? setting.input : undefined;
-    if (!isKnown(text)) return { printed: GAP, succeeded: setting.isProven };
+    const text = flags.includes("c") ? args[at] : at < 0 ? context.input : undefined;
+    if (!isKnown(text)) return { printed: GAP, succeeded: context.isProven };
     const offset = this.shell.offset + node.pos;
     return this.inSubshell({ name, offset, variables: new Map(), stopsAtError: flags.includes("e") }, () =>
-      this.script(text, { ...setting, input: GAP }),
+      this.script(text, { ...context, input: GAP }),
     );
   }
 
   /** Whether it is a patch that was applied. */
-  private patch(node: Command, program: string, args: string[], setting: Setting): boolean {
+  private patch(node: Command, program: string, args: string[], context: Context): boolean {
     const folder = program === "git" && args[0] === "-C" ? args[1] : undefined;
     const [verb, ...rest] = args.slice(folder ? 2 : 0);
     const isEnvelope = /^apply_?patch$/.test(program);
-    const text = (isEnvelope && verb) || setting.input;
+    const text = (isEnvelope && verb) || context.input;
     if (!(isEnvelope || program === "patch" || (program === "git" && verb === "apply"))) return false;
     this.hasPatchComplaint ??= PATCH_COMPLAINT.test(this.output);
-    if (!isKnown(text) || !(setting.isProven || !(setting.isSilenced || this.hasPatchComplaint))) return false;
+    if (!isKnown(text) || !(context.isProven || !(context.isSilenced || this.hasPatchComplaint))) return false;
     const changes = isEnvelope
       ? parseEnvelopePatch(text)
       : program === "git"
@@ -281,7 +281,7 @@ class Run {
   }
 
   /** For a command that fails only with a complaint, which names one of these paths. */
-  private worked({ isProven, isSilenced }: Setting, paths: string[]): boolean {
+  private worked({ isProven, isSilenced }: Context, paths: string[]): boolean {
     if (isProven || isSilenced) return isProven;
     this.complaints ??= this.output
       .split("\n")

@@ -63,7 +63,6 @@ function transportFailure(error: Fields, connection: Connection): Failure {
   return { kind: "unreachable", message: `cannot reach ${addressOf(connection)}: ${advice}` };
 }
 
-/** Without any password or query that the user put in it. */
 function addressOf({ baseUrl }: Connection): string {
   const { origin, pathname } = new URL(baseUrl);
   return origin + pathname.replace(/\/$/, "");

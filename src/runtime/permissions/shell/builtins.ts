@@ -1,6 +1,6 @@
 import { setOf } from "./parts.js";
 import { assignsByPrintf, mayTestVariable } from "./programs.js";
-import { type Numbers, steersShell } from "./variables.js";
+import { type ShellVariables, steersShell } from "./variables.js";
 import { isCertain, type Word } from "./words.js";
 
 /** These change what later words mean, or evaluate their arguments. */
@@ -10,13 +10,13 @@ const ASSIGNERS = setOf("declare typeset local export readonly read mapfile read
 const QUOTED_CODE = /(?:\[|=\().*(?:\$\(|`)/s;
 
 /** Whether the shell may run text from the arguments, now or later. Notes the variables that they set. */
-export function mayEvaluate(program: string, args: readonly Word[], numbers: Numbers): boolean {
+export function mayEvaluate(program: string, args: readonly Word[], variables: ShellVariables): boolean {
   if (program === "test" || program === "[") return mayTestVariable(args);
   if (program === "set")
     return args.some(({ value }) => /^-[a-z]*[kH]|^(?:keyword|history|physical)$|^-\w*P/.test(value));
   if (program === "env") {
     const names = args.flatMap(({ value }) => /^([^=]+)=/.exec(value)?.[1] ?? []);
-    for (const name of names) numbers.assign(name, false);
+    for (const name of names) variables.assign(name, false);
     return names.some(steersShell);
   }
   const assigns =
@@ -24,13 +24,13 @@ export function mayEvaluate(program: string, args: readonly Word[], numbers: Num
     (program === "printf" && assignsByPrintf(args)) ||
     (program === "wait" && args.some(({ value }) => /^-\w*p/.test(value)));
   if (!assigns) return REDEFINERS.has(program);
-  return args.map((word) => isObscureName(program, word, numbers)).includes(true);
+  return args.map((word) => isObscureName(program, word, variables)).includes(true);
 }
 
-function isObscureName(program: string, word: Word, numbers: Numbers): boolean {
+function isObscureName(program: string, word: Word, variables: ShellVariables): boolean {
   const { value } = word;
   const name = /^(?:-\w*?[av])?(\w+)(?:\+?=|$)/.exec(value)?.[1];
-  if (name) numbers.assign(name, /^\w+=\d+$/.test(value));
+  if (name) variables.assign(name, /^\w+=\d+$/.test(value));
   if (QUOTED_CODE.test(value)) return true;
   if (name) return steersShell(name);
   const setsAttribute = /^-\w*[inC]/.test(value) && program !== "read";

@@ -83,7 +83,7 @@ export function addCommand(scope: Scope, command: SimpleCommand): Outcome {
     addUnknown(scope, subject, "its program is known only when it runs");
     return either(anywhere(scope.folders));
   }
-  if (assigned.some(steersShell) || mayEvaluate(program, args, scope.numbers)) {
+  if (assigned.some(steersShell) || mayEvaluate(program, args, scope.variables)) {
     addUnknown(scope, subject, "a shell may run text from its arguments", true);
   }
   if (shell) addShell(scope, subject, program, shell, isTransparent, command.input);

@@ -64,7 +64,7 @@ export function scanExpansions(node: SyntaxNode, scope: Scope, visit: VisitScrip
 }
 
 export function noteAssignment(scope: Scope, name: string, subject: string, isNumeric: boolean): void {
-  scope.numbers.assign(name, isNumeric);
+  scope.variables.assign(name, isNumeric);
   if (!isHarmlessVariable(name)) addStep(scope, subject, `${name} may change what later commands do`);
   if (steersShell(name)) addUnknown(scope, subject, "it changes how the shell reads commands", true);
 }
@@ -80,7 +80,7 @@ export function scanArithmetic(expression: string, scope: Scope, subject: string
   }
   for (const [, name = "", assigns] of plain.matchAll(/(?<![\w#])([a-z_]\w*)\s*(=(?!=))?/gi)) {
     if (assigns) noteAssignment(scope, name, subject, true);
-    else scope.numbers.use(name, subject);
+    else scope.variables.use(name, subject);
   }
 }
 

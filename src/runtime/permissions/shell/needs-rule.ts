@@ -11,7 +11,7 @@ const PROGRAMS = setOf(
 );
 const QUIET_WRAPPERS = setOf("timeout command builtin xargs");
 
-/** For these it checks each flag, and these are the ones of ours that it lacks. */
+/** Claude Code checks each flag of these programs. Listed are the flags that we know to be safe and it does not. */
 const LACKING = new Map(
   Object.entries({
     base64: "",
@@ -43,7 +43,7 @@ const WALK = `${REFS} ${COUNT} ${FILTERS} ${FORMAT} --grep= --skip= --merges --n
 const REFLOG = `${REFS} ${DISPLAY} ${COUNT} ${FILTERS} --grep=`;
 const SELECTION = "--contains= --no-contains= --merged= --no-merged= --points-at= --sort=";
 
-/** All that it takes of git. A flag with `=` must have its value. */
+/** All that Claude Code passes of git without a rule. A flag with `=` must have its value. */
 const GIT = new Map(
   Object.entries({
     blame: "-efltswpnMC -L= --porcelain --line-porcelain --date= --show-email",

@@ -10,7 +10,7 @@ export interface Access {
   /** How far the command goes into a folder. */
   depth: Depth;
   /** It puts a link there, or a folder that may hold links. */
-  places?: "link" | "folder";
+  creates?: "link" | "folder";
   /** It searches the files that the disk holds there now, or with `endings` only those whose names end so. */
   search?: { endings?: string[] };
 }

@@ -6,7 +6,7 @@ interface Reader {
   flags: Flags;
   /** The operands that are paths. By default, all. */
   paths?: (options: Options) => Word[];
-  /** In a search, the flag whose globs are the only files that it opens. */
+  /** For a search: the globs, if it is given any, that name the only files that it opens. */
   selectsBy?: (options: Options) => Word[];
   /** Whether it reads what the files in a folder hold. */
   recurses?: (options: Options) => boolean;

@@ -1,5 +1,5 @@
 import type { Folders, Part } from "./parts.js";
-import type { Numbers } from "./variables.js";
+import type { ShellVariables } from "./variables.js";
 import type { Word } from "./words.js";
 
 /** Where the shell could be after a command, by whether that succeeded. */
@@ -11,7 +11,7 @@ export interface Outcome {
 /** What the analysis of one script shares, and where in it we are. */
 export interface Scope {
   parts: Part[];
-  numbers: Numbers;
+  variables: ShellVariables;
   home: string;
   folders: Folders;
   isCovered: boolean;

@@ -14,7 +14,7 @@ import { type Folders, type Part, reads } from "./parts.js";
 import { addRedirects, inputOf, replacesInput } from "./redirects.js";
 import { addStep, addUnknown, after, anywhere, either, type Outcome, type Scope, union, within } from "./scope.js";
 import { uncheckedIn } from "./unchecked.js";
-import { Numbers } from "./variables.js";
+import { ShellVariables } from "./variables.js";
 import { expandWord } from "./words.js";
 
 const MAX_LENGTH = 10_000;
@@ -32,7 +32,7 @@ export function analyseScript(script: string, cwd: string, home: string): Part[]
     // Another shell does not have this one's variables.
     return visitScript(parse(text), { ...inner, loops: undefined }, text);
   };
-  const scope: Scope = { parts: [], numbers: new Numbers(), home, folders: [cwd], isCovered: false, analyse };
+  const scope: Scope = { parts: [], variables: new ShellVariables(), home, folders: [cwd], isCovered: false, analyse };
   if (script.length > MAX_LENGTH) addUnknown(scope, script, "it is over 10,000 characters long");
   if (script.includes("\0")) addUnknown(scope, script, "it holds a NUL character");
   try {
@@ -45,7 +45,7 @@ export function analyseScript(script: string, cwd: string, home: string): Part[]
     if (!(error instanceof RangeError)) throw error;
     addUnknown(scope, script, "it is too intricate to follow");
   }
-  for (const subject of scope.numbers.doubtful()) {
+  for (const subject of scope.variables.doubtful()) {
     addUnknown(scope, subject, "arithmetic on a variable that may hold text can run commands");
   }
   return scope.parts;
@@ -182,10 +182,10 @@ function visitLoop(bodies: readonly SyntaxNode[], scope: Scope): Outcome {
 
 function visitFor(name: string, values: readonly CommandArgument[], body: SyntaxNode, scope: Scope): Outcome {
   const partsBefore = scope.parts.length;
-  const assignments = scope.numbers.timesAssigned(name);
+  const assignments = scope.variables.timesAssigned(name);
   const words = values.flatMap((value) => expandWord(value, scope.home));
   const outcome = visitLoop([body], { ...scope, loops: withLoop(scope, name, words) });
-  if (scope.numbers.timesAssigned(name) === assignments) return outcome;
+  if (scope.variables.timesAssigned(name) === assignments) return outcome;
   // The body sets the variable too, so it could hold anything.
   for (const part of scope.parts.slice(partsBefore)) {
     if (part.type === "command") for (const word of part.words) word.paths = undefined;
@@ -204,7 +204,7 @@ function visitCommand(node: Command, scope: Scope, isPiped = false): Outcome {
   for (const { name, text, value } of assignments) {
     const isNumeric = value.type === "Word" && isNumber(value.text);
     if (words.length === 0) noteAssignment(scope, name, text, isNumeric);
-    else scope.numbers.assign(name, isNumeric);
+    else scope.variables.assign(name, isNumeric);
   }
   const readsPipe = isPiped && !node.redirects.some(replacesInput);
   const outcome = addCommand(scope, { assignments, words, input: inputOf(node.redirects, scope.home), readsPipe });

@@ -19,8 +19,11 @@ export const isHarmlessVariable = (name: string): boolean =>
 
 export const steersShell = (name: string): boolean => STEERING.test(name) || INTEGERS.test(name);
 
-/** Bash evaluates a variable's text in arithmetic, and text such as `a[$(cmd)]` runs a command. */
-export class Numbers {
+/**
+ * What a script assigns to its variables, and which of them it uses in arithmetic. Bash evaluates a variable's text
+ * there, and text such as `a[$(cmd)]` runs a command.
+ */
+export class ShellVariables {
   private readonly numeric = new Set(["RANDOM", "SECONDS", "LINENO"]);
   private readonly textual = new Set<string>();
   private readonly uses = new Map<string, string>();

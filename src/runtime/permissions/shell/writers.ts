@@ -89,15 +89,15 @@ function transfers(program: string, options: Options, takesFolders: boolean): Ac
   if (!target) return [];
   const depth = takesFolders ? "named" : "none";
   const links = program === "ln" || has(options, "-s", "-l", "--symbolic-link", "--link");
-  const places = links ? "link" : takesFolders ? "folder" : undefined;
+  const creates = links ? "link" : takesFolders ? "folder" : undefined;
   // The target may be a folder, and then each source keeps its name in it.
   const isFolder = named || sources.length > 1 || /(?:^|\/)\.{0,2}$/.test(target.value);
   const results = sources.map((source) => inFolder(target, source));
   return [
     ...sources.map((word) => reads(word, takesFolders && program !== "mv" ? "any" : depth)),
     ...(program === "mv" ? sources.map((word) => (isCertain(word) ? removes(word, depth) : writes(word, depth))) : []),
-    isFolder ? writes(target) : { ...writes(target, depth), places },
-    ...results.map((word): Access => ({ ...writes(word, depth), places })),
+    isFolder ? writes(target) : { ...writes(target, depth), creates },
+    ...results.map((word): Access => ({ ...writes(word, depth), creates })),
   ];
 }
 
