@@ -1,7 +1,7 @@
 import { agentOf, agents } from "../../agents/registry.js";
 
 /** Raise it when the tables change, or what all readers make of a log. An index of another version is rebuilt. */
-export const VERSION = 10;
+export const VERSION = 11;
 
 /** How much is known of a log. Each depth costs more to read, and includes those before it. */
 export const DEPTH = {
