@@ -2,6 +2,7 @@ import type { MatchLogic } from "@pydantic/genai-prices";
 import { EnvHttpProxyAgent, fetch } from "undici";
 import { z } from "zod";
 import { writePrivateFile } from "../storage/private-file.js";
+import { proxyAgentOptions } from "../storage/proxy-variables.js";
 import { ExplainedError } from "../text/explained-error.js";
 import { oneLine } from "../text/sanitize.js";
 import { type DownloadedTable, downloadPath, packageVersion, pricePackage } from "./listed-prices.js";
@@ -56,7 +57,7 @@ export async function updatePrices(env: NodeJS.ProcessEnv = process.env): Promis
   try {
     const url = new URL(env.TOOLREEL_PRICES_URL || pricePackage().REMOTE_DATA_JSON_URL);
     address = url.origin + url.pathname;
-    const providers = providersIn(await download(url));
+    const providers = providersIn(await download(url, env));
     const models = providers.reduce((sum, provider) => sum + provider.models.length, 0);
     if (models === 0) throw new Error("it lists no model");
     writePrivateFile(path, JSON.stringify({ over: packageVersion(), providers } satisfies DownloadedTable));
@@ -68,11 +69,10 @@ export async function updatePrices(env: NodeJS.ProcessEnv = process.env): Promis
   }
 }
 
-async function download(url: URL): Promise<string> {
+async function download(url: URL, env: NodeJS.ProcessEnv): Promise<string> {
   if (!/^https?:$/.test(url.protocol)) throw new Error("the address must start with https:// or http://");
   if (url.username || url.password) throw new Error("the address must hold no password");
-  const isLoopback = /^(localhost|127(\.\d+){3}|\[::1\])$/.test(url.hostname);
-  const dispatcher = new EnvHttpProxyAgent(isLoopback ? { noProxy: "*" } : {});
+  const dispatcher = new EnvHttpProxyAgent(proxyAgentOptions(env));
   try {
     const response = await fetch(url, { dispatcher, signal: AbortSignal.timeout(TIME_LIMIT_MS) });
     if (!response.ok) throw new Error(`the server answered ${response.status}`);

@@ -1,6 +1,6 @@
 import http, { type IncomingMessage } from "node:http";
 import https from "node:https";
-import { getProxyForUrl } from "proxy-from-env";
+import { proxyFor } from "../storage/proxy-variables.js";
 import { endToEnd, pairsOf } from "./headers.js";
 import type { Relay } from "./relay.js";
 import type { Responder } from "./server.js";
@@ -67,17 +67,9 @@ export async function forwarder(target: URL, warn: (message: string) => void): P
 
 async function agentFor(target: URL): Promise<http.Agent> {
   const isSecure = target.protocol === "https:";
-  const proxy = getProxyForUrl(target.origin);
-  if (!proxy) return new (isSecure ? https : http).Agent(AGENT_OPTIONS);
-  const url = withScheme(proxy);
+  const url = proxyFor(target, process.env, { evenForThisMachine: true })?.address;
+  if (!url) return new (isSecure ? https : http).Agent(AGENT_OPTIONS);
   return isSecure
     ? new (await import("https-proxy-agent")).HttpsProxyAgent(url, AGENT_OPTIONS)
     : new (await import("http-proxy-agent")).HttpProxyAgent(url, AGENT_OPTIONS);
-}
-
-/** A proxy that is given as a bare `host:port` speaks plain HTTP, as for curl. The library takes the target's scheme. */
-function withScheme(proxy: string): string {
-  const bare = proxy.replace(/^https:\/\//, "");
-  const given = ["https_proxy", "all_proxy"].flatMap((name) => [process.env[name], process.env[name.toUpperCase()]]);
-  return given.includes(bare) && !bare.includes("://") ? `http://${bare}` : proxy;
 }

@@ -1,6 +1,6 @@
 import { EnvHttpProxyAgent, fetch, Response } from "undici";
 import { sizeLimit } from "../../../storage/heap.js";
-import { AgentError } from "../errors.js";
+import { proxyAgentOptions } from "../../../storage/proxy-variables.js";
 
 /** A local model can take this long to read a prompt. Node's own `fetch` would give up after five minutes. */
 const SILENCE_MS = 15 * 60_000;
@@ -9,11 +9,8 @@ export const REPLY_TOO_LONG = "REPLY_TOO_LONG";
 
 /** What both SDKs are given. The loop does the retrying, so that each try is logged. */
 export function transportOptions(env: NodeJS.ProcessEnv) {
-  const noProxy = env.no_proxy ?? env.NO_PROXY ?? "";
   const dispatcher = new EnvHttpProxyAgent({
-    httpProxy: proxyIn(env, "http_proxy"),
-    httpsProxy: proxyIn(env, "https_proxy"),
-    noProxy: noProxy === "*" ? noProxy : `${noProxy},localhost,127.0.0.1,[::1]`,
+    ...proxyAgentOptions(env),
     headersTimeout: SILENCE_MS,
     bodyTimeout: SILENCE_MS,
   });
@@ -30,16 +27,6 @@ export function transportOptions(env: NodeJS.ProcessEnv) {
     timeout: SILENCE_MS,
     logLevel: "off" as const,
   };
-}
-
-/** Empty for none. A bare `host:port` speaks plain HTTP, as for curl. */
-function proxyIn(env: NodeJS.ProcessEnv, variable: string): string {
-  const name = env[variable] === undefined ? variable.toUpperCase() : variable;
-  const value = env[name]?.trim() ?? "";
-  const address = value === "" || value.includes("://") ? value : `http://${value}`;
-  if (address === "" || URL.canParse(address)) return address;
-  // Its value may hold a password.
-  throw new AgentError(`${name} must be the address of a proxy.`);
 }
 
 /** A local model with no limit on its tokens can repeat itself for ever. */

@@ -3,9 +3,9 @@ import type { IncomingMessage } from "node:http";
 import type { LookupFunction } from "node:net";
 import { pipeline, type Readable, type Transform } from "node:stream";
 import { constants, createBrotliDecompress, createUnzip } from "node:zlib";
+import { proxyFor } from "../../../storage/proxy-variables.js";
 import { ToolError } from "../errors.js";
 import { isPrivateAddress } from "./address.js";
-import { proxyFor } from "./proxy-variables.js";
 
 export const MAX_BODY_BYTES = 5 * 2 ** 20;
 
@@ -45,7 +45,7 @@ export async function request(url: URL, settings: RequestSettings): Promise<Inco
     throw new ToolError(privateAddressRefusal(url.hostname), "denied");
   const { get } = url.protocol === "https:" ? await import("node:https") : await import("node:http");
   const checkedLookup = mayBePrivate ? undefined : publicOnly(lookUp);
-  const proxy = proxyFor(url, env);
+  const proxy = httpProxyFor(url, env);
   const through = proxy && (await import("./through-proxy.js"));
   const route = through
     ? await through.proxyOptions(url, proxy, signal, checkedLookup)
@@ -78,4 +78,10 @@ export async function readBody(response: IncomingMessage): Promise<{ bytes: Buff
   }
   response.destroy();
   return { bytes: Buffer.concat(chunks, Math.min(size, MAX_BODY_BYTES)), isCut: size > MAX_BODY_BYTES };
+}
+
+function httpProxyFor(url: URL, env: NodeJS.ProcessEnv): URL | undefined {
+  const proxy = proxyFor(url, env);
+  if (!proxy || /^https?:$/.test(proxy.address.protocol)) return proxy?.address;
+  throw new ToolError(`Could not fetch ${url}: ${proxy.variable} must be the address of an http or https proxy.`);
 }

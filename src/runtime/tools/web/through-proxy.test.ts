@@ -4,7 +4,7 @@ import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
 import { serve, workspace } from "../../../../test/support/tools.js";
-import { proxyFor } from "./proxy-variables.js";
+import { proxyFor } from "../../../storage/proxy-variables.js";
 import { request } from "./request.js";
 
 async function proxyServer({ tunnelHead = "200 OK", location } = {}) {
@@ -77,7 +77,7 @@ test.for([
   ["http://a.test", { HTTPS_PROXY: "p:1" }, undefined],
   ["http://a.test", { HTTP_PROXY: "", ALL_PROXY: "p:3" }, "http://p:3/"],
 ])("%s with %j goes to %s", ([url, env, proxy]) => {
-  expect(proxyFor(new URL(url), env)?.href).toBe(proxy);
+  expect(proxyFor(new URL(url), env)?.address.href).toBe(proxy);
 });
 
 test.for([
@@ -93,9 +93,8 @@ test.for([
   expect([...direct, ...proxied].filter(isDirect)).toEqual(direct);
 });
 
-test("a proxy of another kind is an error that does not repeat its password", () => {
-  const choose = () => proxyFor(new URL("http://a.test"), { ALL_PROXY: "socks5://me:secret@p:1" });
-  expect(choose).toThrow(
-    /^Could not fetch http:\/\/a.test\/: ALL_PROXY must be the address of an http or https proxy.$/,
+test("a proxy of another kind is an error that does not repeat its password", async () => {
+  await expect(fetchUnnamed("socks5://me:secret@127.0.0.1:1", [])).rejects.toThrow(
+    /^Could not fetch http:\/\/docs.test\/a\?b: http_proxy must be the address of an http or https proxy.$/,
   );
 });

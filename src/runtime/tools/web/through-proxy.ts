@@ -5,8 +5,8 @@ import { isIP, type LookupFunction } from "node:net";
 import { checkServerIdentity } from "node:tls";
 import { HttpProxyAgent } from "http-proxy-agent";
 import { HttpsProxyAgent } from "https-proxy-agent";
+import { bareHost } from "../../../storage/proxy-variables.js";
 import { ToolError } from "../errors.js";
-import { bareHost } from "./proxy-variables.js";
 
 /**
  * How to reach a URL through a proxy. A proxy that is given a name looks it up itself, and might find a private address.
