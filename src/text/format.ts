@@ -22,6 +22,11 @@ export function plural(count: number, noun: string): string {
   return `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+/** `a, b and c`. Not `Intl.ListFormat`, which loads locale data too. */
+export function formatList(items: string[]): string {
+  return [items.slice(0, -1).join(", "), items.at(-1)].filter(Boolean).join(" and ");
+}
+
 /** Small amounts keep more digits, so that they do not look free. */
 export function formatDollars(amount: number): string {
   if (amount > 0 && amount < 0.00005) return "<$0.0001";

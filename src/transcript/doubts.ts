@@ -1,4 +1,4 @@
-import { plural } from "../text/format.js";
+import { formatList, plural } from "../text/format.js";
 
 /** What a log has so much of that any answer about it may be wrong, with how many of each. */
 export interface Doubts {
@@ -34,10 +34,8 @@ export function sumOfDoubts(all: (Doubts | undefined)[]): Doubts | undefined {
 export function describeDoubts(doubts: Doubts): string {
   const found = KINDS.filter((kind) => doubts[kind]);
   const faults = found.map((kind) => `${plural(doubts[kind] ?? 0, WORDS[kind][0])} ${WORDS[kind][1]}`);
-  return `${listed(faults)}, so ${listed([...new Set(found.map((kind) => WORDS[kind][2]))])}`;
+  return `${formatList(faults)}, so ${formatList([...new Set(found.map((kind) => WORDS[kind][2]))])}`;
 }
-
-const listed = (items: string[]) => [items.slice(0, -1).join(", "), items.at(-1)].filter(Boolean).join(" and ");
 
 /** `session` is what names it in a shell. Without it, the reader has no log to ask about. */
 export function doubtLine(doubts: Doubts, session?: string): string {

@@ -1,6 +1,6 @@
 // What all kinds of advice word alike.
 import { costText } from "../../pricing/bill.js";
-import { formatShortCount, plural } from "../../text/format.js";
+import { formatList, formatShortCount, plural } from "../../text/format.js";
 import { groupBy } from "../../text/groups.js";
 import { oneLine } from "../../text/sanitize.js";
 import { truncate } from "../../text/truncate.js";
@@ -49,7 +49,7 @@ export const commonest = (texts: string[]) => largestFirst(groupBy(texts, (text)
 /** `a, b and 3 more`. */
 export function someOf(names: string[], limit = 3): string {
   const shown = names.length > limit + 1 ? [...names.slice(0, limit), `${names.length - limit} more`] : names;
-  return shown.join(", ").replace(/, (?=[^,]*$)/, " and ");
+  return formatList(shown);
 }
 
 export const median = (numbers: number[]) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1] ?? 0;
