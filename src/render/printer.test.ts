@@ -148,6 +148,32 @@ describe("output that cannot wait", () => {
     );
   });
 
+  test.for([
+    ["its own agent's label", { name: "Bash", agent: "unknown-agent" }, {}],
+    ["no mark of success while it is in the background", {}, { inBackground: true }],
+  ])("a call's line is repeated with %s", ([, fields, outcome]) => {
+    const titles = [];
+    const printer = new TranscriptPrinter((drawn) => titles.push(...drawn.filter(({ spans }) => spans.length === 2)), {
+      tools: "full",
+    });
+    const input = { command: "go" };
+    printer.added({
+      kind: "tool_call",
+      id: "a",
+      name: "Bash",
+      input,
+      status: "ok",
+      delegates: true,
+      ...fields,
+      ...outcome,
+    });
+    printer.added({ kind: "text", text: "Meanwhile" });
+    printer.stopWaiting();
+    printer.added({ kind: "text", text: "Later", parentId: "a" });
+    printer.stopWaiting();
+    expect(titles).toEqual([titles[0], titles[0]]);
+  });
+
   test("a failure that comes after its summary is not folded away", () => {
     const session = live({ tools: "summary" });
     session.call("a");

@@ -176,11 +176,11 @@ function hasResult(call: ToolCallBlock): boolean {
   return call.status !== "running" && call.status !== "unanswered";
 }
 
-/** All that is needed to repeat a block's first line. Results are what would fill the memory. */
+/** For repeating a block's first line: without a call's result, which would fill the memory. */
 function titleOf(block: Block): Block {
   if (block.kind !== "tool_call") return block;
-  const { kind, id, index, turn, parentId, responseId, name, input, status, actions, exitUnknown, checks } = block;
-  return { kind, id, index, turn, parentId, responseId, name, input, status, actions, exitUnknown, checks };
+  const { result, output, images, changes, reads, ...title } = block;
+  return title;
 }
 
 function mayBeParent(block: Block): boolean {
