@@ -1,6 +1,6 @@
 import { formatCount, formatDollars } from "../text/format.js";
 import { oneLine } from "../text/sanitize.js";
-import type { ResponseUsage } from "../transcript/usage.js";
+import { inputOf, type ResponseUsage } from "../transcript/usage.js";
 import { aside } from "./aside.js";
 import type { Paragraph } from "./paragraph.js";
 
@@ -11,12 +11,13 @@ interface ResponsePrice {
 
 /** One response's tokens and cost. `price` is missing while the prices are being loaded. */
 export function drawUsage(usage: ResponseUsage, inFull: boolean, price?: ResponsePrice): Paragraph {
-  const { inputTokens, cacheReadTokens, cacheWriteTokens, outputTokens, model, cacheMiss } = usage;
-  const input = formatCount(inputTokens + cacheReadTokens + cacheWriteTokens);
+  const { inputTokens, cacheReadTokens, cacheWriteTokens, outputTokens, model, cacheMiss, lacksInput } = usage;
+  const input = lacksInput ? "?" : formatCount(inputOf(usage));
   const lines = [`${input} in · ${formatCount(outputTokens)} out · ${price ? priceText(price) : "…"}`];
   if (inFull) {
     const cache = `${formatCount(cacheReadTokens)} cache read, ${formatCount(cacheWriteTokens)} cache write`;
-    lines.push(`${oneLine(model ?? "unknown model")}: ${formatCount(inputTokens)} uncached, ${cache}`);
+    const parts = lacksInput ? "the log does not count its input" : `${formatCount(inputTokens)} uncached, ${cache}`;
+    lines.push(`${oneLine(model ?? "unknown model")}: ${parts}`);
     const modifiers = [usage.speed, usage.serviceTier, usage.region].filter(Boolean);
     const tools = Object.entries(usage.serverTools ?? {}).map(([tool, uses]) => `${formatCount(uses)} × ${tool}`);
     if (modifiers.length + tools.length > 0) lines.push(oneLine(`With ${[...modifiers, ...tools].join(", ")}`));
