@@ -2,6 +2,7 @@ import { plural } from "../text/format.js";
 import { groupBy } from "../text/groups.js";
 import type { CheckResult, FailingTurn, FirstFailure, Regression, Report } from "./report.js";
 import { type Item, item, type Line, line, listed, type Section } from "./section.js";
+import { commitText } from "./summary-wording.js";
 
 type Failures = Regression | FirstFailure;
 
@@ -43,12 +44,7 @@ function describeFailures(found: Failures, turnEnd: FailingTurn | undefined): It
   const head = `${start}${failures > 1 ? ` (${failures} runs)` : ""}, ${ending}: ${command}`;
   const output = withCountFirst((outcome !== "fixed" && turnEnd?.lines.length ? turnEnd : found).lines);
   const warnings = [
-    committed &&
-      line(
-        `committed before it passed: ${[committed.hash, committed.subject].filter(Boolean).join(" ")}`,
-        "warning",
-        committed,
-      ),
+    committed && line(`committed before it passed: ${commitText(committed)}`, "warning", committed),
     turnEnd && describeTurnEnd(turnEnd),
     outcome === "superseded" && line("only a narrower run has passed since", "plain", passedAgain),
   ].filter((warning) => !!warning);

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { assistant, user } from "../../test/support/claude.js";
+import { assistant, call, result, user } from "../../test/support/claude.js";
 import * as codex from "../../test/support/codex.js";
 import { reportOf } from "../../test/support/report.js";
 import { BROKEN, edited, ran, used } from "../../test/support/steps.js";
@@ -132,4 +132,16 @@ test("a formatter settles a failure of formatting, and no other", async () => {
 test("a count that comes first shares its line with what failed", async () => {
   const report = await reportOf([user("Go"), ...ran("golangci-lint run | tail -2", "1 issues:\n* goconst: 1")]);
   expect(describeBreakages(report).items[0].details[0].text).toBe("1 issues · * goconst: 1");
+});
+
+test("an edit between two runs is named from the session's folder, wherever its call stood", async () => {
+  const edit = [call("edit", "Edit", { file_path: "sum.js" }, { cwd: "/project/app" }), result("edit")];
+  const { breakages } = await after(ran("pytest"), edit, ran("pytest", "boom", 1));
+  expect(breakages[0].between).toMatchObject([{ type: "edit", text: "app/sum.js" }]);
+});
+
+test("a commit that shows neither hash nor subject is still named", async () => {
+  const report = await after(ran("pytest", "boom", 1), ran("git commit -q --amend --no-edit"));
+  const texts = describeBreakages(report).items[0].details.map(({ text }) => text);
+  expect(texts).toContain("committed before it passed: no hash shown");
 });

@@ -109,7 +109,7 @@ export class CheckLog {
     const folder = this.sessionFolder();
     if (isScratch(relativeTo(folder, resolveIn(call.cwd ?? folder, path)))) return;
     this.editCount++;
-    this.steps.push({ ...placeOf(call), type: "edit", text: path });
+    this.steps.push({ ...placeOf(call), type: "edit", text: resolveIn(call.cwd, path) });
   }
 
   private addRuns(block: ToolCallBlock | NoticeBlock): void {

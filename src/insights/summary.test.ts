@@ -84,3 +84,9 @@ test.for([
 ])("a session can end as %s", async ([kind, records]) => {
   expect((await summaryOf(user("Go"), records)).ending.kind).toBe(kind);
 });
+
+test("a file is counted once, whether its path was relative or absolute", async () => {
+  const edit = (id, file_path) => [call(id, "Edit", { file_path }, { cwd: undefined }), result(id)];
+  const { files } = await summaryOf(user("Go"), edit("one", "a.ts"), edit("two", "/project/a.ts"));
+  expect(files).toMatchObject([{ path: "a.ts", edits: 2 }]);
+});

@@ -63,7 +63,7 @@ export class Turns {
     for (const { hash, subject } of commitsBy(call, call))
       this.commits.push({ ...placeOf(call), hash, subject: subject && excerptOf(subject), runCount });
     for (const change of changedFiles(call, call)) {
-      const path = resolveIn(call.cwd, change.movedTo ?? change.path);
+      const path = resolveIn(call.cwd ?? this.sessionFolder(), change.movedTo ?? change.path);
       const known = this.edited.get(path) ?? { ...placeOf(call), path, edits: 0, added: 0, removed: 0 };
       const sum = (name: "added" | "removed") => (known[name] ?? Number.NaN) + (change[name] ?? Number.NaN);
       const [added, removed] = [sum("added"), sum("removed")].map((count) => (Number.isNaN(count) ? undefined : count));
