@@ -35,6 +35,7 @@ export function permissionAdvice(
 ): Advice[] {
   const { sessions } = facts;
   return [...groupBy(sessions, ([, { remedies }]) => remedies.addRules)].flatMap(([addRules, own]): Advice | [] => {
+    if (!addRules) return [];
     // Rules go into one project's settings, so of several it takes the busiest.
     const [, rows] =
       largestFirst(
@@ -43,10 +44,10 @@ export function permissionAdvice(
           (session) => projectName(facts, { session }),
         ),
       )[0] ?? [];
-    const calls = addRules ? callsOpenToQuestion(index, { ...choice, rows }, MAX_CALLS) : [];
+    const calls = callsOpenToQuestion(index, { ...choice, rows }, MAX_CALLS);
     const folder = [sessions.get(calls[0]?.session ?? -1)?.project, choice.project].find(isFolder) ?? ".";
     const judge = calls.length >= MIN_QUESTIONS && judgeIn(resolve(folder), warn);
-    if (!addRules || !judge) return [];
+    if (!judge) return [];
     // The end of a command that was cut could hold anything, and one that cannot run needs no rule.
     const whole = calls.filter(
       ({ command, failure }) => (command?.length ?? 0) < MAX_COMMAND_LENGTH && !isRefusal(failure ?? ""),

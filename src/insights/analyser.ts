@@ -9,7 +9,7 @@ import type { RecordedCosts, ResponseUsage } from "../transcript/usage.js";
 import { Breakages, resultOf } from "./breakages.js";
 import { cacheMisses } from "./cache-misses.js";
 import { CheckLog, type Run } from "./check-log.js";
-import { carriedCalls, contextReport, type PricedThread, pricedThreads, withCarriedCost } from "./context.js";
+import { carriedCalls, contextReport, pricedThreads, withCarriedCost } from "./context.js";
 import { costByCause } from "./cost-causes.js";
 import { FindingFinder, type Surroundings } from "./findings/finder.js";
 import { LooseEnds } from "./loose-ends.js";
@@ -87,7 +87,7 @@ export class Analyser implements TranscriptListener {
   /** Without prices, it has no costs. */
   report(prices?: PriceList): Report {
     const threads = this.requests.threads();
-    const carrying = this.carrying(prices);
+    const carrying = pricedThreads(threads, prices, this.session.recordedCosts);
     const calls = carriedCalls(carrying);
     const context = contextReport(threads, calls);
     const breakages = new Breakages(this.checks, this.turns.commits);
@@ -105,11 +105,6 @@ export class Analyser implements TranscriptListener {
       time: this.time.report(),
       ...(this.unrecorded.results && { lacksResults: true }),
     };
-  }
-
-  /** What each request carried, for `carriedCalls` and `costOfContextAbove`. */
-  carrying(prices?: PriceList): PricedThread[] {
-    return pricedThreads(this.requests.threads(), prices, this.session.recordedCosts);
   }
 
   cost(prices: PriceList, recorded?: RecordedCosts): CostReport {

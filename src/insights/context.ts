@@ -3,7 +3,7 @@ import type { Cost } from "../pricing/rates.js";
 import { inputOf, type RecordedCosts } from "../transcript/usage.js";
 import { type CarryingThread, calibration, carryingOf, type Load } from "./carrying.js";
 import type { ContextReport, CostlyOutput, Waste } from "./report.js";
-import { carriedCostIn, costAbove, type RequestCost, splitCost } from "./request-cost.js";
+import { carriedCostIn, type RequestCost, splitCost } from "./request-cost.js";
 import type { Thread } from "./requests.js";
 
 const MAX_OUTPUTS = 50;
@@ -49,11 +49,6 @@ export function withCarriedCost(waste: Waste[], calls: CostlyOutput[]): Waste[] 
     const isPriced = repeats.every(({ costUsd }) => costUsd !== undefined);
     return { ...each, carriedTokens: sum("carriedTokens"), costUsd: isPriced ? sum("costUsd") : undefined };
   });
-}
-
-/** What it cost to carry the part of each context that lay above `size` tokens. */
-export function costOfContextAbove(size: number, threads: PricedThread[]): number {
-  return threads.flatMap(({ loads }) => loads).reduce((sum, load) => sum + costAbove(size, load.keptTokens, load), 0);
 }
 
 export function contextReport(threads: Thread[], calls: CostlyOutput[]): ContextReport {

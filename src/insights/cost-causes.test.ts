@@ -7,7 +7,6 @@ import { at, reply } from "../../test/support/steps.js";
 import { readLog } from "../agents/reading/read-log.js";
 import { PriceList } from "../pricing/price-list.js";
 import { Assembler } from "../transcript/assembler.js";
-import { carriedCalls, costOfContextAbove } from "./context.js";
 import { withoutPennies } from "./cost-wording.js";
 import { Analyser, describeReport } from "./index.js";
 
@@ -40,16 +39,14 @@ const session = (options) => [
 ];
 
 test("each token pays once as new and then as kept, and a miss has only what it added", async () => {
-  const analyser = await analysed(session());
-  expect(partsOf(analyser.report(prices))).toEqual({
+  const report = await reportOf(session());
+  expect(partsOf(report)).toEqual({
     fixed_start: 0.0465,
     Read: 0.00435,
     conversation: 0.00203,
     cache_misses: 0.039678,
   });
-  const threads = analyser.carrying(prices);
-  expect(carriedCalls(threads)).toMatchObject([{ blockId: "read", requests: 3, costUsd: expect.closeTo(0.00435, 9) }]);
-  expect(costOfContextAbove(11_000, threads)).toBeCloseTo((1 * 0.3 + 501 * 3.75) / 1e6, 9);
+  expect(report.context.outputs).toMatchObject([{ blockId: "read", requests: 3, costUsd: expect.closeTo(0.00435, 9) }]);
 });
 
 test("a model without a price has shares of tokens, unless the agent recorded its cost", async () => {

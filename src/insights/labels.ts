@@ -7,7 +7,7 @@ const MAX_LENGTH = 200;
 /** One safe line. It is a copy, because a slice would keep all of a long text in memory. */
 export function excerptOf(text: string): string {
   const start = text.length > 2 * MAX_LENGTH ? text.slice(0, 2 * MAX_LENGTH) + ELLIPSIS : text;
-  return [...truncate(oneLine(start).trim(), MAX_LENGTH)].join("");
+  return [...truncate(oneLine(start), MAX_LENGTH)].join("");
 }
 
 export function labelOf(call: ToolUse): string {

@@ -59,8 +59,3 @@ export function carriedCostIn(
   const upTo = (at: number) => keptBefore[Math.min(at, requests.length)] ?? 0;
   return ({ tokens, first, end }) => tokens * ((requests[first]?.perNewToken ?? 0) + upTo(end) - upTo(first + 1));
 }
-
-/** What a request paid for the part of its kept context that lay above `size` tokens, with that part of a miss. */
-export function costAbove(size: number, keptTokens: number, { perKeptToken, miss }: RequestCost): number {
-  return keptTokens > size ? (keptTokens - size) * (perKeptToken + miss / keptTokens) : 0;
-}

@@ -3,7 +3,7 @@ import { baseName } from "../render/presenters/parts.js";
 import { formatCount, plural } from "../text/format.js";
 import { oneLine } from "../text/sanitize.js";
 import { excerptOf } from "./labels.js";
-import type { EditedFile, Ending, LastResult, MadeCommit, Place, Summary } from "./report.js";
+import type { EditedFile, Ending, LastResult, MadeCommit, Summary } from "./report.js";
 import { type Item, item, type Line, line, listed, type Section } from "./section.js";
 
 const LABEL_WIDTH = 9;
@@ -95,7 +95,7 @@ function describeChecks(checks: LastResult[]): Item[] {
   return rest.length > 0 ? [...rows, row("", more, rest)] : rows;
 }
 
-function describeEnding(ending: Ending & Place): Item {
+function describeEnding(ending: Ending): Item {
   const [words, style] = ENDINGS[ending.kind];
   return row("Ended", line(ending.text ? `${words}: ${ending.text}` : words, style, ending));
 }

@@ -58,7 +58,7 @@ export function describeReport(report: Report): Section[] {
 function describeMisses(misses: CacheMiss[], whole: CostByCause): Section {
   const cost = sum(misses, ({ extraCostUsd }) => extraCostUsd);
   const total = tokens(sum(misses, (miss) => miss.tokens));
-  const isIncomplete = misses.some(({ missed, extraCostUsd }) => missed && extraCostUsd === undefined);
+  const isIncomplete = misses.some(({ extraCostUsd }) => extraCostUsd === undefined);
   const extra = cost ? `, ${formatDollars(cost)}${isIncomplete ? "+" : ""} extra` : "";
   const summary = `${plural(misses.length, "request")}, ${total} sent afresh${extra}`;
   const costliest = misses.toSorted((a, b) => (b.extraCostUsd ?? 0) - (a.extraCostUsd ?? 0) || b.tokens - a.tokens);

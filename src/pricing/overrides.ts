@@ -3,7 +3,7 @@ import { configFolder } from "../storage/folders.js";
 import { readTextFile } from "../storage/text-file.js";
 import { ExplainedError } from "../text/explained-error.js";
 import { oneLine } from "../text/sanitize.js";
-import { asList, type Fields, isFields } from "../transcript/values.js";
+import { type Fields, isFields } from "../transcript/values.js";
 import { installedPrices } from "./listed-prices.js";
 import { PriceList } from "./price-list.js";
 import type { ModelFacts, Tier } from "./rates.js";
@@ -35,7 +35,7 @@ function factsFrom(model: string, entry: unknown): ModelFacts {
   if (!isFields(entry)) throw new Error(`${model} must be an object, such as {"input": 3, "output": 15}`);
   const { tiers = [], contextWindow, factors, fees, ...base } = entry;
   if (!Array.isArray(tiers) || !tiers.every(isFields)) throw new Error(`"tiers" of ${model} must be a list of objects`);
-  const all = [{ ...base, above: 0 }, ...(asList(tiers) as Fields[])].map((tier) => tierFrom(model, tier));
+  const all = [{ ...base, above: 0 }, ...tiers].map((tier) => tierFrom(model, tier));
   return {
     tiers: all.sort((a, b) => a.above - b.above),
     contextWindow: contextWindow === undefined ? undefined : amount(model, "contextWindow", contextWindow),

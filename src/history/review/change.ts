@@ -43,8 +43,8 @@ export interface Change extends Range {
 }
 
 /** Git is asked first, so that a mistake is told before any indexing. */
-export function startChange({ range: asked, base }: ReviewQuery, folder = process.cwd()): (index: IndexFile) => Change {
-  const repository = Repository.at(folder);
+export function startChange({ range: asked, base }: ReviewQuery): (index: IndexFile) => Change {
+  const repository = Repository.at(process.cwd());
   const range = rangeOf(repository, asked, base);
   const changed = changedFilesOf(repository, range);
   const { files, commits, since, until } = changed;

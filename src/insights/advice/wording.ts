@@ -19,9 +19,9 @@ export const MIN_SESSIONS = 3;
  * Text from a log, as a span of Markdown code that it cannot leave. An agent will read the fix as the user's word,
  * and the file that it goes into is often committed.
  */
-export function code(text: string, limit = MAX_QUOTED): string {
-  const safe = oneLine(text.slice(0, 8 * limit)).replace(SECRET_VALUE, "…");
-  return `\`${truncate(safe.replaceAll("`", "'"), limit)}\``;
+export function code(text: string): string {
+  const safe = oneLine(text.slice(0, 8 * MAX_QUOTED)).replace(SECRET_VALUE, "…");
+  return `\`${truncate(safe.replaceAll("`", "'"), MAX_QUOTED)}\``;
 }
 
 export const sessionCount = (spots: Spot[]) => new Set(spots.map(({ session }) => session)).size;
@@ -29,13 +29,13 @@ export const sessionCount = (spots: Spot[]) => new Set(spots.map(({ session }) =
 export const habit = (text: string): Fix => ({ where: "Make it a habit", text, isGeneral: true });
 
 /** For the instructions of each agent that it happened to. */
-export function instruction({ sessions }: AdviceFacts, spots: Spot[], ...lines: string[]): Fix {
+export function instruction({ sessions }: AdviceFacts, spots: Spot[], line: string): Fix {
   const files = groupBy(spots, ({ session }) => sessions.get(session)?.remedies.instructions ?? "AGENTS.md");
   return {
     where: `Add to ${largestFirst(files)
       .map(([file]) => file)
       .join(" and ")}`,
-    text: lines.map((line) => `- ${line}`).join("\n"),
+    text: `- ${line}`,
   };
 }
 

@@ -50,7 +50,7 @@ export class FileHistory implements TranscriptListener {
 
   /** `requireMemory` may throw, to stop a replay that has no room for that many more bytes. */
   constructor(
-    readonly sessionFolder: () => string | undefined = () => undefined,
+    readonly sessionFolder: () => string | undefined,
     private readonly requireMemory: (bytes: number) => void = () => {},
   ) {}
 

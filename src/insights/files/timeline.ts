@@ -55,7 +55,7 @@ export class Timeline {
 
   constructor(
     readonly path: string,
-    readonly isOftenCrlf = false,
+    readonly isOftenCrlf: boolean,
   ) {}
 
   get current(): State {

@@ -26,7 +26,7 @@ function between(old: string, now: string): Hunk {
 }
 
 /** Each of `others` takes away one equal line. */
-export function without(lines: string[], others: string[]): string[] {
+function without(lines: string[], others: string[]): string[] {
   const counts = new Map<string, number>();
   for (const line of others) counts.set(line, (counts.get(line) ?? 0) + 1);
   return lines.filter((line) => {
