@@ -27,7 +27,7 @@ export interface CarriedCall extends Cost {
   carriedTokens: number;
 }
 
-/** By `${log} ${thread}`, with the responses that were chosen. `costAbove` takes a step. */
+/** By `${log} ${thread}`, with the responses that were chosen. */
 export function indexedThreads(index: IndexFile, choice: Choice, prices: PriceList): Map<string, IndexedThread> {
   const threads = new Map<string, IndexedThread>();
   const [from, ...values] = chosenResponses(index, choice);
