@@ -1,11 +1,11 @@
-import { charge, emptyBill } from "../pricing/bill.js";
+import { addToBill, emptyBill } from "../pricing/bill.js";
 import { uncountedGap } from "../pricing/gaps.js";
 import type { PriceList } from "../pricing/price-list.js";
 import { groupBy } from "../text/groups.js";
 import type { TranscriptListener } from "../transcript/assembler.js";
 import type { Block, ToolCallBlock } from "../transcript/blocks.js";
 import type { SessionInfo } from "../transcript/events.js";
-import type { RecordedCosts, ResponseUsage } from "../transcript/usage.js";
+import type { ResponseUsage } from "../transcript/usage.js";
 import { Breakages, resultOf } from "./breakages.js";
 import { cacheMisses } from "./cache-misses.js";
 import { CheckLog, type Run } from "./check-log.js";
@@ -107,20 +107,21 @@ export class Analyser implements TranscriptListener {
     };
   }
 
-  cost(prices: PriceList, recorded?: RecordedCosts): CostReport {
+  cost(prices: PriceList): CostReport {
     const total = emptyBill();
     const turns = new Map(
       [...this.turns.all].map(([turn, { blockId, prompt }]) => [turn, { turn, blockId, prompt, ...emptyBill() }]),
     );
     for (const { turn, usage } of this.requests.all()) {
-      charge(total, usage, prices, recorded);
-      charge(turns.get(turn) ?? emptyBill(), usage, prices, recorded);
+      const price = prices.priceOf(usage, this.session.recordedCosts);
+      addToBill(total, usage, price);
+      addToBill(turns.get(turn) ?? emptyBill(), usage, price);
     }
     return { total, turns: [...turns.values()].filter(({ responses }) => responses > 0) };
   }
 
   outline(prices: PriceList): TurnOutline[] {
-    const bills = new Map(this.cost(prices, this.session.recordedCosts).turns.map((bill) => [bill.turn, bill]));
+    const bills = new Map(this.cost(prices).turns.map((bill) => [bill.turn, bill]));
     const checks = groupBy(this.checks.runs.map(resultOf), ({ turn }) => turn);
     const commits = groupBy(this.commits, ({ turn }) => turn);
     return [...this.turns.all.values()].map(({ turn, blockId, prompt, start, end, calls, files }) => ({

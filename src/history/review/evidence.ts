@@ -65,7 +65,7 @@ export async function evidenceOf(contributor: Contributor, change: Change, price
   assembler.flush();
 
   const { summary, findings } = analyser.report();
-  const bills = new Map(analyser.cost(prices, assembler.session.recordedCosts).turns.map((bill) => [bill.turn, bill]));
+  const bills = new Map(analyser.cost(prices).turns.map((bill) => [bill.turn, bill]));
   const runs = new Map(analyser.runs.map((run) => [`${run.blockId} ${run.command}`, run]));
   // After a rebase the base is newer than the work, and then says nothing of where that began.
   const start = edits.every(({ time }) => time > change.since) ? change.since : 0;

@@ -48,7 +48,7 @@ export async function analyse(topic: Topic, subject: Subject): Promise<InsightRo
   const report = analyser.report(prices);
   if (topic === "Cost") {
     const ofCost = describeReport(report).filter(({ key }) => ["causes", "cacheMisses", "context"].includes(key));
-    return rowsOf([describeSpending(analyser.cost(prices, store.session.recordedCosts)), ...ofCost]);
+    return rowsOf([describeSpending(analyser.cost(prices)), ...ofCost]);
   }
   const outputs = report.context.outputs.slice(0, OUTPUTS_AMONG_FINDINGS);
   const sections = describeReport({ ...report, context: { ...report.context, outputs } });
