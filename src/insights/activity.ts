@@ -1,6 +1,7 @@
 import { addBill, addToBill, type Bill, emptyBill } from "../pricing/bill.js";
 import { uncountedGap } from "../pricing/gaps.js";
 import type { PriceList } from "../pricing/price-list.js";
+import { millisecondsOf } from "../text/dates.js";
 import { stringify } from "../text/json.js";
 import { resolveIn } from "../text/paths.js";
 import type { TranscriptListener } from "../transcript/assembler.js";
@@ -54,7 +55,7 @@ export class ActivityTracker implements TranscriptListener {
     // A call that fails again after an edit is an attempt at a fix, and no loop.
     if (changed.length > 0) this.failures.clear();
     for (const { path } of changed) {
-      const time = Date.parse(call.endTime ?? call.time ?? "");
+      const time = millisecondsOf(call.endTime ?? call.time);
       if (time) keepLatest(this.edited, resolveIn(call.cwd ?? this.session.cwd, path), time, KEPT_FILES);
     }
     const hasFailed = call.status === "error" || failedChecks(call).length > 0;
@@ -69,7 +70,7 @@ export class ActivityTracker implements TranscriptListener {
   used(usage: ResponseUsage): void {
     this.branch = usage.branch ?? this.branch;
     if (usage.parentId === undefined && !usage.sum && inputOf(usage) > 0) this.lastUsage = usage;
-    if (isCopied(Date.parse(usage.time ?? "") || undefined, this.session)) return;
+    if (isCopied(millisecondsOf(usage.time), this.session)) return;
     const oldest = keepLatest(this.recent, usage.id, finalReport(this.recent.get(usage.id), usage), OPEN_RESPONSES);
     if (oldest) this.charge(this.settled, oldest);
   }

@@ -1,6 +1,7 @@
 // A session's cost in parts that add up to it.
 import { addToBill, emptyBill, totalTokens } from "../pricing/bill.js";
 import type { PriceList } from "../pricing/price-list.js";
+import { millisecondsOf } from "../text/dates.js";
 import { entryOf } from "../text/groups.js";
 import { isCopied, type SessionInfo } from "../transcript/events.js";
 import { inputOf, type ResponseUsage } from "../transcript/usage.js";
@@ -44,7 +45,7 @@ export function costByCause(
     const price = prices?.priceOf(usage, session.recordedCosts) ?? { cost: 0, unpriced: [usage.model ?? "unknown"] };
     addToBill(total, usage, price);
     if (price.cost === 0) unpricedTokens += totalTokens(usage);
-    if (isCopied(Date.parse(usage.time ?? ""), session)) copiedUsd += price.cost;
+    if (isCopied(millisecondsOf(usage.time), session)) copiedUsd += price.cost;
     if (inConversation.has(usage)) continue;
     if (trigger?.subagent) add("subagents", price.cost, totalTokens(usage), trigger.subagent);
     else addLoose(add, usage, price.cost, prices);

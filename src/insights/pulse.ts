@@ -1,4 +1,5 @@
 import { displayNameOf, inputFields } from "../render/presenters/table.js";
+import { millisecondsOf } from "../text/dates.js";
 import type { Block, ToolCallBlock } from "../transcript/blocks.js";
 import type { Marks } from "../transcript/state.js";
 import { asFieldsList, asText } from "../transcript/values.js";
@@ -37,8 +38,6 @@ const BEATS: Partial<Record<Block["kind"], Beat>> = {
   interrupt: "interrupt",
 };
 
-const timeOf = (time: string | undefined) => Date.parse(time ?? "") || undefined;
-
 export class PulseFinder {
   /** How many blocks have told something. */
   beats = 0;
@@ -54,7 +53,7 @@ export class PulseFinder {
     if (!beat) return;
     this.beats++;
     const { parentId } = block;
-    const time = timeOf(block.time);
+    const time = millisecondsOf(block.time);
     // A model that replies again, or a turn that is over, has left its earlier calls behind.
     const isOver = beat !== "step" && beat !== "reply";
     for (const call of this.open.values()) {
@@ -80,7 +79,7 @@ export class PulseFinder {
     // A call is also updated with its progress, and as `unanswered` only because the log ends here.
     if (call.result === undefined) return;
     const wasOpen = this.open.delete(call.id);
-    const time = timeOf(call.endTime ?? call.time);
+    const time = millisecondsOf(call.endTime ?? call.time);
     if (call.status !== "ok") this.endSubagent(call.id, true);
     if (call.parentId !== undefined) {
       if (this.busySubagents.has(call.parentId)) this.busySubagents.set(call.parentId, time);
@@ -95,7 +94,11 @@ export class PulseFinder {
     return {
       ...{ isInTurn, awaitsApproval, hasExited },
       last: this.last,
-      call: call && { text: callText(call), time: timeOf(call.time), isQuestion: isQuestion(call) || undefined },
+      call: call && {
+        text: callText(call),
+        time: millisecondsOf(call.time),
+        isQuestion: isQuestion(call) || undefined,
+      },
       turnStart: this.turnStart,
       subagentTime: times.length > 0 ? times.reduce((a, b) => Math.max(a, b)) : undefined,
     };

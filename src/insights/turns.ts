@@ -1,4 +1,5 @@
 import { commitsBy } from "../shell/commits.js";
+import { millisecondsOf } from "../text/dates.js";
 import { relativeTo, resolveIn } from "../text/paths.js";
 import type { Block, ToolCallBlock } from "../transcript/blocks.js";
 import { changedFiles } from "../transcript/changed-files.js";
@@ -74,7 +75,7 @@ export class Turns {
 }
 
 function extend(turn: Turn, logged: string | undefined): void {
-  const time = Date.parse(logged ?? "");
+  const time = millisecondsOf(logged);
   if (!time) return;
   turn.start ??= time;
   turn.end = Math.max(turn.end ?? time, time);

@@ -27,6 +27,11 @@ export function parsePeriod(text: string, now: Date): { start: number; end: numb
     : { start: new Date(year, month - 1).getTime(), end: new Date(year, month).getTime() };
 }
 
+/** A logged time in milliseconds since 1970. Nothing if it is missing or no time. */
+export function millisecondsOf(time: string | undefined): number | undefined {
+  return (time && Date.parse(time)) || undefined;
+}
+
 const two = (number: number) => String(number).padStart(2, "0");
 
 /** `2026-03-15`, in local time. */

@@ -8,6 +8,7 @@ import { isScratch } from "../../insights/findings/paths.js";
 import type { Finding, LastResult } from "../../insights/report.js";
 import type { Bill } from "../../pricing/bill.js";
 import type { PriceList } from "../../pricing/price-list.js";
+import { millisecondsOf } from "../../text/dates.js";
 import { groupBy } from "../../text/groups.js";
 import { relativeTo, resolveIn } from "../../text/paths.js";
 import { Assembler } from "../../transcript/assembler.js";
@@ -23,8 +24,6 @@ export interface Evidence {
   findings: Finding[];
 }
 
-const timeOf = ({ time }: { time?: string }) => Date.parse(time ?? "") || undefined;
-
 /** A session may go on to other work. It is read up to its first edit after the change's last commit. */
 export async function evidenceOf(contributor: Contributor, change: Change, prices: PriceList): Promise<Evidence> {
   const { session, edits } = contributor;
@@ -33,7 +32,7 @@ export async function evidenceOf(contributor: Contributor, change: Change, price
   const times = new Map<string, number | undefined>();
   const stop = new AbortController();
   let end = Number.POSITIVE_INFINITY;
-  const isLater = (block: Block) => (timeOf(block) ?? 0) > change.until;
+  const isLater = (block: Block) => (millisecondsOf(block.time) ?? 0) > change.until;
   // The text of a pull request, in a scratch file, is no further work.
   const isWork = ({ cwd = session.cwd }: ToolCallBlock, path: string) =>
     !isScratch(relativeTo(session.cwd, resolveIn(cwd, path)));
@@ -46,7 +45,7 @@ export async function evidenceOf(contributor: Contributor, change: Change, price
     added(block) {
       if (block.index < end && isLaterWork(block)) end = block.index;
       if (block.index >= end) return;
-      if (block.kind === "tool_call") times.set(block.id, timeOf(block));
+      if (block.kind === "tool_call") times.set(block.id, millisecondsOf(block.time));
       analyser.added(block);
       prompts.added(block);
     },
@@ -88,6 +87,8 @@ export async function evidenceOf(contributor: Contributor, change: Change, price
       }))
       .filter(({ run }) => isHere(run.cwd))
       .filter(({ result, time }) => result.outcome === "failed" || (time ?? start) >= start),
-    findings: findings.filter((finding) => finding.isOpen !== false && (timeOf(finding) ?? start) >= start),
+    findings: findings.filter(
+      (finding) => finding.isOpen !== false && (millisecondsOf(finding.time) ?? start) >= start,
+    ),
   };
 }

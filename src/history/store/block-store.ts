@@ -1,14 +1,14 @@
 import { PulseFinder } from "../../insights/pulse.js";
+import { millisecondsOf } from "../../text/dates.js";
 import { stringify } from "../../text/json.js";
 import { Assembler } from "../../transcript/assembler.js";
 import { type Block, hasFailed, type ToolCallBlock } from "../../transcript/blocks.js";
-import type { Emit, Origin, SessionInfo, StreamingEvent } from "../../transcript/events.js";
-import { isCopied } from "../../transcript/events.js";
+import { type Emit, isCopied, type Origin, type SessionInfo, type StreamingEvent } from "../../transcript/events.js";
 import { Opening, sessionTitle } from "../../transcript/title.js";
 import { RawRecords, type RecordRef } from "./raw-records.js";
 import { Responses } from "./responses.js";
 import { Spool } from "./spool.js";
-import { type BlockSummary, emptyTurn, millisecondsOf, summarise, type TurnSummary, titleOf } from "./summary.js";
+import { type BlockSummary, emptyTurn, summarise, type TurnSummary, titleOf } from "./summary.js";
 
 /** A block with the records that it was made from. */
 type Body = [block: Block, records: RecordRef[]];

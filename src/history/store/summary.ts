@@ -1,4 +1,5 @@
 import { shownNameOf } from "../../render/presenters/table.js";
+import { millisecondsOf } from "../../text/dates.js";
 import { oneLine } from "../../text/sanitize.js";
 import { type Block, type CallStatus, hasFailed } from "../../transcript/blocks.js";
 import type { ResponseUsage } from "../../transcript/usage.js";
@@ -82,10 +83,6 @@ export function emptyTurn(number: number): TurnSummary {
 /** A copy, because a slice would keep the whole text alive. */
 export function titleOf(text: string): string {
   return Buffer.from(oneLine(text.trimStart().slice(0, TITLE_LENGTH))).toString();
-}
-
-export function millisecondsOf(time: string | undefined): number | undefined {
-  return (time && Date.parse(time)) || undefined;
 }
 
 /** A turn's blocks as they are read: each subagent's right after its call. */

@@ -1,4 +1,6 @@
 // A session in a few kilobytes, for another agent to go on from. No model writes it.
+
+import { millisecondsOf } from "../../text/dates.js";
 import { plural } from "../../text/format.js";
 import { oneLine, sanitize } from "../../text/sanitize.js";
 import type { SessionInfo } from "../../transcript/events.js";
@@ -82,7 +84,7 @@ function openingOf(
   { agentName }: BriefOptions,
   { line }: Quoting,
 ): string {
-  const time = Date.parse(notes.time ?? "");
+  const time = millisecondsOf(notes.time);
   const facts = [
     title && `titled "${inert(cutMiddle(line(title), NAME_BYTES))}"`,
     plural(notes.turn, "turn"),

@@ -1,5 +1,6 @@
-import { type BlockSummary, emptyTurn, millisecondsOf, type TurnSummary } from "../../../history/store/summary.js";
+import { type BlockSummary, emptyTurn, type TurnSummary } from "../../../history/store/summary.js";
 import { addToBill, emptyBill, priceIn } from "../../../pricing/bill.js";
+import { millisecondsOf } from "../../../text/dates.js";
 import { isCopied } from "../../../transcript/events.js";
 import type { OutlineEntry, PricedUsage, SessionState, SessionUpdate } from "../../view-model/api.js";
 
