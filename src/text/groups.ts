@@ -14,3 +14,8 @@ export function entryOf<K, V>(map: Map<K, V>, key: K, make: (key: K) => V): V {
   }
   return value;
 }
+
+/** An item without a count adds nothing. */
+export function sumBy<T>(items: readonly T[], countOf: (item: T) => number | undefined): number {
+  return items.reduce((total, item) => total + (countOf(item) ?? 0), 0);
+}

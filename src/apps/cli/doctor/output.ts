@@ -1,11 +1,11 @@
 import type { Checkup } from "../../../history/checkup/checkup.js";
 import { agentName, type Finding } from "../../../history/checkup/findings.js";
-import { type FormatCheck, sum } from "../../../history/checkup/formats.js";
+import type { FormatCheck } from "../../../history/checkup/formats.js";
 import type { Verdict } from "../../../history/checkup/own-totals.js";
 import type { Place } from "../../../history/checkup/places.js";
 import { type Paragraph, paragraph, paragraphsToText, type Style } from "../../../render/paragraph.js";
 import { formatBytes, formatCount, formatDollars, plural } from "../../../text/format.js";
-import { groupBy } from "../../../text/groups.js";
+import { groupBy, sumBy } from "../../../text/groups.js";
 import type { Output } from "../output.js";
 import { type Column, printTable } from "../table.js";
 
@@ -66,7 +66,7 @@ function findingLines({ level, text, action }: Finding): Paragraph[] {
 
 const counted = (heading: string, countOf: (format: FormatCheck) => number, spare?: number): Column<FormatCheck[]> => ({
   heading,
-  text: (formats) => formatCount(sum(formats, countOf)),
+  text: (formats) => formatCount(sumBy(formats, countOf)),
   isNumber: true,
   spare,
 });
@@ -91,7 +91,7 @@ const COLUMNS: Column<FormatCheck[]>[] = [
     text: (formats) =>
       formats.every(({ lacksOutcomes }) => lacksOutcomes)
         ? "?"
-        : formatCount(sum(formats, ({ failedCalls }) => failedCalls)),
+        : formatCount(sumBy(formats, ({ failedCalls }) => failedCalls)),
   },
   counted("UNANSWERED", ({ callsWithoutResult: open }) => open.leftBehind + open.atEnd),
 ];
@@ -99,7 +99,7 @@ const COLUMNS: Column<FormatCheck[]>[] = [
 function detailsOf(format: FormatCheck): string[] {
   const { unknownTypes, unknownOutputs, callsWithoutResult: open, ownTotals } = format;
   const rest = (listed: { count: number }[], all: number, noun: string) => {
-    const count = all - sum(listed, (each) => each.count);
+    const count = all - sumBy(listed, (each) => each.count);
     return count > 0 ? [`and ${plural(count, `more ${noun}`)}`] : [];
   };
   const unanswered = [
@@ -145,7 +145,7 @@ function otherFiles({ withoutMessages, notLogs }: Checkup): string[] {
     ...[...groupBy(notLogs, ({ seemsToBe }) => seemsToBe)].map(
       ([kind, files]) =>
         `no logs: ${plural(
-          sum(files, ({ count }) => count),
+          sumBy(files, ({ count }) => count),
           "file",
         )}, seemingly ${kind}`,
     ),
