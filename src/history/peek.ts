@@ -8,7 +8,7 @@ import type { SessionInfo } from "../transcript/events.js";
 import { isSaid } from "../transcript/title.js";
 
 /** A compaction can come before the record that names the session and its folder. Some logs never name them. */
-const MAX_BLOCKS = 20;
+export const MAX_START_BLOCKS = 20;
 const PREVIEW = { blocks: 40, bytes: 2 ** 20 };
 
 interface Start {
@@ -41,7 +41,7 @@ export async function readStart(path: string, isEnough: (start: Start) => boolea
 
 /** What a log says of its session. Nothing if it is no log. */
 export function peekSession(path: string): Promise<Start | undefined> {
-  return readStart(path, ({ session, blocks }) => session.id !== undefined || blocks.length >= MAX_BLOCKS).catch(
+  return readStart(path, ({ session, blocks }) => session.id !== undefined || blocks.length >= MAX_START_BLOCKS).catch(
     unlessNoLog,
   );
 }

@@ -14,7 +14,7 @@ import { distanceFromProject } from "./project.js";
 
 const MAX_LISTED = 20;
 const CHECKPOINT_DISTANCE = 2;
-const COMMIT = /^(?:[\da-f]{4,64}|HEAD)(?:[~^]\d{0,4})*$/;
+export const COMMIT = /^(?:[\da-f]{4,64}|HEAD)(?:[~^]\d{0,4})*$/;
 
 interface ResolveOptions {
   /** Several sessions with that whole id are no error. */

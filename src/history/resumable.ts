@@ -17,13 +17,12 @@ import { ExplainedError } from "../text/explained-error.js";
 import { Assembler } from "../transcript/assembler.js";
 import type { State } from "../transcript/state.js";
 import { findHashedFolder } from "./hashed-folder.js";
-import { readStart } from "./peek.js";
+import { MAX_START_BLOCKS, readStart } from "./peek.js";
 import { resolveSession } from "./resolve.js";
 import { Survey } from "./watch/survey.js";
 
 /** It cannot be read as a flag, a path or a shell's syntax. */
 const PLAIN_ID = /^\w[\w-]{0,199}$/;
-const MAX_BLOCKS = 20;
 const MAX_PATHS = 200;
 
 export interface Located {
@@ -59,7 +58,8 @@ export async function locate(address: string): Promise<Located> {
     throw new LogError(`${address} can be read only once. Give the log's own path, or pipe it to -.`);
   const { session, blocks, isPrinted } = await readStart(
     path,
-    ({ session, blocks }) => Boolean(session.id && (session.cwd ?? session.cwdHash)) || blocks.length >= MAX_BLOCKS,
+    ({ session, blocks }) =>
+      Boolean(session.id && (session.cwd ?? session.cwdHash)) || blocks.length >= MAX_START_BLOCKS,
   );
   const archived = archivedAt(path);
   const original = archived?.original ?? path;

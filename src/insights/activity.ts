@@ -1,4 +1,4 @@
-import { addBill, addToBill, type Bill, emptyBill } from "../pricing/bill.js";
+import { type Bill, charge, emptyBill, sumOfBills } from "../pricing/bill.js";
 import { uncountedGap } from "../pricing/gaps.js";
 import type { PriceList } from "../pricing/price-list.js";
 import { millisecondsOf } from "../text/dates.js";
@@ -85,8 +85,7 @@ export class ActivityTracker implements TranscriptListener {
   }
 
   get bill(): Bill {
-    const bill = emptyBill();
-    addBill(bill, this.settled);
+    const bill = sumOfBills(this.settled);
     for (const usage of this.recent.values()) this.charge(bill, usage);
     if (this.hasReply && !this.lastUsage && bill.responses === 0)
       bill.unpriced.push(uncountedGap(this.session.agent ?? "unknown"));
@@ -99,7 +98,7 @@ export class ActivityTracker implements TranscriptListener {
   }
 
   private charge(bill: Bill, usage: ResponseUsage): void {
-    addToBill(bill, usage, this.prices.priceOf(usage, this.session.recordedCosts));
+    charge(bill, usage, this.prices, this.session.recordedCosts);
   }
 
   private checked(runs: CheckRun[] = []): void {

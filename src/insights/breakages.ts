@@ -1,7 +1,7 @@
 // Follows each failure of a check until a run that checks as much has passed.
 import { areAkin, covers, isPinpointed, type Scope } from "../shell/checks/scope.js";
 import { groupBy } from "../text/groups.js";
-import { relativeTo, resolveIn } from "../text/paths.js";
+import { pathFrom } from "../text/paths.js";
 import type { CheckLog, Run, TurnEnd } from "./check-log.js";
 import { excerptOf } from "./labels.js";
 import type {
@@ -188,11 +188,8 @@ export class Breakages {
   }
 
   private shown(step: Step): Step {
-    const folder = this.log.sessionFolder();
-    return {
-      ...step,
-      text: excerptOf(step.type === "edit" ? relativeTo(folder, resolveIn(folder, step.text)) : step.text),
-    };
+    const text = step.type === "edit" ? pathFrom(this.log.sessionFolder(), step.text) : step.text;
+    return { ...step, text: excerptOf(text) };
   }
 }
 

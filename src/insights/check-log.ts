@@ -1,9 +1,8 @@
 import { type Scope, scopesOf } from "../shell/checks/scope.js";
 import { formatsCode } from "../shell/writes.js";
 import { entryOf } from "../text/groups.js";
-import { relativeTo, resolveIn } from "../text/paths.js";
-import type { Block, NoticeBlock, ToolCallBlock } from "../transcript/blocks.js";
-import { isUnrecorded } from "../transcript/blocks.js";
+import { pathFrom, resolveIn } from "../text/paths.js";
+import { type Block, isUnrecorded, type NoticeBlock, type ToolCallBlock } from "../transcript/blocks.js";
 import type { Action, CheckRun } from "../transcript/facts.js";
 import { isScratch } from "./findings/paths.js";
 import { type Place, placeOf, type Step } from "./report.js";
@@ -106,8 +105,7 @@ export class CheckLog {
   }
 
   private edited(call: ToolCallBlock, path: string): void {
-    const folder = this.sessionFolder();
-    if (isScratch(relativeTo(folder, resolveIn(call.cwd ?? folder, path)))) return;
+    if (isScratch(pathFrom(this.sessionFolder(), path, call.cwd))) return;
     this.editCount++;
     this.steps.push({ ...placeOf(call), type: "edit", text: resolveIn(call.cwd, path) });
   }

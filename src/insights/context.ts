@@ -1,5 +1,6 @@
 import type { PriceList } from "../pricing/price-list.js";
-import type { Cost } from "../pricing/rates.js";
+import type { Cost, Priced } from "../pricing/rates.js";
+import { sumBy } from "../text/groups.js";
 import { inputOf, type RecordedCosts } from "../transcript/usage.js";
 import { type CarryingThread, calibration, carryingOf, type Load } from "./carrying.js";
 import type { ContextReport, CostlyOutput, Waste } from "./report.js";
@@ -13,12 +14,16 @@ export interface PricedThread extends CarryingThread {
 }
 
 /** Without prices, everything is unpriced. */
+export function priceOf(usage: Priced, prices?: PriceList, recorded?: RecordedCosts): Cost {
+  return prices?.priceOf(usage, recorded) ?? { cost: 0, unpriced: [usage.model ?? "unknown"] };
+}
+
 export function pricedThreads(threads: Thread[], prices?: PriceList, recorded?: RecordedCosts): PricedThread[] {
   return carryingOf(threads).map((thread) => ({
     ...thread,
     loads: thread.loads.map((load) => {
       const { usage } = load.request;
-      const price = prices?.priceOf(usage, recorded) ?? { cost: 0, unpriced: [usage.model ?? "unknown"] };
+      const price = priceOf(usage, prices, recorded);
       return { ...load, ...splitCost(usage, load, price.cost, prices?.ratesFor(usage)), price };
     }),
   }));
@@ -45,7 +50,7 @@ export function withCarriedCost(waste: Waste[], calls: CostlyOutput[]): Waste[] 
   return waste.map((each) => {
     const repeats = each.repeats.flatMap(({ blockId }) => byId.get(blockId) ?? []);
     if (repeats.length === 0) return each;
-    const sum = (name: "carriedTokens" | "costUsd") => repeats.reduce((total, call) => total + (call[name] ?? 0), 0);
+    const sum = (name: "carriedTokens" | "costUsd") => sumBy(repeats, (call) => call[name]);
     const isPriced = repeats.every(({ costUsd }) => costUsd !== undefined);
     return { ...each, carriedTokens: sum("carriedTokens"), costUsd: isPriced ? sum("costUsd") : undefined };
   });
@@ -65,9 +70,9 @@ export function contextReport(threads: Thread[], calls: CostlyOutput[]): Context
       tokens: inputOf(usage),
       afterCompaction,
     })),
-    inputTokens: threads.reduce((sum, thread) => sum + inputOfAll(thread), 0),
+    inputTokens: sumBy(threads, inputOfAll),
     ...calibration(threads),
   };
 }
 
-const inputOfAll = ({ requests }: Thread) => requests.reduce((sum, { usage }) => sum + inputOf(usage), 0);
+const inputOfAll = ({ requests }: Thread) => sumBy(requests, ({ usage }) => inputOf(usage));

@@ -5,7 +5,7 @@ import { millisecondsOf } from "../text/dates.js";
 import { entryOf } from "../text/groups.js";
 import { isCopied, type SessionInfo } from "../transcript/events.js";
 import { inputOf, type ResponseUsage } from "../transcript/usage.js";
-import type { PricedThread } from "./context.js";
+import { type PricedThread, priceOf } from "./context.js";
 import type { Cause, CostByCause, CostPart, Source } from "./report.js";
 import { carriedCostIn, splitCost } from "./request-cost.js";
 import type { Answered } from "./requests.js";
@@ -42,7 +42,7 @@ export function costByCause(
   const total = emptyBill();
   let [unpricedTokens, copiedUsd] = [0, 0];
   for (const { usage, trigger } of requests) {
-    const price = prices?.priceOf(usage, session.recordedCosts) ?? { cost: 0, unpriced: [usage.model ?? "unknown"] };
+    const price = priceOf(usage, prices, session.recordedCosts);
     addToBill(total, usage, price);
     if (price.cost === 0) unpricedTokens += totalTokens(usage);
     if (isCopied(millisecondsOf(usage.time), session)) copiedUsd += price.cost;

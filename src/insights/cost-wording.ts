@@ -4,7 +4,7 @@ import { lacksPrice } from "../pricing/gaps.js";
 import { formatShare, formatShortCount, plural } from "../text/format.js";
 import { groupBy } from "../text/groups.js";
 import { oneLine } from "../text/sanitize.js";
-import type { Cause, ContextReport, CostByCause, CostPart, Report } from "./report.js";
+import type { Cause, ContextPoint, ContextReport, CostByCause, CostPart, Report } from "./report.js";
 import type { Item, Section } from "./section.js";
 
 /** A finding with less of its session's cost than this is pennies. */
@@ -92,20 +92,24 @@ function titleOf(cause: Cause, { startTokens, parts }: CostByCause): string {
   }[cause];
 }
 
-/** The large thing, in a sentence that fits 80 columns. */
+export const growthOf = (timeline: ContextPoint[]) => ({
+  peak: timeline.reduce((most, { tokens }) => Math.max(most, tokens), 0),
+  compactions: timeline.filter(({ afterCompaction }) => afterCompaction).length,
+});
+
+/** What cost most, in a sentence that fits 80 columns. */
 function leadOf(groups: Group[], cost: CostByCause, { timeline }: ContextReport): string {
   const took = ({ costUsd, share }: Amount) =>
     cost.sharesOf === "cost"
       ? `cost ${costText({ cost: costUsd, unpriced: cost.unpriced })}`
       : `took ${formatShare(share)} of the tokens`;
   const carried = sumOf(groups.filter(({ cause }) => cause === "conversation" || cause === "tool_output"));
-  const peak = timeline.reduce((most, { tokens }) => Math.max(most, tokens), 0);
+  const { peak, compactions } = growthOf(timeline);
   const [largest] = groups;
   if (!largest) return "Nothing was spent.";
   if (peak >= LARGE_CONTEXT_TOKENS && carried.share >= largest.share) {
-    const count = timeline.filter(({ afterCompaction }) => afterCompaction).length;
-    const compactions = count > 0 ? `with ${plural(count, "compaction")}` : "without a compaction";
-    return `The context grew to ${formatShortCount(peak)} ${compactions}; carrying it ${took(carried)}.`;
+    const how = compactions > 0 ? `with ${plural(compactions, "compaction")}` : "without a compaction";
+    return `The context grew to ${formatShortCount(peak)} ${how}; carrying it ${took(carried)}.`;
   }
   const subject = {
     fixed_start: "The fixed start of the context",

@@ -1,4 +1,5 @@
 import { displayNameOf } from "../render/presenters/table.js";
+import { entryOf } from "../text/groups.js";
 import type { Block, Divergence, ToolCallBlock } from "../transcript/blocks.js";
 import { finalReport, inputOf, type ResponseUsage } from "../transcript/usage.js";
 import { labelOf } from "./labels.js";
@@ -94,8 +95,10 @@ export class Requests {
       if (block.kind === "command" || (block.kind === "context" && block.skill))
         next.command = this.triggers.of(block).command ?? next.command;
       if (block.kind === "context") next.contextCharacters += block.text.length;
-      if (block.kind === "prompt") next.lastTool = undefined;
-      if (block.kind === "prompt") next.images += block.images?.length ?? 0;
+      if (block.kind === "prompt") {
+        next.lastTool = undefined;
+        next.images += block.images?.length ?? 0;
+      }
       next.sentAt = block.time;
     }
   }
@@ -155,12 +158,7 @@ export class Requests {
 
   private threadOf({ parentId, conversation = 1 }: Pick<Block, "parentId" | "conversation">): GrowingThread {
     const key = parentId ?? `${conversation}`;
-    let thread = this.growing.get(key);
-    if (!thread) {
-      thread = { isMain: parentId === undefined, requests: [], next: blankRequest() };
-      this.growing.set(key, thread);
-    }
-    return thread;
+    return entryOf(this.growing, key, () => ({ isMain: parentId === undefined, requests: [], next: blankRequest() }));
   }
 }
 

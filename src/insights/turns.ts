@@ -1,6 +1,6 @@
 import { commitsBy } from "../shell/commits.js";
 import { millisecondsOf } from "../text/dates.js";
-import { relativeTo, resolveIn } from "../text/paths.js";
+import { pathFrom, resolveIn } from "../text/paths.js";
 import type { Block, ToolCallBlock } from "../transcript/blocks.js";
 import { changedFiles } from "../transcript/changed-files.js";
 import type { CommitAfter } from "./breakages.js";
@@ -35,8 +35,7 @@ export class Turns {
   }
 
   shown(path: string): string {
-    const folder = this.sessionFolder();
-    return relativeTo(folder, resolveIn(folder, path));
+    return pathFrom(this.sessionFolder(), path);
   }
 
   added(block: Block): void {

@@ -1,7 +1,6 @@
 import { stringify } from "../text/json.js";
 import type { Block, ToolCallBlock } from "../transcript/blocks.js";
-import type { ResponseUsage } from "../transcript/usage.js";
-import { inputOf } from "../transcript/usage.js";
+import { inputOf, type ResponseUsage } from "../transcript/usage.js";
 import { labelOf } from "./labels.js";
 import { type Place, placeOf, type Waste } from "./report.js";
 import { hasShrunk } from "./requests.js";

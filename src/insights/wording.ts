@@ -1,8 +1,9 @@
 // The findings in words, for the terminal, the viewer and the page alike.
 
 import { formatDollars, plural } from "../text/format.js";
+import { sumBy } from "../text/groups.js";
 import { checksSeen, describeBreakages } from "./breakage-wording.js";
-import { describeCauses, isPennies, isUncounted, UNCOUNTED } from "./cost-wording.js";
+import { describeCauses, growthOf, isPennies, isUncounted, UNCOUNTED } from "./cost-wording.js";
 import { describeFindings } from "./findings/wording.js";
 import type { CacheMiss, ContextPoint, ContextReport, CostByCause, Report, TimeReport, Waste } from "./report.js";
 import { duration, item, line, type Section, tokens } from "./section.js";
@@ -27,8 +28,6 @@ const CHART_COLUMNS = 32;
 const MAX_DIFF_LINES = 6;
 
 const dollars = (cost: number | undefined) => (cost ? `, ${formatDollars(cost)}` : "");
-const sum = <T>(all: T[], of: (each: T) => number | undefined) =>
-  all.reduce((total, each) => total + (of(each) ?? 0), 0);
 
 /** Only for a session without faults, whose log could have shown some. */
 export function verdictOn(report: Report): string | undefined {
@@ -56,8 +55,8 @@ export function describeReport(report: Report): Section[] {
 }
 
 function describeMisses(misses: CacheMiss[], whole: CostByCause): Section {
-  const cost = sum(misses, ({ extraCostUsd }) => extraCostUsd);
-  const total = tokens(sum(misses, (miss) => miss.tokens));
+  const cost = sumBy(misses, ({ extraCostUsd }) => extraCostUsd);
+  const total = tokens(sumBy(misses, (miss) => miss.tokens));
   const isIncomplete = misses.some(({ extraCostUsd }) => extraCostUsd === undefined);
   const extra = cost ? `, ${formatDollars(cost)}${isIncomplete ? "+" : ""} extra` : "";
   const summary = `${plural(misses.length, "request")}, ${total} sent afresh${extra}`;
@@ -85,20 +84,19 @@ function describeMisses(misses: CacheMiss[], whole: CostByCause): Section {
 }
 
 function describeWaste(waste: Waste[], whole: CostByCause): Section {
-  const count = sum(waste, ({ repeats }) => repeats.length);
+  const count = sumBy(waste, ({ repeats }) => repeats.length);
   const items = waste.map((each) => {
     const times = each.repeats.length + 1;
     const what = each.kind === "reread" ? `Read ${times} times unchanged` : `Failed ${times} times in the same way`;
     const found = item(line(`${what}: ${each.call}`, "plain", each));
     return { ...found, isPennies: isPennies(whole, each.costUsd, each.carriedTokens ?? each.tokens) };
   });
-  const summary = `${plural(count, "repeated call")}, about ${tokens(sum(waste, (each) => each.tokens))}`;
+  const summary = `${plural(count, "repeated call")}, about ${tokens(sumBy(waste, (each) => each.tokens))}`;
   return { key: "waste", title: "Waste", summary, items };
 }
 
 function describeContext({ outputs, timeline, inputTokens }: ContextReport, whole: CostByCause): Section {
-  const peak = timeline.reduce((most, point) => Math.max(most, point.tokens), 0);
-  const compactions = timeline.filter(({ afterCompaction }) => afterCompaction).length;
+  const { peak, compactions } = growthOf(timeline);
   const summary = `${chartOf(timeline, peak)} peak ${tokens(peak)}${compactions ? `, ${plural(compactions, "compaction")}` : ""}`;
   const items = outputs.map((output) => {
     const share = `, ${((100 * output.carriedTokens) / inputTokens).toFixed(1)}% of input`;

@@ -1,5 +1,5 @@
 import { formatDollars } from "../text/format.js";
-import type { RecordedCosts, Tokens } from "../transcript/usage.js";
+import { addTokens, type RecordedCosts, type Tokens } from "../transcript/usage.js";
 import { describeGaps, lacksPrice } from "./gaps.js";
 import type { PriceList } from "./price-list.js";
 import type { Cost, Priced } from "./rates.js";
@@ -27,19 +27,13 @@ export function charge(bill: Bill, usage: Priced, prices: PriceList, recorded?: 
 
 export function addToBill(bill: Bill, usage: Tokens, cost: Cost): void {
   bill.responses++;
-  bill.inputTokens += usage.inputTokens;
-  bill.outputTokens += usage.outputTokens;
-  bill.cacheWriteTokens += usage.cacheWriteTokens;
-  bill.cacheReadTokens += usage.cacheReadTokens;
+  addTokens(bill, usage);
   addCost(bill, cost);
 }
 
 export function addBill(sum: Bill, part: Bill): void {
   sum.responses += part.responses;
-  sum.inputTokens += part.inputTokens;
-  sum.outputTokens += part.outputTokens;
-  sum.cacheWriteTokens += part.cacheWriteTokens;
-  sum.cacheReadTokens += part.cacheReadTokens;
+  addTokens(sum, part);
   addCost(sum, part);
 }
 

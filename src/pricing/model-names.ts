@@ -2,7 +2,6 @@
 
 const BEDROCK_PREFIX =
   /^(?:[a-z]+(?:-gov)?\.)?(?:anthropic|amazon|meta|mistral|cohere|openai|deepseek|qwen)\.(?=[a-z])/;
-const DATE = /-\d{4}-?\d\d-?\d\d$/;
 const LOCAL_SERVERS = /^(ollama|ollama_chat|lm[-_]?studio|llama[-_.]?cpp|vllm|local)\//;
 
 /** Without Claude Code's mark for a long context. */
@@ -12,6 +11,8 @@ export function tidyName(model: string): string {
     .toLowerCase()
     .replace(/\[\d+[km]\]$/, "");
 }
+
+export const withoutDate = (model: string) => model.replace(/-\d{4}-?\d\d-?\d\d$/, "");
 
 export const isLocal = (model: string) => LOCAL_SERVERS.test(tidyName(model));
 
@@ -37,7 +38,7 @@ export function bareName(model: string): string {
 /** The names that the model's maker may have for it, the most exact first. */
 export function spellingsOf(model: string): string[] {
   const bare = bareName(model);
-  const spellings = [bare, bare.replace(DATE, "")].flatMap((name) => {
+  const spellings = [bare, withoutDate(bare)].flatMap((name) => {
     const dashed = name.replace(/(?<=\d)\.(?=\d)/g, "-");
     return [
       name,

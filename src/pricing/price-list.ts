@@ -1,7 +1,7 @@
 import { inputOf, MIXED, type RecordedCosts } from "../transcript/usage.js";
 import { NO_INPUT } from "./gaps.js";
 import { bundledPrices } from "./listed-prices.js";
-import { spellingsOf, tidyName } from "./model-names.js";
+import { spellingsOf, tidyName, withoutDate } from "./model-names.js";
 import {
   always,
   type Cost,
@@ -106,9 +106,8 @@ export class PriceList {
   }
 
   private ownFacts(model: string): ModelFacts | undefined {
-    const undated = model.replace(/-\d{4}-?\d\d-?\d\d$/, "");
     const names = [...this.overrides.keys()];
-    const [name] = [model, undated]
+    const [name] = [model, withoutDate(model)]
       .filter((each) => this.overrides.has(each))
       .concat(
         [tidyName(model), ...spellingsOf(model)].flatMap((each) => names.filter((own) => own.toLowerCase() === each)),

@@ -6,7 +6,7 @@ import { drawChange } from "./diff.js";
 import { editPreview } from "./edit-preview.js";
 import type { IndexedBlock, RenderOptions } from "./options.js";
 import { indent, marked, type Paragraph, paragraph, type Span, span } from "./paragraph.js";
-import { callLabel, displayNameOf, inputFields, isLabelOnly, presenterOf } from "./presenters/table.js";
+import { allInputFields, callLabel, displayNameOf, isLabelOnly, presenterOf } from "./presenters/table.js";
 import { drawOutput, drawResult } from "./result.js";
 
 const BULLETS: Record<CallStatus, Span> = {
@@ -50,7 +50,7 @@ export function drawCall(call: ToolCallBlock, options: RenderOptions, part?: Ind
 
 /** The whole input: short fields first, then what the tool's presenter draws, then the recorded changes. */
 function drawInput(call: ToolCallBlock): Paragraph[] {
-  const input = Array.isArray(call.input) ? { input: call.input } : inputFields(call.input);
+  const input = allInputFields(call.input);
   // What a command wrote already stands in the command.
   const changes = call.changes?.filter(({ byShell }) => !byShell) ?? [];
   const hasText = changes.some((change) => change.diff ?? change.content);

@@ -28,6 +28,11 @@ export function relativeTo(folder: string | undefined, path: string): string {
   return prefix && path.startsWith(prefix) ? path.slice(prefix.length) : path;
 }
 
+/** As `relativeTo`, for a path as a call wrote it. `cwd` is where that call stood, if not in the folder. */
+export function pathFrom(folder: string | undefined, path: string, cwd = folder): string {
+  return relativeTo(folder, resolveIn(cwd, path));
+}
+
 export const isOutside = (relativePath: string) => isAbsolute(relativePath) || /^\.\.(\/|$)/.test(relativePath);
 
 export const isOnWindows = (folder: string | undefined) => /^[a-z]:/i.test(folder ?? "");

@@ -71,6 +71,13 @@ export function modifiersOf(usage: Modifiers): Modifiers | undefined {
 
 export const inputOf = (usage: Tokens) => usage.inputTokens + usage.cacheReadTokens + usage.cacheWriteTokens;
 
+export function addTokens(sum: Tokens, part: Tokens): void {
+  sum.inputTokens += part.inputTokens;
+  sum.outputTokens += part.outputTokens;
+  sum.cacheWriteTokens += part.cacheWriteTokens;
+  sum.cacheReadTokens += part.cacheReadTokens;
+}
+
 const MAX_TOKENS = 1e13;
 const possible = (count: number) => (count >= 0 && count < MAX_TOKENS ? count : 0);
 
@@ -106,12 +113,7 @@ export class UsageLedger {
 
   totals(): Tokens {
     const totals = { inputTokens: 0, outputTokens: 0, cacheWriteTokens: 0, cacheReadTokens: 0 };
-    for (const usage of this.byId.values()) {
-      totals.inputTokens += usage.inputTokens;
-      totals.outputTokens += usage.outputTokens;
-      totals.cacheWriteTokens += usage.cacheWriteTokens;
-      totals.cacheReadTokens += usage.cacheReadTokens;
-    }
+    for (const usage of this.byId.values()) addTokens(totals, usage);
     return totals;
   }
 }

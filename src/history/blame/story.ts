@@ -1,8 +1,7 @@
-import { readLog } from "../../agents/reading/read-log.js";
 import { Prompts, type Request } from "../../insights/blame/prompts.js";
 import { groupBy } from "../../text/groups.js";
-import { Assembler } from "../../transcript/assembler.js";
 import type { ToolCallBlock } from "../../transcript/blocks.js";
+import { readWhole } from "../read-whole.js";
 import type { Author } from "./attribute.js";
 
 /** How an edit came about. */
@@ -19,7 +18,7 @@ export async function storiesOf(edits: Author[]): Promise<Map<Author, Story>> {
     const byId = groupBy(wanted, ({ blockId }) => blockId);
     const prompts = new Prompts();
     const briefs = new Map<string | undefined, string>();
-    const assembler = new Assembler({
+    await readWhole(log, {
       added(block) {
         prompts.added(block);
         if (block.kind === "brief") briefs.set(block.parentId, block.text);
@@ -32,8 +31,6 @@ export async function storiesOf(edits: Author[]): Promise<Map<Author, Story>> {
           stories.set(edit, { ...prompts.behind(call), call, brief: briefs.get(call.parentId) });
       },
     });
-    await readLog(log, { emit: assembler.push });
-    assembler.end();
   }
   return stories;
 }

@@ -7,9 +7,9 @@ import type { FoundLog, Roots } from "../../sessions/discovery.js";
 import { isNamedAsSession, parentPlaceOf } from "../../sessions/layouts.js";
 import type { IndexedLog } from "../../sessions/queries/sessions.js";
 import { mayBeGrowing, type Session } from "../../sessions/session.js";
-import { groupBy } from "../../text/groups.js";
+import { groupBy, sumBy } from "../../text/groups.js";
 import { checkLog, type LogCheck } from "./check-log.js";
-import { type CheckedSession, checkFormats, type FormatCheck, sum } from "./formats.js";
+import { type CheckedSession, checkFormats, type FormatCheck } from "./formats.js";
 import { logId, safeName } from "./masks.js";
 import { type Place, placesOf } from "./places.js";
 
@@ -61,7 +61,7 @@ export async function checkUp(input: CheckupInput): Promise<Checkup> {
     places: search ? placesOf(search.roots, search.found) : [],
     sessions: sessions.length,
     logs: read.length,
-    bytes: sum(read, ({ size }) => size),
+    bytes: sumBy(read, ({ size }) => size),
     unreadable: filesOf([...failed, ...(search?.found.filter(({ path }) => !known.has(path)) ?? [])]),
     unreadablePlaces: search?.unreadablePlaces ?? 0,
     damaged: filesOf(damaged),
@@ -78,7 +78,7 @@ export async function checkUp(input: CheckupInput): Promise<Checkup> {
 async function readAll({ sessions, indexed, onProgress }: CheckupInput) {
   const logsOf = groupBy(indexed, ({ session }) => session);
   const read = sessions.flatMap(({ row }) => logsOf.get(row) ?? []);
-  const total = sum(read, ({ size }) => size);
+  const total = sumBy(read, ({ size }) => size);
   const checked: CheckedSession[] = [];
   const failed: IndexedLog[] = [];
   const damaged: IndexedLog[] = [];

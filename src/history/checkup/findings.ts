@@ -1,10 +1,10 @@
 // What in a checkup matters, and what to do about it.
 import { agentOf } from "../../agents/registry.js";
 import { formatCount, plural } from "../../text/format.js";
-import { groupBy } from "../../text/groups.js";
+import { groupBy, sumBy } from "../../text/groups.js";
 import { describeDoubts, sumOfDoubts } from "../../transcript/doubts.js";
 import type { Checkup, Files } from "./checkup.js";
-import { type FormatCheck, sum } from "./formats.js";
+import type { FormatCheck } from "./formats.js";
 
 export interface Finding {
   /** A `problem` can make an answer wrong. A `note` is unlikely to. */
@@ -41,7 +41,7 @@ function findingsOfAgent(name: string, formats: FormatCheck[]): Finding[] {
     ["costDiffers", "the agent's own tokens, but another cost", `One of the two has old or other prices. ${PRICES}`],
   ] as const) {
     const totals = formats.flatMap(({ ownTotals }) => ownTotals.filter((each) => each.verdict === verdict));
-    const count = sum(totals, ({ sessions }) => sessions);
+    const count = sumBy(totals, ({ sessions }) => sessions);
     if (count === 0) continue;
     findings.push({
       level: "problem",
@@ -52,8 +52,8 @@ function findingsOfAgent(name: string, formats: FormatCheck[]): Finding[] {
 
   const sound = formats.filter((format) => format.doubted.length === 0);
   const [records, outputs] = [
-    sum(sound, (each) => each.unknownRecordCount),
-    sum(sound, (each) => each.unknownOutputCount),
+    sumBy(sound, (each) => each.unknownRecordCount),
+    sumBy(sound, (each) => each.unknownOutputCount),
   ];
   if (outputs > 0) {
     const text = `${name} has ${plural(outputs, "output")} of an unknown shape, shown as neither a success nor a failure.`;

@@ -1,6 +1,6 @@
 // What the logs of each version of each agent had, summed.
 import { mayBeGrowing, type Session } from "../../sessions/session.js";
-import { entryOf, groupBy } from "../../text/groups.js";
+import { entryOf, groupBy, sumBy } from "../../text/groups.js";
 import { type Doubts, sumOfDoubts } from "../../transcript/doubts.js";
 import type { LogCheck } from "./check-log.js";
 import { safeAgent, safeId, safeVersion } from "./masks.js";
@@ -66,13 +66,13 @@ function sumUp(sessions: CheckedSession[]): Omit<FormatCheck, "agent" | "version
     entryOf(shapes, `${output.tool} ${output.shape}`, () => ({ ...output, count: 0 })).count++;
   return {
     sessions: sessions.length,
-    records: sum(logs, ({ records }) => records),
-    calls: sum(sessions, ({ session }) => session.calls),
-    failedCalls: sum(sessions, ({ session }) => session.errors),
+    records: sumBy(logs, ({ records }) => records),
+    calls: sumBy(sessions, ({ session }) => session.calls),
+    failedCalls: sumBy(sessions, ({ session }) => session.errors),
     lacksOutcomes: sessions.every(({ session }) => session.lacksOutcomes && session.errors === 0) || undefined,
     unknownTypes: commonest(types),
     unknownOutputs: commonest(shapes),
-    unknownRecordCount: sum([...types.values()], ({ count }) => count),
+    unknownRecordCount: sumBy([...types.values()], ({ count }) => count),
     unknownOutputCount: outputs.length,
     callsWithoutResult: openCallsOf(sessions),
     ownTotals: ownTotalsOf(sessions),
@@ -109,9 +109,6 @@ function ownTotalsOf(sessions: CheckedSession[]): OwnTotals[] {
 }
 
 const rounded = (amount: number) => Number(amount.toFixed(8));
-
-export const sum = <Item>(items: Item[], countOf: (item: Item) => number) =>
-  items.reduce((total, item) => total + countOf(item), 0);
 
 const commonest = <Counted extends { count: number }>(counts: Map<string, Counted>) =>
   [...counts.values()].sort((a, b) => b.count - a.count).slice(0, MAX_LISTED);

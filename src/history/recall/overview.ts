@@ -2,14 +2,14 @@ import { Analyser } from "../../insights/analyser.js";
 import { loadPrices } from "../../pricing/overrides.js";
 import type { TextBlock } from "../../transcript/blocks.js";
 import { SURROUNDINGS } from "../examine.js";
-import { follow } from "./steps.js";
+import { readWhole } from "../read-whole.js";
 
 /** What `explain` and `show --outline` tell, with the prompts and the last reply whole. */
 export async function overviewOf(log: string, folder: string | undefined) {
   const analyser = new Analyser(() => folder, SURROUNDINGS);
   const prompts = new Map<number, string>();
   let lastReply: TextBlock | undefined;
-  await follow(log, {
+  await readWhole(log, {
     added(block) {
       analyser.added(block);
       if (block.parentId !== undefined) return;

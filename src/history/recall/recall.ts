@@ -16,6 +16,7 @@ import { isOutside, resolveIn } from "../../text/paths.js";
 import type { Author } from "../blame/attribute.js";
 import { startBlame } from "../blame/blame.js";
 import { storiesOf } from "../blame/story.js";
+import { COMMIT } from "../resolve.js";
 import { type Asker, mayBeAsking } from "./asker.js";
 import { Bounds } from "./bounds.js";
 import { type ErrorPattern, lineWith, patternsOf } from "./error-pattern.js";
@@ -27,7 +28,6 @@ import { RecentIndex, type Refresher } from "./recent-index.js";
 import { repairsIn } from "./repairs.js";
 import { blocksOfTurns, editsOfFile } from "./steps.js";
 
-const COMMIT = /^(?:[\da-f]{4,64}|HEAD)(?:[~^]\d{0,4})*$/;
 const MAX_LISTED = 10;
 
 interface Sources extends Refresher {

@@ -6,7 +6,8 @@ import { areAkin } from "../../shell/checks/scope.js";
 import { commandsOf } from "../../shell/commands.js";
 import type { TranscriptListener } from "../../transcript/assembler.js";
 import { type Block, hasFailed, type TextBlock, type ToolCallBlock } from "../../transcript/blocks.js";
-import { follow, withChanges } from "./steps.js";
+import { readWhole } from "../read-whole.js";
+import { withChanges } from "./steps.js";
 
 const MAX_STEPS = 10;
 /** A call that is only like the failed one is taken for another try if it comes within this many. */
@@ -39,7 +40,7 @@ interface Pass {
 /** For the failures with these ids, in the order of the log. */
 export async function repairsIn(log: string, folder: string | undefined, blockIds: string[]): Promise<Repair[]> {
   const finder = new RepairFinder(new Set(blockIds), folder);
-  await follow(log, finder);
+  await readWhole(log, finder);
   return finder.repairs();
 }
 

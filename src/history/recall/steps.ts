@@ -1,22 +1,15 @@
 // Whole blocks out of one log. Nothing here is cut, so that it can be redacted first.
 import { changesOf } from "../../agents/reading/changes.js";
-import { readLog } from "../../agents/reading/read-log.js";
 import { Prompts } from "../../insights/blame/prompts.js";
 import { resolveIn } from "../../text/paths.js";
-import { Assembler, type TranscriptListener } from "../../transcript/assembler.js";
 import type { Block, FileChange, Outcome, ToolCallBlock } from "../../transcript/blocks.js";
 import type { Story } from "../blame/story.js";
+import { readWhole } from "../read-whole.js";
 
 const TOLD = new Set<Block["kind"]>([
   ...(["prompt", "command", "command_output", "text", "tool_call", "brief"] as const),
   ...(["notice", "api_error", "interrupt", "compaction", "rewind"] as const),
 ]);
-
-export async function follow(log: string, listener: TranscriptListener): Promise<void> {
-  const assembler = new Assembler(listener);
-  await readLog(log, { emit: assembler.push });
-  assembler.end();
-}
 
 /** With what it changed, even where only its input tells, and without what no answer shows. */
 export function withChanges(call: ToolCallBlock): ToolCallBlock {
@@ -37,7 +30,7 @@ export interface TurnRange {
 export async function blocksOfTurns(log: string, { first, last, offset, count, isTalk }: TurnRange) {
   const blocks: Block[] = [];
   let [seen, turns] = [0, 0];
-  await follow(log, {
+  await readWhole(log, {
     added(block) {
       turns = Math.max(turns, block.turn);
       if (block.turn < first || block.turn > last || !TOLD.has(block.kind)) return;
@@ -58,7 +51,7 @@ export type FileEdit = Story & { call: ToolCallBlock };
 export async function editsOfFile(log: string, folder: string | undefined, paths: string[]): Promise<FileEdit[]> {
   const edits: FileEdit[] = [];
   const prompts = new Prompts();
-  await follow(log, {
+  await readWhole(log, {
     added: (block) => prompts.added(block),
     updated(ended) {
       prompts.updated(ended);

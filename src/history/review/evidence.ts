@@ -10,7 +10,7 @@ import type { Bill } from "../../pricing/bill.js";
 import type { PriceList } from "../../pricing/price-list.js";
 import { millisecondsOf } from "../../text/dates.js";
 import { groupBy } from "../../text/groups.js";
-import { relativeTo, resolveIn } from "../../text/paths.js";
+import { pathFrom } from "../../text/paths.js";
 import { Assembler } from "../../transcript/assembler.js";
 import type { Block, ToolCallBlock } from "../../transcript/blocks.js";
 import { SURROUNDINGS } from "../examine.js";
@@ -34,8 +34,7 @@ export async function evidenceOf(contributor: Contributor, change: Change, price
   let end = Number.POSITIVE_INFINITY;
   const isLater = (block: Block) => (millisecondsOf(block.time) ?? 0) > change.until;
   // The text of a pull request, in a scratch file, is no further work.
-  const isWork = ({ cwd = session.cwd }: ToolCallBlock, path: string) =>
-    !isScratch(relativeTo(session.cwd, resolveIn(cwd, path)));
+  const isWork = ({ cwd }: ToolCallBlock, path: string) => !isScratch(pathFrom(session.cwd, path, cwd));
   const isLaterWork = (block: Block) =>
     isLater(block) &&
     block.kind === "tool_call" &&

@@ -4,6 +4,7 @@ import { OUTCOMES } from "../../insights/summary-wording.js";
 import { costText, priceIn } from "../../pricing/bill.js";
 import type { Style } from "../../render/paragraph.js";
 import { formatCount, plural } from "../../text/format.js";
+import { sumBy } from "../../text/groups.js";
 import { oneLine } from "../../text/sanitize.js";
 import type { Review, ReviewedFile, ReviewedSession } from "./review.js";
 
@@ -31,7 +32,6 @@ export interface WordedReview {
   parts: Part[];
 }
 
-const sum = <Item>(items: Item[], count: (item: Item) => number) => items.reduce((all, item) => all + count(item), 0);
 /** It is only all or none when it is exactly that. */
 const percent = (part: number, whole: number) =>
   `${part === 0 || part === whole ? (100 * part) / whole : Math.min(99, Math.max(1, Math.round((100 * part) / whole)))}%`;
@@ -47,12 +47,12 @@ export function describeReview(review: Review): WordedReview {
     ...{ sessionId, turn, blockId },
     shortId: oneLine(shortIds.get(sessionId) ?? ""),
   });
-  const [added, attributed] = [sum(files, (file) => file.added), sum(files, (file) => file.attributed)];
+  const [added, attributed] = [sumBy(files, (file) => file.added), sumBy(files, (file) => file.attributed)];
   const scope = [
     review.commits > 0 && plural(review.commits, "commit"),
     review.hasUncommittedWork && "uncommitted work",
   ];
-  const size = `${plural(files.length, "file")}, +${formatCount(added)} −${formatCount(sum(files, (file) => file.removed))}`;
+  const size = `${plural(files.length, "file")}, +${formatCount(added)} −${formatCount(sumBy(files, (file) => file.removed))}`;
   const unseen = "unknown, as no session was found";
 
   const findings: Part = {
@@ -83,7 +83,7 @@ export function describeReview(review: Review): WordedReview {
   // An old session of which a few lines only moved has no prompts here, and its cost is not the change's.
   const workers = sessions.filter(({ lines, prompts }) => lines === 0 || prompts.length > 0);
   const cost = {
-    cost: sum(workers, (each) => each.costUsd ?? 0),
+    cost: sumBy(workers, (each) => each.costUsd),
     unpriced: workers.flatMap((each) => each.unpriced ?? []),
   };
   const share =

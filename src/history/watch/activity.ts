@@ -1,5 +1,4 @@
-import type { Bill } from "../../pricing/bill.js";
-import { roundedUsd } from "../../pricing/bill.js";
+import { type Bill, roundedUsd } from "../../pricing/bill.js";
 import type { CheckRun } from "../../transcript/facts.js";
 import { type LiveState, type RateLimit, type State, stateFields } from "../../transcript/state.js";
 

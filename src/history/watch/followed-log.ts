@@ -1,5 +1,4 @@
-import type { LogState } from "../../agents/reading/address.js";
-import { logAt } from "../../agents/reading/address.js";
+import { type LogState, logAt } from "../../agents/reading/address.js";
 import { emptyReport, readLog } from "../../agents/reading/read-log.js";
 import { ActivityTracker } from "../../insights/activity.js";
 import type { Pulse } from "../../insights/pulse.js";

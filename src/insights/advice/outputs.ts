@@ -6,7 +6,16 @@ import { isOutside, relativeTo } from "../../text/paths.js";
 import { tokens } from "../section.js";
 import type { Advice } from "./advice.js";
 import type { AdviceFacts, CallFact } from "./facts.js";
-import { code, inProject, instruction, MIN_SESSIONS, median, projectName, sessionCount } from "./wording.js";
+import {
+  code,
+  inProject,
+  instruction,
+  instructionsFile,
+  MIN_SESSIONS,
+  median,
+  projectName,
+  sessionCount,
+} from "./wording.js";
 
 /** What a narrowed command would still print. */
 const NEEDED_TOKENS = 1000;
@@ -74,9 +83,7 @@ export function rereadFiles(facts: AdviceFacts): Advice[] {
     const usual = median(Array.from(readers.values(), (own) => own.reduce((sum, read) => sum + (read.tokens ?? 0), 0)));
     const isOften = readers.size >= Math.max(MIN_SESSIONS, all * MIN_READING_SHARE);
     if (!isOften || usual < MIN_FILE_TOKENS || isOutside(path) || path.endsWith("SKILL.md")) return [];
-    const isLoaded = reads.every(
-      ({ session }) => path === (sessions.get(session)?.remedies.instructions ?? "AGENTS.md"),
-    );
+    const isLoaded = reads.every((read) => path === instructionsFile(facts, read));
     return {
       kind: "reread_file",
       title: `${code(path)} was read in ${readers.size} of ${plural(all, "session")} without being changed, about ${tokens(usual)} each time`,

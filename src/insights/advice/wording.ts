@@ -28,9 +28,12 @@ export const sessionCount = (spots: Spot[]) => new Set(spots.map(({ session }) =
 
 export const habit = (text: string): Fix => ({ where: "Make it a habit", text, isGeneral: true });
 
+export const instructionsFile = ({ sessions }: AdviceFacts, { session }: Spot) =>
+  sessions.get(session)?.remedies.instructions ?? "AGENTS.md";
+
 /** For the instructions of each agent that it happened to. */
-export function instruction({ sessions }: AdviceFacts, spots: Spot[], line: string): Fix {
-  const files = groupBy(spots, ({ session }) => sessions.get(session)?.remedies.instructions ?? "AGENTS.md");
+export function instruction(facts: AdviceFacts, spots: Spot[], line: string): Fix {
+  const files = groupBy(spots, (spot) => instructionsFile(facts, spot));
   return {
     where: `Add to ${largestFirst(files)
       .map(([file]) => file)

@@ -1,6 +1,6 @@
 // Which of a session's prompts each added line of its net diff came from.
 import { entryOf } from "../../text/groups.js";
-import { relativeTo, resolveIn } from "../../text/paths.js";
+import { pathFrom, resolveIn } from "../../text/paths.js";
 import type { Block, ToolCallBlock } from "../../transcript/blocks.js";
 import type { FileDiff } from "../files/net-diff.js";
 import { excerptOf } from "../labels.js";
@@ -45,8 +45,7 @@ export class OriginFinder {
     // The folder may have been found only after these were collected.
     const folder = this.sessionFolder();
     const edits = new Map<string, TurnEdit[]>();
-    for (const { path, edit } of this.edits)
-      entryOf(edits, relativeTo(folder, resolveIn(folder, path)), (): TurnEdit[] => []).push(edit);
+    for (const { path, edit } of this.edits) entryOf(edits, pathFrom(folder, path), (): TurnEdit[] => []).push(edit);
     const lines = files.flatMap((file) => this.linesOf(file, edits.get(file.path) ?? []));
     const turns = new Set(lines.map(({ turn }) => turn));
     return { lines, prompts: [...this.prompts.values()].filter(({ turn }) => turns.has(turn)) };

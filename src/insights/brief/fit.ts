@@ -1,3 +1,5 @@
+import { sumBy } from "../../text/groups.js";
+
 // Shares a number of bytes among sections, and among the entries of each.
 
 export interface Entry {
@@ -32,7 +34,6 @@ const HEAD_SHARE = 0.7;
 const WORD_LENGTH = 24;
 
 export const sizeOf = (text: string) => encoder.encode(text).length;
-const sum = (numbers: number[]) => numbers.reduce((total, each) => total + each, 0);
 
 /** Keeps both ends, since a request often follows what was pasted, and a reply ends with what is left to do. */
 export function cutMiddle(text: string, bytes: number): string {
@@ -57,7 +58,7 @@ export function fitSections(sections: Section[], bytes: number): string {
   );
   const neediness = (section: Section) => (needs.get(section) ?? 0) / section.weight;
   const drawn = new Map<Section, string>();
-  let [room, weights] = [bytes, sum(filled.map(({ weight }) => weight))];
+  let [room, weights] = [bytes, sumBy(filled, ({ weight }) => weight)];
   for (const section of filled.toSorted((a, b) => neediness(a) - neediness(b))) {
     const text = fitSection(section, Math.floor((room * section.weight) / weights));
     drawn.set(section, text);

@@ -1,5 +1,5 @@
 import { commitsBy } from "../../shell/commits.js";
-import { relativeTo, resolveIn } from "../../text/paths.js";
+import { pathFrom } from "../../text/paths.js";
 import type { TranscriptListener } from "../../transcript/assembler.js";
 import type { Block, ToolCallBlock } from "../../transcript/blocks.js";
 import { changedFiles } from "../../transcript/changed-files.js";
@@ -137,7 +137,6 @@ export class Notes implements TranscriptListener {
   }
 
   private shown(call: ToolCallBlock, path: string): string {
-    const folder = this.sessionFolder();
-    return relativeTo(folder, resolveIn(call.cwd ?? folder, path));
+    return pathFrom(this.sessionFolder(), path, call.cwd);
   }
 }

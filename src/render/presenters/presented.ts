@@ -3,7 +3,7 @@ import type { Block } from "../../transcript/blocks.js";
 import type { Paragraph } from "../paragraph.js";
 import { digestOf } from "../result.js";
 import type { InputView, ToolPresenter } from "./presenter.js";
-import { callLabel, inputFields, isLabelOnly, OWN_PRESENTER, presenterOf, type ToolName } from "./table.js";
+import { allInputFields, callLabel, isLabelOnly, OWN_PRESENTER, presenterOf, type ToolName } from "./table.js";
 
 export interface Presented extends Pick<ToolPresenter, "name" | "returns"> {
   label?: string;
@@ -20,7 +20,7 @@ export function presentedOf(block: Block, { isLeftOut = false } = {}): Presented
   if (block.kind !== "tool_call" || !isPresentedByPlugin(block)) return undefined;
   const { name, returns, views = [] } = presenterOf(block) ?? {};
   if (isLeftOut) return { name };
-  const input = Array.isArray(block.input) ? { input: block.input } : inputFields(block.input);
+  const input = allInputFields(block.input);
   const drawn = isLabelOnly(input) ? [] : views.map(({ render, ...view }) => ({ ...view, paragraphs: render(input) }));
   return { name, returns, label: callLabel(block), result: digestOf(block), views: drawn };
 }

@@ -62,6 +62,9 @@ export function inputFields(input: unknown): Fields {
   return typeof input === "string" ? { input } : asFields(input);
 }
 
+/** For drawing all of an input, which may also be a list. */
+export const allInputFields = (input: unknown): Fields => (Array.isArray(input) ? { input } : inputFields(input));
+
 const LABEL_ONLY = "toolreel:label";
 
 /** Stands for an input of which an export keeps only the label. */
