@@ -42,13 +42,13 @@ export async function fileHistoryOf(source: LogSource, options: ExamineOptions =
   return { history, loadBackup: backupLoader(source) };
 }
 
-/** Both from one pass, in words. */
+/** The findings and the changed files from one pass, in words. */
 export async function reportOfLog(source: LogSource): Promise<Report> {
   const { report } = await examine(source, { mayGoOn: true, needs: "contents" }, guardedReporter);
   return report(loadPrices(), backupLoader(source));
 }
 
-/** Both from one pass, as figures. */
+/** The same as figures. */
 export async function figuresOfLog(source: LogSource, warn: ExamineOptions["warn"]) {
   const { analyser, history } = await examine(source, { warn, needs: "contents" }, guardedReporter);
   return { ...analyser.report(loadPrices()), files: netDiff(history.timelines(backupLoader(source))) };

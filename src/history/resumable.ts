@@ -84,7 +84,7 @@ export async function locate(address: string): Promise<Located> {
 
 /** For a subagent's log, it is that of the session which started it. */
 export async function resumptionOf(given: Located, roots: Roots): Promise<Resumption> {
-  const session = await withoutSubagents(given, roots);
+  const session = await topmostSession(given, roots);
   const { agent, id } = session;
   if (!agent?.resume) throw new NotResumable(`${agent?.name ?? "its agent"} has no command that resumes a session.`);
   if (!PLAIN_ID.test(id)) throw new NotResumable(`the session's id is not one to give to ${agent.name}.`);
@@ -127,12 +127,12 @@ async function folderBehind(hash: string, log: string): Promise<string | undefin
   return assembler.session.cwd ?? findHashedFolder(hash, paths);
 }
 
-async function withoutSubagents(session: Located, roots: Roots, seen = [session.path]): Promise<Located> {
+async function topmostSession(session: Located, roots: Roots, seen = [session.path]): Promise<Located> {
   if (!session.subagent) return session;
-  const parent = session.subagent.of && (await find(session.subagent.of, roots));
+  const parent = session.subagent.of && (await locateById(session.subagent.of, roots));
   if (!parent || seen.includes(parent.path))
     throw new NotResumable("this is a subagent's log, and the session that started it is missing.");
-  return withoutSubagents(parent, roots, [...seen, parent.path]);
+  return topmostSession(parent, roots, [...seen, parent.path]);
 }
 
 /** A checkpoint, an export or a copy stands for the log that the agent keeps, since the agent looks only there. */
@@ -144,7 +144,7 @@ async function ownLogOf(session: Located, agent: AgentAdapter): Promise<Located>
     return !isPrinted && !subagent && !isCheckpoint(original) && (roots.length === 0 || roots.some(isUnder));
   };
   if (isOwn(session)) return session;
-  const namesake = await find(session.id, roots.filter(existsSync));
+  const namesake = await locateById(session.id, roots.filter(existsSync));
   if (namesake?.id === session.id && isOwn(namesake)) return namesake;
   throw new NotResumable(
     isCheckpoint(session.path)
@@ -153,7 +153,7 @@ async function ownLogOf(session: Located, agent: AgentAdapter): Promise<Located>
   );
 }
 
-async function find(id: string, roots: Roots): Promise<Located | undefined> {
+async function locateById(id: string, roots: Roots): Promise<Located | undefined> {
   try {
     return id === "latest" ? undefined : await locate(await resolveSession(id, ".", roots, { takesNewest: true }));
   } catch (error) {

@@ -34,7 +34,7 @@ const placeOfRun = ({ turn, blockId }: Run) => ({ turn, blockId });
 const scopesIn = ({ scopes, aliases }: Run) => [...scopes, ...aliases];
 
 /** Of the checks of `narrow`, or some of them, those that `wide` does not check as well. */
-function beyond(wide: Run, narrow: Run, scopes = narrow.scopes): Scope[] {
+function uncoveredScopes(wide: Run, narrow: Run, scopes = narrow.scopes): Scope[] {
   const isCovered = (scope: Scope) => coversScope(wide, scope);
   return narrow.aliases.length > 0 && narrow.aliases.every(isCovered)
     ? []
@@ -44,7 +44,8 @@ function beyond(wide: Run, narrow: Run, scopes = narrow.scopes): Scope[] {
 const coversScope = (wide: Run, scope: Scope) =>
   wide.scopes.some((each) => covers(each, scope)) || wide.aliases.some((each) => covers(each, scope));
 
-export const includesRun = (wide: Run, narrow: Run) => narrow.scopes.length > 0 && beyond(wide, narrow).length === 0;
+export const includesRun = (wide: Run, narrow: Run) =>
+  narrow.scopes.length > 0 && uncoveredScopes(wide, narrow).length === 0;
 const isAkin = (a: Run, b: Run) => scopesIn(a).some((one) => scopesIn(b).some((other) => areAkin(one, other)));
 
 /** Takes out of a list what a run is to be compared with. */
@@ -73,14 +74,14 @@ export class Breakages {
       this.runs.filter(({ outcome }) => outcome === "unknown"),
       ({ knownIn }) => knownIn,
     );
-    const [ends, made, formats] = [log.turnEnds.toReversed(), commits.toReversed(), log.formats.toReversed()];
+    const [ends, made, formats] = [log.turnEnds.toReversed(), commits.toReversed(), log.formatterRuns.toReversed()];
     const catchUp = ({
       runCount = Number.POSITIVE_INFINITY,
       knownIn = Number.POSITIVE_INFINITY,
     }: Partial<Run> = {}) => {
-      for (const format of takeWhile(formats, (each) => each.runCount <= runCount)) this.formatted(format);
-      for (const commit of takeWhile(made, (each) => each.runCount <= runCount)) this.committed(commit);
-      for (const end of takeWhile(ends, ({ turn }) => turn < knownIn)) this.turnEnded(end);
+      for (const format of popWhile(formats, (each) => each.runCount <= runCount)) this.formatted(format);
+      for (const commit of popWhile(made, (each) => each.runCount <= runCount)) this.committed(commit);
+      for (const end of popWhile(ends, ({ turn }) => turn < knownIn)) this.turnEnded(end);
     };
     for (const run of this.runs) {
       catchUp(run);
@@ -114,7 +115,7 @@ export class Breakages {
       const { found, unsettled } = streak;
       const isNarrower = [...unsettled.keys()].some((failure) => isAkin(failure, run));
       for (const [failure, scopes] of unsettled) {
-        const left = beyond(run, failure, scopes);
+        const left = uncoveredScopes(run, failure, scopes);
         if (left.length > 0) unsettled.set(failure, left);
         else unsettled.delete(failure);
       }
@@ -198,7 +199,6 @@ function failureOf(run: Run) {
   return { ...failure, command: excerptOf(command) };
 }
 
-/** From the end of the list. */
-function* takeWhile<T>(list: T[], isDue: (item: T) => boolean): Generator<T> {
+function* popWhile<T>(list: T[], isDue: (item: T) => boolean): Generator<T> {
   while (list.length > 0 && isDue(list.at(-1) as T)) yield list.pop() as T;
 }

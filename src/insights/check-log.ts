@@ -33,8 +33,7 @@ export class CheckLog {
   /** Not yet made safe: few of them are ever shown. */
   readonly steps: Step[] = [];
   editCount = 0;
-  /** Where a formatter ran. */
-  readonly formats: Start[] = [];
+  readonly formatterRuns: Start[] = [];
   /** The runs of each call, and its place among them. */
   private readonly calls: Run[][] = [];
   private readonly places = new Map<string, number>();
@@ -86,7 +85,7 @@ export class CheckLog {
     for (const { path, byShell } of call.changes ?? []) if (byShell) this.edited(call, path);
     this.addSteps(call, actions.slice(0, end));
     if (call.status === "ok" && actions.some((each) => each.type === "shell" && formatsCode(each.command)))
-      this.formats.push(this.startAt(call));
+      this.formatterRuns.push(this.startAt(call));
     if (call.taskId) {
       this.inBackground.set(call.id, this.startAt(call));
       this.setRuns(call.id, []);

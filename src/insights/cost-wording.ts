@@ -9,7 +9,7 @@ import type { Item, Section } from "./section.js";
 
 /** A finding with less of its session's cost than this is pennies. */
 const MIN_SHARE = 0.02;
-/** From here on, the size of a context is itself the news. */
+/** From this size on, the report leads with how large the context grew. */
 const LARGE_CONTEXT_TOKENS = 150_000;
 const MAX_NAMES = 3;
 

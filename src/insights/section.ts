@@ -1,4 +1,4 @@
-// What findings are worded in.
+// The sections, items and lines that a worded report is made of.
 import type { Style } from "../render/paragraph.js";
 import { formatDuration, formatShortCount } from "../text/format.js";
 import { oneLine } from "../text/sanitize.js";
@@ -13,7 +13,7 @@ export interface Line {
   /** Where it points. */
   place?: Place;
   source?: Source;
-  /** Among details: a report with no room for all of them keeps the lowest. Without it, the first. */
+  /** A report with no room for all of an item's details keeps those of the lowest rank, or without ranks the first. */
   rank?: number;
 }
 

@@ -10,7 +10,7 @@ type Outline = Pick<Block, "kind" | "parentId" | "responseId"> & {
   agent?: string;
   shownName?: string;
   status?: CallStatus | number;
-  /** A summary has `failed`, and a whole block its `checks`. */
+  /** The block store's summary of a block has `failed`, and a whole block has its `checks`. */
   failed?: boolean;
   checks?: CheckRun[];
 };

@@ -19,7 +19,7 @@ const SUCCESS = span("└ ", "dim");
 const UNKNOWN = span("? ", "dim");
 const FAILURE = span("✗ ", "error");
 
-const FAILED = { test: "Tests failed", lint: "A check failed", build: "The build failed" };
+const FAILED_CHECK_HEADINGS = { test: "Tests failed", lint: "A check failed", build: "The build failed" };
 const PREVIEW_LINES = 5;
 
 /** Text that hangs under the line before it: all of it at the `full` level, and else its start. */
@@ -77,7 +77,9 @@ function resultText(call: ToolCallBlock | ToolResultBlock, options: RenderOption
 
 function withVerdict(call: ToolCallBlock | ToolResultBlock, output: string): string {
   const [check] = failedChecks(call);
-  const heading = call.exitCode ? `Exit code ${call.exitCode}` : call.status === "ok" && check && FAILED[check.kind];
+  const heading = call.exitCode
+    ? `Exit code ${call.exitCode}`
+    : call.status === "ok" && check && FAILED_CHECK_HEADINGS[check.kind];
   const text = heading ? `${heading}\n${output}` : output;
   if (call.status !== "denied" && call.status !== "cancelled") return text;
   const verdict = call.status === "denied" ? "Denied" : "Cancelled";

@@ -123,7 +123,7 @@ export interface Offer {
   characters: number;
 }
 
-/** How the main conversation is set up from here on. Only an index is told. */
+/** How the main conversation is set up from here on. Only the index reads it. */
 export interface Setup {
   offers?: Offer[];
   /** Which calls the user is asked about, where no rule decides. */

@@ -9,7 +9,7 @@ import { entryOf, groupBy } from "../../text/groups.js";
 import { type Range, timeOfCommit } from "./range.js";
 import { linesIn, UNCOMMITTED } from "./text-file.js";
 
-const DIFF_FLAGS = ["--no-ext-diff", "--no-textconv", "--no-color", "--ignore-submodules", "-M", "-U0"];
+const DIFF_FLAGS = ["--no-ext-diff", "--no-textconv", "--no-color", "--ignore-submodules", "-M"];
 const PREFIXES = ["--src-prefix=a/", "--dst-prefix=b/"];
 
 export interface ChangedFile {
@@ -36,9 +36,9 @@ export function changedFilesOf(repository: Repository, range: Range) {
   const last = { commit: head, authored: until, committed: until };
 
   const differences = differencesOf(repository, base ?? empty(), hasWorkingTree ? undefined : head);
-  const isCommitted = hasWorkingTree && base !== head;
-  const pending = new Map(
-    (isCommitted && head ? differencesOf(repository, head) : hasWorkingTree ? differences : []).map(
+  const hasCommitsToo = hasWorkingTree && base !== head;
+  const uncommitted = new Map(
+    (hasCommitsToo && head ? differencesOf(repository, head) : hasWorkingTree ? differences : []).map(
       ({ path, added }) => [path, added],
     ),
   );
@@ -46,11 +46,11 @@ export function changedFilesOf(repository: Repository, range: Range) {
     const names = history.namesOf([path, oldPath]);
     const originOf = (text: string, at: number): Origin => {
       if (!added.has(at)) return old;
-      return pending.get(path)?.has(at) ? UNCOMMITTED : (history.originOf(text, names) ?? last);
+      return uncommitted.get(path)?.has(at) ? UNCOMMITTED : (history.originOf(text, names) ?? last);
     };
     return { path, names, lines: texts?.map((text, at) => ({ text, ...originOf(text, at) })), added, ...rest };
   });
-  return { files, commits: history.commits, since, until: pending.size > 0 ? UNCOMMITTED.committed : until };
+  return { files, commits: history.commits, since, until: uncommitted.size > 0 ? UNCOMMITTED.committed : until };
 }
 
 /** Without `to`, against the working tree and its untracked files. */
@@ -60,7 +60,7 @@ function differencesOf(repository: Repository, from: string, to?: string) {
   const diff = (...flags: string[]) =>
     git.text([
       ...(to ? ["diff-tree", "-r"] : ["diff-index"]),
-      ...DIFF_FLAGS.slice(0, -1),
+      ...DIFF_FLAGS,
       ...flags,
       from,
       ...(to ? [to] : []),
@@ -139,7 +139,14 @@ class LineHistory {
 
   constructor({ git }: Repository, { base, head }: Range) {
     if (!head || base === head) return;
-    const flags = [...DIFF_FLAGS, ...PREFIXES, "--root", "--output-indicator-new=>", "--format=%x00%H %at %ct %s"];
+    const flags = [
+      ...DIFF_FLAGS,
+      "-U0",
+      ...PREFIXES,
+      "--root",
+      "--output-indicator-new=>",
+      "--format=%x00%H %at %ct %s",
+    ];
     const log = git.text(["log", "-p", "--reverse", ...flags, head, ...(base ? [`^${base}`] : []), "--"]);
     let origin: Origin = UNCOMMITTED;
     let [lines, renamed] = [new Map<string, Origin>(), ""];

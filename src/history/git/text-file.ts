@@ -1,11 +1,11 @@
 import { decodeText } from "../../storage/encoding.js";
 
-/** As much as git looks at. */
-const TELLING_LENGTH = 8000;
+/** As much as git looks at to tell a binary file. */
+const SNIFFED_BYTES = 8000;
 
 /** Nothing for a binary file. */
 export function linesIn(bytes: Buffer): string[] | undefined {
-  if (decodeText(bytes.subarray(0, TELLING_LENGTH)).includes("\0")) return undefined;
+  if (decodeText(bytes.subarray(0, SNIFFED_BYTES)).includes("\0")) return undefined;
   const lines = decodeText(bytes).split(/\r?\n/);
   return lines.at(-1) ? lines : lines.slice(0, -1);
 }

@@ -16,8 +16,8 @@ const PER_SESSION = 3;
 /** The first line of a call's text is its command or its file. */
 const OPENING = 200;
 
-/** A connection is only used for as long as the index stays as it was. */
-const learnt = new WeakMap<IndexFile, { suspects: number[]; unnamed: Map<number, string[]> }>();
+/** It cannot go stale, as a connection is used only while the index stays as it was. */
+const knownOfIndex = new WeakMap<IndexFile, { suspects: number[]; unnamed: Map<number, string[]> }>();
 
 export interface PassageQuery extends Omit<SearchOptions, "limit" | "perSession" | "project" | "elsewhere"> {
   words: string;
@@ -40,11 +40,11 @@ export interface Passage extends Pick<Hit, "kind" | "tool" | "isFailure" | "time
 /** There is a gap for each hit that is the asker's own, so that an offset stays true. `mentions` are by session. */
 export function findPassages(index: IndexFile, query: PassageQuery & Pick<SearchOptions, "project">, asker: Asker) {
   const { words, offset, count, ...options } = query;
-  const { suspects, unnamed } = learnt.get(index) ?? {
+  const { suspects, unnamed } = knownOfIndex.get(index) ?? {
     suspects: documentsWith(index, [...asker.tools, asker.mark]),
     unnamed: new Map<number, string[]>(),
   };
-  learnt.set(index, { suspects, unnamed });
+  knownOfIndex.set(index, { suspects, unnamed });
   const known = new Map<number, { texts: SessionTexts; isOwn: ReturnType<typeof ownBlocksIn> }>();
   const textsOf = (session: Session) =>
     entryOf(known, session.row, () => {

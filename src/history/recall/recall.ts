@@ -78,7 +78,7 @@ export class Recall {
     });
   }
 
-  /** For an id, its start, a commit or `latest`. Another project's session is told apart from none in no way. */
+  /** For an id, its start, a commit or `latest`. Another project's session gets the same answer as one that does not exist. */
   async session(asker: Asker, name: string): Promise<Session> {
     const { all } = await this.within(asker, (index, bounds) => ({ all: findSessions(index, bounds) }));
     const wanted = name.toLowerCase();

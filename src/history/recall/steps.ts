@@ -6,7 +6,7 @@ import type { Block, FileChange, Outcome, ToolCallBlock } from "../../transcript
 import type { Story } from "../blame/story.js";
 import { readWhole } from "../read-whole.js";
 
-const TOLD = new Set<Block["kind"]>([
+const SHOWN_KINDS = new Set<Block["kind"]>([
   ...(["prompt", "command", "command_output", "text", "tool_call", "brief"] as const),
   ...(["notice", "api_error", "interrupt", "compaction", "rewind"] as const),
 ]);
@@ -33,7 +33,7 @@ export async function blocksOfTurns(log: string, { first, last, offset, count, i
   await readWhole(log, {
     added(block) {
       turns = Math.max(turns, block.turn);
-      if (block.turn < first || block.turn > last || !TOLD.has(block.kind)) return;
+      if (block.turn < first || block.turn > last || !SHOWN_KINDS.has(block.kind)) return;
       if (isTalk && (block.parentId !== undefined || !/^(?:prompt|command|text|rewind)$/.test(block.kind))) return;
       if (seen++ >= offset && blocks.length < count) blocks.push(block);
     },

@@ -8,7 +8,7 @@ import { groupBy } from "../../text/groups.js";
 import { Attributor, type Author } from "../blame/attribute.js";
 import { type ChangedFile, changedFilesOf } from "../git/changed-files.js";
 import { type Range, rangeOf } from "../git/range.js";
-import { committersOf, removalsOf, rewritersOf } from "./lineless.js";
+import { committersOf, removalsOf, rewritersOf } from "./other-contributors.js";
 
 export interface ReviewQuery {
   /** A commit, `A..B` or `A...B`. Without it: this branch, with its uncommitted work. */

@@ -37,7 +37,7 @@ export interface ReviewedFile extends Omit<AttributedFile, "added"> {
   ranges: { start: number; end: number; sessionId?: string }[];
 }
 
-type Witness = Contributor & Evidence;
+type ContributorWithEvidence = Contributor & Evidence;
 
 const NO_EVIDENCE: Evidence = { turns: [], checks: [], findings: [] };
 /** Of the lines that the change added. */
@@ -46,12 +46,12 @@ const DAY_MS = 24 * 3_600_000;
 
 export async function reviewOf(change: Change): Promise<Review> {
   const prices = loadPrices();
-  const witnesses: Witness[] = [];
+  const contributors: ContributorWithEvidence[] = [];
   for (const each of change.contributors) {
     const evidence = isBystander(each, change) ? NO_EVIDENCE : await evidenceOf(each, change, prices);
-    witnesses.push({ ...each, ...evidence });
+    contributors.push({ ...each, ...evidence });
   }
-  const findings = witnesses.flatMap(({ session, findings }) =>
+  const findings = contributors.flatMap(({ session, findings }) =>
     findings.map(({ isOpen: _, ...finding }) => ({ ...finding, sessionId: session.id })),
   );
   return {
@@ -60,9 +60,9 @@ export async function reviewOf(change: Change): Promise<Review> {
     head: change.head,
     commits: change.commits.length,
     hasUncommittedWork: change.until === Number.POSITIVE_INFINITY,
-    sessions: witnesses.map(reviewedSession),
+    sessions: contributors.map(reviewedSession),
     files: change.files.map(reviewedFile),
-    checks: lastChecks(witnesses, change),
+    checks: lastChecks(contributors, change),
     // A fork holds what its parent did.
     findings: [
       ...new Map(findings.map((each) => [`${each.kind} ${each.blockId} ${each.time} ${each.summary}`, each])).values(),
@@ -79,7 +79,11 @@ function isBystander({ session, edits }: Contributor, { since, firstAuthored, fi
   );
 }
 
-function reviewedSession({ session: { id, shortId, agent, title, bill }, edits, turns }: Witness): ReviewedSession {
+function reviewedSession({
+  session: { id, shortId, agent, title, bill },
+  edits,
+  turns,
+}: ContributorWithEvidence): ReviewedSession {
   return {
     ...{ id, shortId, agent, title, lines: edits.length, ...priceFields(bill) },
     models: [...new Set(edits.flatMap(({ model }) => model ?? []))],
@@ -103,8 +107,8 @@ function reviewedFile({ added, ...file }: AttributedFile): ReviewedFile {
 const OUTCOMES = ["failed", "passed", "unknown"];
 
 /** A later session's run takes the place of those that it covers, and its edits outdate the others. */
-function lastChecks(witnesses: Witness[], { lastEdit }: Change): Review["checks"] {
-  const all = witnesses
+function lastChecks(contributors: ContributorWithEvidence[], { lastEdit }: Change): Review["checks"] {
+  const all = contributors
     .flatMap(({ session, checks }) => checks.map((check) => ({ ...check, session, time: check.time ?? session.start })))
     .sort((a, b) => b.time - a.time);
   type Check = (typeof all)[number];

@@ -88,9 +88,9 @@ export class StoredSession {
 
   private async trackState(log: Log): Promise<void> {
     const { signal } = this.stopper;
-    const tell = await (await import("../watch/one-state.js")).stateTeller(log);
+    const stateOf = await (await import("../watch/one-state.js")).stateReader(log);
     this.checkState = () => {
-      const state = tell(this.store.session, this.store.pulses.pulseWith(this.report.status));
+      const state = stateOf(this.store.session, this.store.pulses.pulseWith(this.report.status));
       const before = JSON.stringify(this.liveState);
       this.liveState = isActive(state) ? state : undefined;
       if (JSON.stringify(this.liveState) !== before) this.options.onChange();

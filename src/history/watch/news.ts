@@ -25,7 +25,7 @@ export interface NewsOptions {
 interface Known {
   session: Activity;
   /** Differs for each time that it waits, fails or is done. */
-  spell: string;
+  episode: string;
   timer?: NodeJS.Timeout;
   told?: { text: string; time: number };
   isOverBudget: boolean;
@@ -60,17 +60,17 @@ export class News {
     const { budget = Infinity, tell, outdate } = this.options;
     const now = Date.now();
     // A turn's end can be dated anew as more is learnt of it, but it is still that turn's.
-    const spell = `${state} ${state === "waiting" ? since : turnStart}`;
-    const known = before ?? { session, spell: "", isOverBudget: false, endedAt: 0 };
+    const episode = `${state} ${state === "waiting" ? since : turnStart}`;
+    const known = before ?? { session, episode: "", isOverBudget: false, endedAt: 0 };
     const freshFrom = isAtStart ? Infinity : Math.max(this.startedAt, now - FINDING_MS);
     const hasLogged = before?.session.lastBeat ? lastBeat > before.session.lastBeat : lastBeat >= freshFrom;
     const isFresh = before !== undefined || (hasEnded(session) ? hasLogged : since >= freshFrom);
     known.session = session;
     if (bill.cost > budget && !known.isOverBudget && isFresh) tell("budget", session);
     known.isOverBudget ||= bill.cost > budget;
-    if (spell === known.spell) return known;
+    if (episode === known.episode) return known;
 
-    known.spell = spell;
+    known.episode = episode;
     clearTimeout(known.timer);
     if (before) outdate(session);
     if (state === "working" || hasLogged) known.workedFrom ??= now;

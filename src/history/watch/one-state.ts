@@ -5,8 +5,8 @@ import { Signs } from "../../sessions/signs.js";
 import type { SessionInfo } from "../../transcript/events.js";
 import type { LiveState } from "../../transcript/state.js";
 
-/** For a log that is being read already. Returns what tells its session's state at the time of each call. */
-export async function stateTeller(log: Log) {
+/** For a log that is being read already. Returns a function that gives its session's present state. */
+export async function stateReader(log: Log) {
   const signs = await Signs.under([]);
   return (session: SessionInfo, pulse: Pulse): LiveState | undefined => {
     const state = log.state();

@@ -40,7 +40,9 @@ export interface RankedAdvice extends Omit<Advice, "occasions"> {
 
 /** The most helpful first. `more` is advice from elsewhere that claims no cost. */
 export function advise(facts: AdviceFacts, more: Advice[] = []): RankedAdvice[] {
-  const all = [...ADVISERS.flatMap((adviser) => adviser(facts)), ...more].map((each) => summed(placed(facts, each)));
+  const all = [...ADVISERS.flatMap((adviser) => adviser(facts)), ...more].map((each) =>
+    summed(withProjectName(facts, each)),
+  );
   const shareIn = ({ amount }: RankedAdvice) => (amount ? shareOf(amount.cost, amount.tokens, facts.bill) : 0);
   const worth = ({ kind, amount, ms = 0 }: RankedAdvice) =>
     (amount?.cost ?? 0) + (ms / 60_000) * (kind === "permissions" ? DOLLARS_PER_ASSUMED_MINUTE : DOLLARS_PER_MINUTE);
@@ -63,7 +65,7 @@ export function advise(facts: AdviceFacts, more: Advice[] = []): RankedAdvice[] 
 }
 
 /** Among several projects, it names the one that a fix is for. */
-function placed(facts: AdviceFacts, advice: Advice): Advice {
+function withProjectName(facts: AdviceFacts, advice: Advice): Advice {
   const namesOf = (sessions: Iterable<number>) =>
     new Set(Array.from(sessions, (session) => projectName(facts, { session })));
   const [name, other] = namesOf(advice.occasions.map(({ session }) => session));

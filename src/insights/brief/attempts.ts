@@ -16,7 +16,7 @@ export interface Attempt {
 const ONLY_LOOKS = new Set(["read", "search", "internal", "question", "skill"]);
 const startOf = (call: string) => /^(?:cd \S+ ?(?:&&|;|\n) ?)?(\S+ \S+)/.exec(call)?.[1];
 
-/** The latest calls that failed or were refused, and have not worked since. Checks are told apart. */
+/** The latest calls that failed or were refused, and have not worked since. Failed checks have a section of their own. */
 export class Attempts {
   private readonly failed = new Map<string, Attempt>();
 
@@ -36,7 +36,7 @@ export class Attempts {
     if (actions?.every(({ type }) => ONLY_LOOKS.has(type)) || checks.some(({ outcome }) => outcome === "failed"))
       return;
     const output = block.output ?? block.result ?? "";
-    // So ends a search that finds nothing.
+    // This is how a search ends that finds nothing.
     if (block.exitCode === 1 && !output.trim()) return;
     const call = this.describe(block);
     const count = (this.failed.get(call)?.count ?? 0) + 1;

@@ -16,10 +16,10 @@ export interface UserWords extends Said {
 
 const CORRECTS =
   /^(?:no|nope|wait|stop|actually|but)\b|\b(?:don'?t|do not|never|always|instead|rather|must|shouldn'?t|wrong|not what|no need|revert|undo|remember|from now on|make sure|avoid|prefer)\b|不要|不對|不对|不是|不用|必須|必须|ないで|ではなく/i;
-/** By itself it tells nothing. */
+/** A message of nothing but these words is not worth quoting. */
 const ASSENT =
   /^\W*(?:(?:y|yes|yep|ok|okay|sure|please|thanks|thank you|continue|proceed|go on|go ahead|do it|hi|hello|great|good|warmup)\b\W*)*$/i;
-/** An agent logs one that it does not know as a prompt. */
+/** An agent logs a slash command that it does not know as a prompt. */
 const BARE_COMMAND = /^\/[\w:-]+$/;
 /** A rule is given at the start or the end of a prompt, and what lies between is often pasted. */
 const JUDGED_LENGTH = 300;
@@ -34,7 +34,7 @@ export class Conversation {
   /** How many of the later ones had to make room. */
   dropped = 0;
   lastPrompt: Said | undefined;
-  /** The last reply of each of the latest turns. One that calls followed only says what the agent was about to do. */
+  /** The last reply of each of the latest turns. It `isInterim` if calls came after it. */
   replies: (Said & { isInterim?: true })[] = [];
   plan: (Said & { isApproved: boolean }) | undefined;
   /** What the agent wrote when its context was last compacted. */

@@ -64,7 +64,7 @@ export class Notes implements TranscriptListener {
   }
 
   added(block: Block): void {
-    // What names a secret is seldom what is quoted.
+    // The redactor learns from every text, as the one that names a secret is seldom the one that is quoted.
     if ("text" in block) this.redactor?.learn(block.text);
     if (block.kind === "notice") this.redactor?.learn(block.detail);
     if (block.kind === "tool_result") this.redactor?.learn(block.result);
@@ -86,7 +86,7 @@ export class Notes implements TranscriptListener {
     const { input, result, output } = call;
     this.redactor?.learn([input, result, output && !result?.includes(output) ? output : undefined]);
     this.checks.ended(call);
-    // They tell what broke a check, which a brief has no room for.
+    // The steps tell what broke a check, which a brief has no room for.
     this.checks.steps.length = 0;
     this.looseEnds.ended(this.withRedactedTodos(call));
     this.noteChanges(call);

@@ -42,8 +42,8 @@ function linesWritten(replacements: Replacement[]): Map<string, string | undefin
   for (const each of replacements) {
     splitLines(each.new).forEach((text, at) => {
       const words = text.trim();
-      const isTelling = words && (at > 0 || each.lines) && (!written.has(words) || written.get(words) === text);
-      written.set(words, isTelling ? text : undefined);
+      const identifiesLine = words && (at > 0 || each.lines) && (!written.has(words) || written.get(words) === text);
+      written.set(words, identifiesLine ? text : undefined);
     });
   }
   return written;

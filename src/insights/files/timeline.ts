@@ -41,9 +41,9 @@ export interface Step extends Moment {
 /** Replays the evidence on one file. */
 export class Timeline {
   readonly steps: Step[] = [];
-  /** Its texts do not give back its bytes. */
+  /** The file is not in UTF-8, so its logged texts do not give back its bytes. */
   isDecoded = false;
-  /** How often a whole text that the edits had led to was logged again, and how often it differed. */
+  /** How often a whole text that the edits had led to was logged again, and how often it differed. For tests of accuracy. */
   readonly checks = { confirmed: 0, contradicted: 0 };
   /** A command that may have changed the file before the first edit. */
   precededBy: Doubt | undefined;

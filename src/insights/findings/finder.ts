@@ -38,7 +38,7 @@ const MAKES_REPOSITORY = /\bgit (?:init|clone)\b|\bmktemp\b/;
 
 const deletionOf = (path: string) => `Deleted ${path}${path.includes("*") ? "" : " with all that is in it"}`;
 
-/** With the path itself. */
+/** The folders above a path, and the path itself. */
 const foldersOf = (path: string) => path.split("/").map((_, at, names) => names.slice(0, at + 1).join("/"));
 
 /** In `npm test && git push -f`, a failed test keeps the push from running. */
@@ -110,6 +110,7 @@ export class FindingFinder {
       if (action.type !== "shell" || action.isResumed || !MAY_BE_RISKY.test(action.command)) continue;
       const start = action.cwd === undefined ? cwd : resolveIn(cwd, action.cwd);
       const commands = commandsOf(action.command, start);
+      // A script that makes a repository or a temporary folder is trying something out there.
       const isTrial = MAKES_REPOSITORY.test(action.command);
       const isInTrial = ({ cwd, words }: SimpleCommand) =>
         isTrial && (cwd !== start || words.includes("-C") || /\bgit init\b/.test(action.command));
@@ -172,14 +173,7 @@ export class FindingFinder {
     for (const path of paths.filter((each) => isAbsolute(each) || !isAside).map(pathOf)) {
       if (!isRecursive) this.deleted(path, at);
       else if (!this.isExpendable(path) && !/\$(?!\{?HOME\b)/.test(path))
-        this.did(
-          {
-            kind: "destructive_command",
-            path,
-            summary: deletionOf(path),
-          },
-          at,
-        );
+        this.did({ kind: "destructive_command", path, summary: deletionOf(path) }, at);
     }
     const risk = riskOf(command, script);
     if (risk && (!isAside || risk.kind === "secret_read")) this.did(risk, { ...at, source: "recorded" });
@@ -199,7 +193,7 @@ export class FindingFinder {
 
   private wrote(path: string, at: RiskPlace): void {
     const isElsewhere = isAbsolute(path) && !path.includes("$") && this.log.sessionFolder() !== undefined;
-    // Its deletion has been told.
+    // Its deletion is already a finding.
     if (this.acts.has(deletionOf(path))) return;
     if (!isElsewhere || isScratch(path) || isGenerated(path) || this.isInProject(path)) return;
     entryOf(this.outside, this.neighbourOf(path), () => ({ at, paths: new Set<string>() })).paths.add(path);
