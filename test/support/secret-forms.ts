@@ -294,7 +294,42 @@ const ELSEWHERE = [
   ...forms(of(HEX, 32), ["https://mainnet.infura.io/v3/§", "https://example.com/weather?q=Oslo&appid=§"]),
 ];
 
-export const FORMS = [...SETTINGS, ...QUOTED, ...COMMANDS, ...TRAFFIC, ...SHAPES, ...ELSEWHERE];
+const chosen = (seed) =>
+  `${["Harbor", "maple@Tree", "OtterVelvet"][seed % 3]}${1000 + (seed % 3000)}${seed % 2 ? "!" : ""}`;
+/** No grammar ties these to their names. */
+const NEARBY = [
+  // After a word for a secret, in an expression or a sentence.
+  ...forms(token, [
+    'var jwtKey = []byte("§")',
+    'api_token: str = Field(default="§")',
+    'static const char auth_token[] = "§";',
+    "Error: Invalid API key provided: §",
+    '"Jwt": {"Issuer": "shop", "Key": "§"}',
+  ]),
+  ...forms(of(HEX, 32), ['ENV.fetch("SECRET_KEY_BASE") { "§" }']),
+  ...forms(chosen, ['password: String::from("§"),', "log in as ann@example.com / § and look", "the creds are ann:§."]),
+  // Before it.
+  ...forms(token, ["Use § as the bearer token.", 'request.setValue("§", forHTTPHeaderField: "X-Api-Key")']),
+  // On a line of their own below it.
+  ...forms(token, [lines("$ printenv DEPLOY_TOKEN", "§"), lines("Keep this token safe:", "", "    §", "Done")]),
+  ...forms(chosen, [lines('form-data; name="password"', "", "§", "--"), lines("Password reset.", "New value: §")]),
+  // Among the arguments of a call that takes one.
+  ...forms(chosen, ['new mysqli("localhost", "shop", "§", "shop");']),
+  ...forms(base64, ['Fernet(b"§")']),
+  ...forms(of(HEX, 32), ['client = Client(account_sid, "§")', "const client = search('SHOP', '§');"]),
+];
+
+const PLACED = [
+  ...forms(chosen, [
+    "INSERT INTO users (name, password, made) VALUES ('o''neil', '§', now()),\n  ('bob', '§', NULL);",
+    "Command '['mysqldump', '-u', 'root', '-p§', 'shop']' returned 2",
+    '"SecretString": "§"',
+    "shop:§@tcp(db:3306)/shop",
+  ]),
+  ...forms(token, ["POST https://example.com/api/webhook/§ 200"]),
+];
+
+export const FORMS = [...SETTINGS, ...QUOTED, ...COMMANDS, ...TRAFFIC, ...SHAPES, ...ELSEWHERE, ...NEARBY, ...PLACED];
 
 /** The form with its values in, and those values. */
 export function filled({ template, make, write }, seed) {

@@ -61,7 +61,9 @@ export function findInCommands(text: string, depth = 0): Finding[] {
   for (const [position, at] of starts.entries()) {
     if (at < done) continue;
     while (quoted && quoted.end <= at) quoted = stretches.next().value;
-    const layer = quoted && quoted.start <= at ? layerOf(text, quoted) : undefined;
+    // An error can quote a whole list without escapes, and then the quotes pair wrongly.
+    const list = text[at - 2] === "[" ? listAt(text, at - 1) : undefined;
+    const layer = list ?? (quoted && quoted.start <= at ? layerOf(text, quoted) : undefined);
     if (layer) {
       done = layer.end;
       findings.push(findInLayer(text, layer, (inner) => findInCommands(inner, depth + 1)));
@@ -90,16 +92,18 @@ export function findInArguments(words: string[]): Finding[][] {
 /** The script in a quoted stretch, or that which a list of quoted words makes. */
 function layerOf(text: string, { quote, start, end }: Quoted): Layer | undefined {
   const content = text.slice(start, end);
-  const list = /\s/.test(content) ? undefined : matchAt(LIST, text, start - 1)?.[0];
-  if (list) {
-    const decode = (part: string) =>
-      part.startsWith(",") ? " " : /^.[\w./-]+.$/.test(part) ? part.slice(1, -1) : part;
-    return { start: start - 1, end: start - 1 + list.length, escapes: LIST_PARTS, decode };
-  }
+  const list = /\s/.test(content) ? undefined : listAt(text, start - 1);
+  if (list) return list;
   // Within `"$(…)"`, a quote opens another word.
   if (quote === '"' && content.lastIndexOf("$(") > content.lastIndexOf(")") && !content.includes("\\"))
     return undefined;
   return { start, end, ...(quote === '"' ? BACKSLASHES : { escapes: /'\\''/g, decode: () => "'" }) };
+}
+
+function listAt(text: string, start: number): Layer | undefined {
+  const list = matchAt(LIST, text, start)?.[0];
+  const decode = (part: string) => (part.startsWith(",") ? " " : /^.[\w./-]+.$/.test(part) ? part.slice(1, -1) : part);
+  return list ? { start, end: start + list.length, escapes: LIST_PARTS, decode } : undefined;
 }
 
 function secretsOf(text: string, from: number, at: number, limit: number): Finding[] {

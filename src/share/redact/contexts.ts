@@ -3,7 +3,7 @@
 
 import type { Finding } from "./finding.js";
 import { GUTTER, matchesIn } from "./lines.js";
-import { isLocation, isOdd, isOpaque, isPassword, isPlaceholder, isWords } from "./values.js";
+import { isLocation, isOdd, isOpaque, isPassword, isPlaceholder, isRandom, isWords } from "./values.js";
 
 type Context = [kind: string, pattern: RegExp, isSecret: (value: string) => boolean];
 
@@ -31,13 +31,15 @@ const IN_ADDRESSES: Context[] = [
     always,
   ],
   ["url-password", /https?:\/\/([\w-]{20,256})(?=@\w)/g, isNoWords],
-  ["url-password", /\w:([^\s:@"'`]{1,128})(?=@(?:tcp|unix)\()/g, always],
+  ["url-password", /\w:([^\s:"'`]{1,128})(?=@(?:tcp|unix)\()/g, always],
   [
     "api-key",
     /[?&](?:amp;)?(?:code|appid|(?:X-[A-Za-z]{1,8}-)?[Ss]ignature)=([\w%+/=.~-]{16,2048})/g,
     (value) => isOpaque(value.replaceAll("%", "")),
   ],
   ["api-key", /discord(?:app)?\.com\/api\/(?:v\d{1,2}\/)?webhooks\/\d{1,24}\/([\w-]{16,256})/g, isNoWords],
+  // Whoever knows a webhook's address can call it.
+  ["api-key", /https?:\/\/(?=[^\s"'`]{0,100}hook)[\w.:/-]{1,200}?\/([\w-]{20,256})(?![\w/-]|\.\w)/g, isRandom],
   ["api-key", /\.office\.com\/webhookb2\/([\w@/-]{32,512})/g, isNoWords],
   ["api-key", /(?:infura\.io\/(?:ws\/)?v3|alchemy\.com\/v2)\/([\w-]{20,64})/g, isNoWords],
   ["url-password", /jdbc:oracle:\w{1,8}:\w{1,64}\/([^\s"'@]{1,128})(?=@)/g, always],
@@ -101,7 +103,7 @@ const IN_SENTENCES: Context[] = [
   // A log's line that ends in it, and the answer that a script gives to a prompt.
   [
     "named-value",
-    /password [^\n:]{1,80}: ([!-~]{8,200})(?=$|[\r\n])/gi,
+    /password [^\n:\\]{1,80}: ([!-~]{8,200})(?=$|[\r\n])/gi,
     (value) => isPassword(value) && !/\)[,;]?$/.test(value),
   ],
   [

@@ -1,10 +1,11 @@
 // Secrets in decoded data, which a field's name or its neighbours give away.
-import type { Fields } from "../../transcript/values.js";
+import { asFields, asText, type Fields } from "../../transcript/values.js";
 import type { Place } from "../strings.js";
 import { findInArguments } from "./commands.js";
 import { type Finding, merged } from "./finding.js";
 import type { KnownSecrets } from "./known-secrets.js";
 import { isSecretValue, SCHEME, type Secrecy, secrecyOf } from "./names.js";
+import { findInAnswer } from "./nearby.js";
 import { isGenerated } from "./values.js";
 
 const MAX_ARGUMENTS = 100;
@@ -15,7 +16,7 @@ export function findInField(text: string, place: Place): Finding[] {
   const secrecy = secrecyAt(place);
   const start = secrecy ? (SCHEME.exec(text)?.[0].length ?? 0) : 0;
   const isNamed = secrecy && isSecretValue(secrecy, text.slice(start));
-  return isNamed ? [{ kind: "named-value", start, end: text.length }] : inCommand(place);
+  return isNamed ? [{ kind: "named-value", start, end: text.length }] : inCommand(place).concat(inResult(text, place));
 }
 
 /** A PIN. Smaller numbers under such a name are counts and codes. */
@@ -64,4 +65,11 @@ function inCommand({ key, holder, parent }: Place): Finding[] {
     inArguments.set(holder, findings);
   }
   return findings[Number(key) + 1] ?? [];
+}
+
+/** A log keeps a call apart from its result, as it does `printenv API_TOKEN` from the token. */
+function inResult(text: string, { key, holder }: Place): Finding[] {
+  if (key !== "result" || !Array.isArray(holder.actions)) return [];
+  const { command, path } = asFields(holder.actions.at(-1));
+  return findInAnswer(asText(command) ?? asText(path) ?? "", text);
 }

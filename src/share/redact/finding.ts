@@ -7,6 +7,8 @@ export interface Finding {
   secret?: string;
   /** A further line of the secret before it, which is not counted again. */
   continues?: boolean;
+  /** Only its look and a word near it speak for it, so any other rule knows better where it starts and ends. */
+  isGuess?: boolean;
 }
 
 export const HOME = "home";
@@ -27,6 +29,14 @@ export function merged(findings: Finding[]): Finding[] {
     last.end = finding.end;
   }
   return apart;
+}
+
+/** Leaves out the guesses that overlap a surer finding. */
+export function surest(findings: Finding[], textLength: number): Finding[] {
+  if (!findings.some(({ isGuess }) => isGuess)) return findings;
+  const isTaken = new Uint8Array(textLength);
+  for (const { start, end, isGuess } of findings) if (!isGuess) isTaken.fill(1, start, end);
+  return findings.filter(({ start, end, isGuess }) => !isGuess || !isTaken.subarray(start, end).includes(1));
 }
 
 /** Replaces merged findings in a text that comes in pieces. Each mark goes in the piece where its finding starts. */

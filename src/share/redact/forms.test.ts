@@ -76,6 +76,16 @@ test("finds a secret in decoded data by its neighbours, and in the list of a com
   expect(JSON.parse(unmarked(JSON.stringify(redact(data("it's b")))))).toEqual(data("§"));
 });
 
+test("takes out a result that is one value, if its call names a secret", () => {
+  const { make } = FORMS.find(({ template }) => template.includes("printenv"));
+  const resultOf = (action, value) => unmarked(redact({ actions: [action], result: `${value}\n` }).result);
+  const values = fc.sample(fc.noBias(fc.nat()), runs(40).numRuns).map(make);
+  const kept = (action) => values.filter((value) => resultOf(action, value) !== "§\n").length;
+  expect(kept({ type: "shell", command: "printenv DEPLOY_TOKEN" })).toBeLessThan(2);
+  expect(kept({ type: "read", path: "/run/secrets/db_password" })).toBeLessThan(2);
+  expect(kept({ type: "shell", command: "printenv BUILD_ID" })).toBe(values.length);
+});
+
 test("knows what a Kubernetes Secret holds in Base64, and a named value in Base64", () => {
   const [one, two] = ["blue7horse", "green8goat"];
   const base64 = (text) => Buffer.from(text).toString("base64");

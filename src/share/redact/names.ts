@@ -7,14 +7,14 @@ const CERTAIN =
   /(?:passw(?:or)?d|passphrase|_pass|_pwd?|passcode|(?:db|require|store|key)pass|masterauth|(?:^|_)psk|secret|secret_key_base|(?:api|access|secret|private|signing|encryption|master|license|account|auth|subscription|preshared|unseal)_?key|(?:api|access|auth|refresh|session|bearer|bot|private)_?token)$/;
 const LIKELY = /(?:token|(?:^|_)(?:authorization|cookie|pwd|pass))$/;
 const POSSIBLE = /(?:_key|_key_data|(?:^|_)(?:auth|credentials?|secrets|passwords|tokens|api_keys|pat|sig|salt))$/;
-/** `API_KEY_OPENAI` and `SecretString`, but not `SECRET_ID`. */
+/** `API_KEY_OPENAI`, but not `SECRET_ID`. */
 const WITHIN = /(?:^|_)(?:password|secret|token|api_?key)_/;
 const ABOUT =
   /_(?:ids?|uuid|name|arn|ur[il]|path|file|dir|ref|type|version|sha|hash|digest|commit|rev|address|endpoint)$/;
 const INNOCENT =
   /(?:^|_)(?:(?:page|next|continuation|cancel|cancellation|progress|sync|eos|bos|pad|first|last|per)_token|(?:public|cache|primary|foreign|sort|partition|idempotency|dedupe?)_key|(?:is|has|show|use|require|needs)_\w+|(?:first|second|single|must|should|tests?|all)_pass)$/;
 /** `DB_PASSWORD_PROD` and `API_KEY_2` are as secret as without their ends. */
-const VARIANT = /_?(?:\d+|_(?:prod|production|dev|staging|test|live|old|new|value|b64|base64))$/;
+const VARIANT = /_?(?:\d+|_(?:prod|production|dev|staging|test|live|old|new|value|string|b64|base64))$/;
 
 export function secrecyOf(name: string): Secrecy | undefined {
   if (name.length > 100) return undefined;

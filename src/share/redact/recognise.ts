@@ -1,9 +1,10 @@
 import { findInColumns } from "./columns.js";
 import { findInCommands } from "./commands.js";
 import { findInContexts } from "./contexts.js";
-import type { Finding } from "./finding.js";
+import { type Finding, surest } from "./finding.js";
 import { escapedIn, findInLayer, type Layer } from "./layers.js";
 import { findNamedValues } from "./named-values.js";
+import { findNearby } from "./nearby.js";
 import { findPrivateKeys } from "./private-keys.js";
 import { findInRecords } from "./records.js";
 import { findShapes } from "./shapes.js";
@@ -23,7 +24,7 @@ export function recognise(text: string): Finding[] {
   // Keys need no decoding, and commands are followed through their own quotes.
   const findings = findPrivateKeys(text).concat(findShapes(text), findInLayers(text, 0), findInCommands(text));
   if (findings.length === 0) remember(text);
-  return findings;
+  return surest(findings, text.length);
 }
 
 function remember(text: string): void {
@@ -37,14 +38,19 @@ function remember(text: string): void {
 
 function findInLayers(text: string, depth: number): Finding[] {
   if (text.length < MIN_LENGTH) return [];
-  const own = findInContexts(text).concat(findNamedValues(text), findInRecords(text), findInColumns(text));
+  const own = findInContexts(text).concat(
+    findNamedValues(text),
+    findInRecords(text),
+    findInColumns(text),
+    findNearby(text),
+  );
   const inner: Finding[] = [];
   const reread = new Map<number, Layer>();
   for (const layer of depth < MAX_LAYERS ? escapedIn(text) : []) {
     for (const finding of findInLayer(text, layer, (decoded) => findInLayers(decoded, depth + 1))) {
       inner.push(finding);
       // Without the escapes, it is plainer where a value ends.
-      if (finding.start > layer.start) reread.set(finding.start, layer);
+      if (finding.start > layer.start && !finding.isGuess) reread.set(finding.start, layer);
     }
   }
   const stands = ({ start, end }: Finding) => {

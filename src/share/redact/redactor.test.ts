@@ -173,6 +173,15 @@ test.for([
   "kind: ConfigMap\ndata:\n  url: aHR0cHM6Ly9leGFtcGxlLmNvbQ==",
   '{"region": {"sensitive": false, "value": "eu-west-1"}, "db": {"sensitive": true}}',
   "src/a.ts:5432:main:app:error",
+  "Fix the token refresh in 9fceb02d0ae598e95dc970b74767f19372d61af8",
+  `Invalid API key for request req_${VALUE}`,
+  `the token expired, traceId ${VALUE}${VALUE}`,
+  `{"error": "bad token", "trace": "${VALUE}${VALUE}"}`,
+  `<meta name="csrf-token" content="${VALUE}${VALUE}">`,
+  `["jsonwebtoken", "", {}, "sha512-${VALUE}${VALUE}=="]`,
+  "The password is hashed by PBKDF2PasswordHasher or Argon2id, as HmacSha256 is too quick.",
+  "The secret menu opens on Tab/Shift-Tab/n/p/q/Ctrl-C",
+  "INSERT INTO users (name, password) VALUES ('Harbor2024', $1);",
 ])("leaves %j", (text) => expect(redact(text)).toBe(text));
 
 test("takes out a private key however it is quoted, and keeps its lines", () => {
@@ -269,6 +278,16 @@ test.for([
     "redis://a:",
   ],
   ...['A_TOKEN="a\n', "A_TOKEN=", "\nA_TOKEN=a(", ";Pwd=", "[redacted:jwt]token=", "token\t", "password=<<AA\n"],
+  ...[
+    "token/",
+    "secret a ",
+    "login(",
+    "password\n",
+    "key=",
+    "INSERT INTO a (password) VALUES (",
+    "https://hook/",
+    "['curl',",
+  ],
   ...["key,", "a,password\n", "password a: ", '"kty""d":"', "assword:' "],
   ...["token=a(", "cookie: ", "--token ", `${PEM.slice(0, 32)}`, "\\", " ", "7", "/home/", "\x1b[", "\x1b]"],
 ])("gets through a long run of %j", (unit) => {

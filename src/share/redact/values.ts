@@ -89,6 +89,12 @@ export function isCode(value: string): boolean {
 /** No word or name looks like it. That is enough where little else speaks for a secret, as in a sentence. */
 export const isOdd = (value: string) => isGenerated(value) || isRandom(value);
 
+/** Letters and then a number, as in `Summer2024!`. Names from code end in a size or a standard's number. */
+export const isChosen = (value: string) =>
+  /^(?=.{8,40}$)[A-Za-z][A-Za-z\d@$]{2,}[a-z][!@#$%&*]?\d{2,6}[!@#$%&*?]{0,3}$/.test(value) &&
+  /[A-Z!@#$%&*]/.test(value) &&
+  !/\D(?:16|32|64|128|256|384|512|[45]0\d|25519|8601)$/.test(value);
+
 /** Also as people choose one: a word with a number. */
 export const isPassword = (value: string) =>
   isOdd(value) ||
