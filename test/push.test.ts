@@ -280,6 +280,15 @@ describe("what leaves the machine", () => {
     expect(everything(dest)).not.toContain("alice");
   });
 
+  test("has no user's name with --content either, where a text mentions another home", () => {
+    const homes = String.raw`/home/alice/a, /Users/bob/b, C:\Users\carol\c and /mnt/c/Users/dave`;
+    const dest = join(folderWith(), "team");
+    const records = [user(`Compare ${homes}`), answer("x", `Read ${homes}.`)];
+    homeWith({ [logOf("a")]: session("a", "2026-04-01", records) }).json("push", dest, "--content");
+    expect(everything(dest)).not.toMatch(/alice|bob|carol|dave/);
+    expect(everything(dest)).toContain("Compare ~/a, ~/b, ~");
+  });
+
   test("has it with --content, redacted, and a later push without keeps it", () => {
     const dest = join(folderWith(), "team");
     const home = homeWith({ [logOf("a")]: LONG });

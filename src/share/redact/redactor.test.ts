@@ -238,6 +238,25 @@ test("the home folder becomes ~, here and where the session ran", () => {
   );
 });
 
+test.for(["/var/home/al", "/nfs/home/al", "/mnt/c/Users/al", "/c/Users/al", "/Volumes/Old disk/Users/al"])(
+  "the home folder %s becomes ~ if the session ran under it",
+  (home) => expect(redact(`cat ${home}/a`, { home: "/home/me", cwd: `${home}/app` })).toBe("cat ~/a"),
+);
+
+test("anyone's home folder becomes ~ on request, and no other folder of that name", () => {
+  const homes = ["/home/a.b", "/Users/zoë", "C:\\Users\\Carol Ann", "c:\\users\\al", "/nfs/home/al", "-Users-bob-app"];
+  for (const wrap of WRAPPINGS) {
+    for (const home of homes) {
+      const text = (folder) => wrap(`see ${home.startsWith("-") ? "projects/" : ""}${folder}/a.`);
+      expect(redact(text(home), { hidesEveryHome: true })).toBe(text("~"));
+      expect(redact(text(home))).toBe(text(home));
+    }
+    const others = wrap("src/home/page ./home/page https://example.com/home/page GET /users/12 /home/$USER /home\nbin");
+    expect(redact(others, { hidesEveryHome: true })).toBe(others);
+  }
+  expect(redact("It is in /home/al.", { hidesEveryHome: true })).toBe("It is in ~.");
+});
+
 test("walks data of any depth, with any keys", () => {
   const nest = (text) => `${'{"__proto__":['.repeat(20_000)}"${text}"${"]}".repeat(20_000)}`;
   expect(stringify(redact(JSON.parse(nest(KEYS[0][1]))))).toBe(nest("[redacted:anthropic-key]"));
@@ -293,6 +312,9 @@ test.for([
 ])("gets through a long run of %j", (unit) => {
   // Parsing a command costs more than any pattern.
   const run = unit.repeat(upTo(/curl|mysql|sshpass|docker/.test(unit) ? 50_000 : 400_000) / unit.length);
-  const cleaned = redact([`${run}\n${KEYS[7][1]}`, { password: `${"7".repeat(4000)}x` }], { home: "/home/me" });
+  const cleaned = redact([`${run}\n${KEYS[7][1]}`, { password: `${"7".repeat(4000)}x` }], {
+    home: "/home/me",
+    hidesEveryHome: true,
+  });
   expect(cleaned[0].includes(KEYS[7][1])).toBe(false);
 });

@@ -3,7 +3,7 @@ import { isImage } from "../images.js";
 import { mapStrings, type Place } from "../strings.js";
 import { findInField, findReplacement, isSecretNumber } from "./fields.js";
 import { type Finding, findAll, HOME, merged, withMarks } from "./finding.js";
-import { homePattern } from "./home.js";
+import { ANY_HOME, homePattern } from "./home.js";
 import { KnownSecrets } from "./known-secrets.js";
 import { apartFromMarks, Marks } from "./marks.js";
 import { recognise } from "./recognise.js";
@@ -11,6 +11,8 @@ import { recognise } from "./recognise.js";
 export interface RedactionOptions {
   /** This machine's home folder. */
   home?: string;
+  /** Also those that a text only mentions. Otherwise they stay, so that `~` means one folder. */
+  hidesEveryHome?: boolean;
   /** The user's own, each with the flag `g`. */
   patterns?: RegExp[];
   /** Counts the places that are changed, by kind. */
@@ -32,13 +34,13 @@ const HOME_MARK = { kind: HOME, text: "~" };
 export class Redactor {
   private readonly known = new KnownSecrets();
   private readonly marks = new Marks();
-  private readonly home: RegExp | undefined;
+  private readonly homes: RegExp[];
 
   constructor(
     private readonly options: RedactionOptions,
     folders: (string | undefined)[] = [],
   ) {
-    this.home = homePattern(options.home, folders);
+    this.homes = [homePattern(options.home, folders) ?? [], options.hidesEveryHome ? ANY_HOME : []].flat();
   }
 
   learn(data: unknown): void {
@@ -106,7 +108,7 @@ export class Redactor {
   }
 
   private find(text: string, findMore: Finder): Finding[] {
-    const homes = this.home ? findAll(text, this.home, HOME) : [];
+    const homes = this.homes.flatMap((pattern) => findAll(text, pattern, HOME));
     return merged(this.recognise(text, findMore).concat(apartFromMarks(text, this.known.find(text)), homes));
   }
 

@@ -6,24 +6,11 @@ import { entryOf } from "../../text/groups.js";
 import type { Block } from "../../transcript/blocks.js";
 import type { Exported } from "../exported.js";
 import { BLOCK_STRUCTURE } from "../redact/block-structure.js";
-import { foldersOf } from "../redact/home.js";
+import { foldersOf, HOME_OF_PATH } from "../redact/home.js";
 import { type RedactionOptions, Redactor } from "../redact/redactor.js";
 import { learnSession } from "../redact/session.js";
 
-/** What can stand before the folder of all homes: a drive as each system spells it, or a usual mount. */
-const DISKS = [
-  /(?:[/\\]{2}[?.][/\\]|\/)?[a-z]:/,
-  /(?:\/mnt|\/cygdrive)?\/[a-z]/,
-  /\/(?:var|usr|export|nfs|net|mnt|data|local)/,
-  /(?:\/System)?\/Volumes\/[^/]+/,
-  /[/\\]{2}wsl[^/\\]*[/\\][^/\\]+/,
-].map(({ source }) => source);
-/** Anyone's, at the start of a path: a session can change a file under another home than its own. */
-const ANY_HOME = new RegExp(
-  String.raw`^(?:file:/{0,2})?(?:(?:${DISKS.join("|")})?[/\\](?:Users|home)[/\\][^/\\]+|/root)(?=[/\\]|$)`,
-  "i",
-);
-/** Agents name their own folders by a project's path, with dashes, in which nothing tells where the user's name ends. */
+/** An agent's own folder for a project. In a path, unlike in a text, the next separator shows where its name ends. */
 const DASHED_HOME = /(?<=[/\\])[a-z]?-+(?:Users|home)-[^/\\]+/gi;
 const PATHS = new Set(["project", "path", "moved_to", "target"]);
 /** Our own words, the name that the user chose, and what is cleaned in another way. */
@@ -36,7 +23,7 @@ const TEXT_COLUMNS = new Map(
   ]),
 );
 
-/** Takes the secrets and the home folders out of one session's rows. */
+/** Takes the secrets and anyone's home folder out of one session's rows. */
 export class Privacy {
   /** Redacted, for `texts`. */
   readonly blocks: Block[];
@@ -50,7 +37,11 @@ export class Privacy {
     options: RedactionOptions,
     private readonly whole?: Exported,
   ) {
-    this.redactor = new Redactor(options, [cwd, project, ...(whole ? foldersOf(whole) : [])]);
+    this.redactor = new Redactor({ ...options, hidesEveryHome: true }, [
+      cwd,
+      project,
+      ...(whole ? foldersOf(whole) : []),
+    ]);
     if (whole) learnSession(this.redactor, whole);
     this.blocks = whole?.blocks.map((block) => this.redactor.clean(block, BLOCK_STRUCTURE)) ?? [];
   }
@@ -90,7 +81,9 @@ export class Privacy {
     if (column === "block_id" && /^[\w.:-]*$/.test(text)) return text;
     const isPath = PATHS.has(column);
     return entryOf(isPath ? this.paths : this.words, text, () =>
-      isPath ? this.redactor.clean(text.replace(ANY_HOME, "~")).replace(DASHED_HOME, "~") : this.redactor.clean(text),
+      isPath
+        ? this.redactor.clean(text.replace(HOME_OF_PATH, "~").replace(DASHED_HOME, "~"))
+        : this.redactor.clean(text),
     );
   }
 }
