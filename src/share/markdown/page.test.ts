@@ -73,3 +73,21 @@ test("a reply keeps its Markdown, and a subagent stands inside its call", () => 
   expect(html).toContain('<strong>Use</strong> <code>Map&lt;K&gt;</code> and <a href="https://example.com">docs</a>');
   expect(html).toMatch(/<code>Look<\/code><\/summary>.*<li>.*language-ts">a &lt; b\n.*<\/li>.*Report.*<\/details>/s);
 });
+
+test("the heading gives no count of input that the log lacks", () => {
+  const whole = { id: "a", inputTokens: 5, cacheReadTokens: 10, cacheWriteTokens: 0, outputTokens: 7 };
+  const lacking = {
+    id: "b",
+    inputTokens: 0,
+    cacheReadTokens: 0,
+    cacheWriteTokens: 0,
+    outputTokens: 7,
+    lacksInput: true,
+  };
+  const tokensOf = (...usage) => /Tokens:\*\* (.*)/.exec([...markdownText({ session: {}, blocks: [], usage })][0])[1];
+  expect([tokensOf(whole), tokensOf(lacking), tokensOf(whole, lacking)]).toEqual([
+    "15 in, 7 out",
+    "7 out",
+    "at least 15 in, 14 out",
+  ]);
+});

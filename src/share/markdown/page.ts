@@ -1,6 +1,7 @@
 import { formatCount, plural } from "../../text/format.js";
 import type { Block } from "../../transcript/blocks.js";
 import { titleOfBlocks } from "../../transcript/title.js";
+import { inputOf, type ResponseUsage } from "../../transcript/usage.js";
 import type { Exported } from "../exported.js";
 import { blockMarkdown } from "./blocks.js";
 import { plainLine } from "./escape.js";
@@ -30,8 +31,6 @@ export function* markdownText(exported: Exported): Generator<string> {
 
 function heading({ session, blocks, usage }: Exported): string {
   const start = new Date(blocks.find(({ time }) => time)?.time ?? "");
-  const input = usage.reduce((sum, each) => sum + each.inputTokens + each.cacheReadTokens + each.cacheWriteTokens, 0);
-  const output = usage.reduce((sum, each) => sum + each.outputTokens, 0);
   const calls = blocks.filter(({ kind }) => kind === "tool_call").length;
   const facts = {
     Agent: [session.agent, session.version].filter(Boolean).join(" "),
@@ -40,10 +39,18 @@ function heading({ session, blocks, usage }: Exported): string {
     Session: session.id,
     Started: Number.isNaN(start.getTime()) ? undefined : `${start.toISOString().slice(0, 16).replace("T", " ")} UTC`,
     Length: `${plural(new Set(blocks.map(({ turn }) => turn)).size, "turn")}, ${plural(calls, "call")}`,
-    Tokens: usage.length > 0 ? `${formatCount(input)} in, ${formatCount(output)} out` : undefined,
+    Tokens: usage.length > 0 ? tokensText(usage) : undefined,
   };
   const lines = Object.entries(facts).flatMap(([name, value]) => (value ? `- **${name}:** ${plainLine(value)}\n` : []));
   return `# ${plainLine(titleOfBlocks(session, blocks) || "Session")}\n\n${lines.join("")}`;
+}
+
+function tokensText(usage: ResponseUsage[]): string {
+  const withInput = usage.filter(({ lacksInput }) => !lacksInput);
+  const input = `${formatCount(withInput.reduce((sum, each) => sum + inputOf(each), 0))} in`;
+  const output = `${formatCount(usage.reduce((sum, each) => sum + each.outputTokens, 0))} out`;
+  if (withInput.length === 0) return output;
+  return `${withInput.length < usage.length ? "at least " : ""}${input}, ${output}`;
 }
 
 function treeOf(blocks: Block[]): Branch[] {
