@@ -135,6 +135,20 @@ describe("--notify", () => {
     expect([await watch.interrupt(), watch.stderr]).toEqual([0, expect.not.stringContaining("secret-path")]);
   });
 
+  test("no home folder is sent, also of a log from another machine", async () => {
+    const hook = await receiver();
+    const { log } = await watchWith(["--notify", hook.url]);
+    log.add([ask("Remove /Users/bob/app?")]);
+    await eventually(() => hook.messages).toMatchObject([{ reason: "question: Remove ~/app?" }]);
+  });
+
+  test("a webhook's password can have a percent sign that starts no escape", async () => {
+    const hook = await receiver();
+    const { log } = await watchWith(["--notify", hook.url.replace("//", "//me:100%@")]);
+    log.add([ask("Well?")]);
+    await eventually(() => hook.messages).toHaveLength(1);
+  });
+
   test("a token comes from the configuration too, and a refusal does not show it", async () => {
     const [chat, here] = [await telegram(), machine()];
     chat.trouble = () => ({ status: 404, fields: { ok: false, description: `no /bot${TELEGRAM_TOKEN}/` } });

@@ -22,7 +22,8 @@ export interface MessengerOptions extends Pick<NewsOptions, "budget" | "longTurn
 /** Sends a board's news and a session's transcript to the user's targets. Returns what ends that. */
 export async function startMessenger(board: Board, options: MessengerOptions): Promise<() => Promise<void>> {
   const settings = new Settings();
-  const redactor = new Redactor(options.redaction);
+  // It serves many sessions, each of which may have run under another home.
+  const redactor = new Redactor({ ...options.redaction, hidesEveryHome: true });
   for (const secret of settings.secrets) redactor.remember(secret, "named-value");
   // One for each target, so that notices and a transcript keep to its pace together.
   const outboxes = new Map<string, Outbox>();

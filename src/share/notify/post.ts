@@ -1,5 +1,7 @@
 import { STATUS_CODES } from "node:http";
+import querystring from "node:querystring";
 import { type Dispatcher, request } from "undici";
+import { entryOf } from "../../text/groups.js";
 import { asFields, asNumber, type Fields, parseJson } from "../../transcript/values.js";
 import { dispatcherFor } from "../http.js";
 import { Undelivered } from "./target.js";
@@ -16,9 +18,9 @@ const dispatchers = new Map<string, Dispatcher>();
 
 /** Resolves to any answer that is final. It follows no redirect, which would take the token along. */
 export async function postJson(url: URL, fields: object, signal: AbortSignal, token?: string): Promise<Answer> {
-  const dispatcher = dispatchers.get(url.origin) ?? dispatcherFor(url);
-  dispatchers.set(url.origin, dispatcher);
-  const login = url.username && Buffer.from(decodeURIComponent(`${url.username}:${url.password}`)).toString("base64");
+  const dispatcher = entryOf(dispatchers, url.origin, () => dispatcherFor(url));
+  // Unlike `decodeURIComponent`, this takes a `%` that starts no escape.
+  const login = url.username && Buffer.from(querystring.unescape(`${url.username}:${url.password}`)).toString("base64");
   const authorization = token ? `Bearer ${token}` : login ? `Basic ${login}` : undefined;
   const headers = { "content-type": "application/json; charset=utf-8", authorization };
   const ended = new AbortController();
