@@ -19,11 +19,11 @@ export function* harText({ info, exchanges }: HarTraffic, version: string): Gene
   const log = { version: "1.2", creator: { name: "toolreel", version }, _toolreel: info, entries: [] };
   yield stringify({ log }).slice(0, -"]}}".length);
   let position = 0;
-  for (const exchange of exchanges) yield `${position++ > 0 ? "," : ""}\n${stringify(entryOf(exchange))}`;
+  for (const exchange of exchanges) yield `${position++ > 0 ? "," : ""}\n${stringify(harEntry(exchange))}`;
   yield "\n]}}\n";
 }
 
-function entryOf(exchange: Exchange) {
+function harEntry(exchange: Exchange) {
   const { request, head, ms = 0, begins, ends, cut } = exchange;
   const wait = Math.min(head?.ms ?? ms, ms);
   const headers = head?.headers ?? [];

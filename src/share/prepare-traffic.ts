@@ -7,7 +7,7 @@ import type { PrepareOptions } from "./prepare.js";
 import { Body } from "./redact/body.js";
 import { Redactor } from "./redact/redactor.js";
 
-/** Recorded traffic without its secrets and images. Each exchange is made when asked for, as each repeats the talk. */
+/** Recorded traffic without its secrets and images. Each exchange is made when asked for, as each repeats the conversation. */
 export function prepareTraffic(
   { info, exchanges }: RecordedTraffic,
   { redaction, images }: Pick<PrepareOptions, "redaction" | "images">,

@@ -5,7 +5,7 @@ import { type Exported, turnFinder } from "../exported.js";
 import { Conventions, countsOf, type Operation } from "./conventions.js";
 import { added, hashedId, type LogTotal, type Span } from "./span.js";
 
-/** The same on every machine and as the log grows. A fork can share its parent's id, but then it is the same talk. */
+/** The same on every machine and as the log grows. A fork can share its parent's id, but then it is the same conversation. */
 export function traceIdOf({ session, blocks: [first] }: Exported): string {
   return hashedId(`${session.agent} ${session.id ?? `${first?.id} ${first?.time}`}`, 16);
 }

@@ -44,6 +44,7 @@ const FLAG_OR_OPAQUE =
 /** A call that sets what its first argument names. */
 const SETTER_BEFORE = /(?<=(?:define|[Ss]etenv|[Ss]et(?:Property|Header)?|[Pp]ut|Add|addHeader)\( ?["'])/y;
 const RUN = /[^\s]{1,40}/y;
+/** As in "the tests pass: …". */
 const AFTER_CHECKS = /(?<=(?:tests?|checks?|must|should|all) )/iy;
 const MAX_NAME = 64;
 
@@ -51,7 +52,7 @@ export function nextAssignment(text: string, from: number): Assignment | undefin
   for (let match = matchAt(ASSIGNMENT, text, from); match; match = ASSIGNMENT.exec(text)) {
     const { 0: whole, 1: tail = "", 2: quote, 3: firm, 4: loose = "", index } = match;
     let [sign, at] = [firm ?? loose, index + whole.length];
-    // Most texts have many a `path ` or `key `, and judging a name is slow.
+    // Most texts have `path ` or `key ` many times, and judging a name is slow.
     if (/^\s+$/.test(loose) && !matchAt(FLAG_OR_OPAQUE, text, at)) continue;
     const nameAt = startOfName(text, index);
     const name = text.slice(nameAt, index) + tail;
@@ -75,7 +76,7 @@ export function nextAssignment(text: string, from: number): Assignment | undefin
         ? /(?:^|\.)(?:set|with)/i.test(name)
         : sign.startsWith(",") && matchAt(SETTER_BEFORE, text, nameAt) !== null;
     const isLoose = !firm && !isFlag && !isSetter;
-    // Tests set many a word as a key.
+    // Tests pass plain words to such calls, so there the value must look the part.
     const vouched = isSetter && secrecy === "certain" ? "likely" : secrecy;
     return { name, nameAt, secrecy: vouched, sign, isLoose, isInAddress, at };
   }

@@ -12,7 +12,8 @@ const always = () => true;
 const isNoWords = (value: string) => !isWords(value);
 const decode = (base64: string) => Buffer.from(base64, "base64").toString("latin1");
 const pattern = (source: string, flags = "g") => new RegExp(source, flags);
-const said = (names: string) =>
+/** As in "the password for staging is …". */
+const inSentence = (names: string) =>
   pattern(
     `(?:${names})(?: for [^\\s]{1,40})? (?:is now|is|to|was):? (?:\`([^\\s\`]{6,200})|["'*]{0,2}([^\\s"'\`\\\\]{5,199}[^\\s"'\`\\\\.,*)]))`,
     "gi",
@@ -99,7 +100,7 @@ const IN_FILES: Context[] = [
 ];
 
 const IN_SENTENCES: Context[] = [
-  ["named-value", said("password|passphrase"), isPassword],
+  ["named-value", inSentence("password|passphrase"), isPassword],
   // A log's line that ends in it, and the answer that a script gives to a prompt.
   [
     "named-value",
@@ -111,7 +112,7 @@ const IN_SENTENCES: Context[] = [
     /assword:?[ *]{0,2}["')]{1,2}[^"'\n]{0,20}\s{1,40}[^"'\n]{0,20}send(?:line)?[ (](?:-- )?["']((?:[^"'\s\\]){1,200})/g,
     isNoWords,
   ],
-  ["named-value", said("token|secret|key"), (value) => isOdd(value) && !isLocation(value)],
+  ["named-value", inSentence("token|secret|key"), (value) => isOdd(value) && !isLocation(value)],
   [
     "named-value",
     /(?:密码|密碼|口令|密钥|令牌|パスワード|비밀번호|пароль|contraseña|senha|mot de passe|passwort|kennwort) ?(?:[:：=]|是|为|は) ?[`"']?([!#-&(-[\]-_a-~]{6,200})/gi,

@@ -96,7 +96,7 @@ export function findInLayer(text: string, layer: Layer, find: (inner: string) =>
     for (; from < index; from++) place(from, from + 1);
     from += sequence.length;
     const decoded = layer.decode(sequence);
-    // More than a character is a word that has at most lost its quotes.
+    // A longer result is a word of a list, which stands in the raw text as it is, perhaps within quotes.
     const first = index + sequence.indexOf(decoded);
     if (decoded.length === 1) place(index, from);
     else for (let at = first; at < first + decoded.length; at++) place(at, at + 1);

@@ -53,9 +53,9 @@ function findInLayers(text: string, depth: number): Finding[] {
       if (finding.start > layer.start && !finding.isGuess) reread.set(finding.start, layer);
     }
   }
-  const stands = ({ start, end }: Finding) => {
+  const isNotSuperseded = ({ start, end }: Finding) => {
     const layer = reread.get(start);
     return !layer || (end === layer.end && !text.slice(layer.start, end).includes("\\n"));
   };
-  return own.filter(stands).concat(inner);
+  return own.filter(isNotSuperseded).concat(inner);
 }

@@ -44,7 +44,7 @@ export class Redactor {
   }
 
   learn(data: unknown): void {
-    // A released export can have placeholders anywhere, and no new secret may get one of those.
+    // An export that is redacted again can have placeholders anywhere, and no new secret may get one of those.
     mapStrings(data, { value: (text) => this.marks.reserve(text) });
     const lists = new Set<unknown>();
     const read = (text: string, place?: Place): string => {

@@ -26,7 +26,7 @@ const LACKING: [kind: string, pattern: RegExp][] = [
   // PyPI, Atlassian, Sentry, Supabase and Postman; SendGrid's with dashes; Terraform Cloud; Microsoft Entra.
   ["api-key", /(?:pypi-AgE|ATATT3|sntry[su]_|sb_secret_|PMAK-)[\w-]{30}[\w=+/-]*|SG\.[\w-]{22}\.[\w-]{43}/],
   ["api-key", /[A-Za-z0-9]{14}\.atlasv1\.[\w=-]{60}[\w=-]*|[\w~.]{3}\dQ~[\w~.-]{31,34}/],
-  // It takes these only at today's length, but output is often cut in the middle of one.
+  // The rule set takes these only at today's length, but output is often cut in the middle of one.
   ["github-token", /(?:gh[pousr]_[A-Za-z0-9]{20}|github_pat_\w{20})\w*/],
   ["stripe-key", /[sr]k_(?:live|test)_[A-Za-z0-9]{16}[A-Za-z0-9]*/],
   ["npm-token", /npm_[A-Za-z0-9]{30}[A-Za-z0-9]*/],
@@ -38,15 +38,15 @@ const ESCAPE = /\\[nrtbf0]|\\x[\da-fA-F]{2}|\\u[\da-fA-F]{4}|%[\dA-Fa-f]{2}|\[[\
 const ANY_KEY = new RegExp(`(?<![A-Za-z0-9])(?:${LACKING.map(([, { source }]) => `(${source})`).join("|")})`, "g");
 const LONG_WORD = /(?<![\w.+/~-])[\w.+/~-]{16}[\w.+/~=-]*/g;
 const ESCAPE_AT_START = new RegExp(`^(?:${ESCAPE})`);
-/** Paths and names from code have none of these. */
-const UNWORDLY = /\d[A-Za-z]|[A-Za-z]\d|[A-Z]{2}|[A-Z][a-z]?[A-Z]|\d{8}|[a-z]{16}/;
+/** Paths and names from code seldom have any of these. */
+const KEY_LIKE = /\d[A-Za-z]|[A-Za-z]\d|[A-Z]{2}|[A-Z][a-z]?[A-Z]|\d{8}|[a-z]{16}/;
 
 /** The rules see only the words that could be keys. That is quicker, and no escape before a key hides it. */
 export function findShapes(text: string): Finding[] {
   const words: { at: number; start: number }[] = [];
   let list = "";
   for (const { 0: word, index } of matchesIn(text, LONG_WORD)) {
-    if (!UNWORDLY.test(word)) continue;
+    if (!KEY_LIKE.test(word)) continue;
     const escaped = (ESCAPE_AT_START.exec(text.charAt(index - 1) + word.slice(0, 8))?.[0].length ?? 1) - 1;
     for (const skipped of escaped > 0 ? [0, escaped] : [0]) {
       words.push({ at: list.length, start: index + skipped });

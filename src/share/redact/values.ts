@@ -67,7 +67,7 @@ export function isGenerated(value: string): boolean {
   return runs.join("").length / runs.length < (/\d/.test(text) && hasOddSign && !WORD.test(text) ? 5 : 2.3);
 }
 
-/** The last one can go on after a space. */
+/** A string literal in an expression. A value is cut at a space, so its last one may lack the closing quote. */
 const STRING =
   /(?<=^[bfru]|[([{=,+|?:])[bfru]?(?:"[^"]*"|'[^']*'|`[^`]*`)(?!\w)|(?<=^[bfru]|[([{=,])[bfru]?["'`][\w.:/-]*$/g;
 const CODE_SIGNS = /^(?:[&*!@:$]{0,2}\w|[([{<]|\/)(?:[\w.,:;?!*&$=+|/()[\]{}<>-])*$/;
@@ -95,7 +95,7 @@ export const isChosen = (value: string) =>
   /[A-Z!@#$%&*]/.test(value) &&
   !/\D(?:16|32|64|128|256|384|512|[45]0\d|25519|8601)$/.test(value);
 
-/** Also as people choose one: a word with a number. */
+/** Generated, or any word with a digit. Looser than `isChosen`, for a place that says "password" outright. */
 export const isPassword = (value: string) =>
   isOdd(value) ||
   (/^(?=.*[a-z])(?=.*[A-Z])(?=.*\d)[^\s./]{10,}$/.test(opening(value)) && !/[)\]]$/.test(value)) ||

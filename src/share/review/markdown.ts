@@ -46,7 +46,7 @@ function item({ lead, quote, tail, place, details }: Row, indent: string): strin
   ].join("\n");
 }
 
-/** Of one safe line. */
+/** A code span. The text must be one line already, without control characters. */
 function code(text: string): string {
   const longest = (text.match(/`+/g) ?? []).reduce((most, { length }) => Math.max(most, length), 0);
   const fence = "`".repeat(longest + 1);

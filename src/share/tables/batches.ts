@@ -15,7 +15,7 @@ import { eachOnce, fullnessOf } from "./copies.js";
 import { monthOf, partitionOf } from "./layout.js";
 import { isTime } from "./parquet.js";
 
-/** Of logs. */
+/** The size of the logs whose rows are held at once. */
 const BATCH_BYTES = { facts: 512 * 2 ** 20, texts: 32 * 2 ** 20 };
 const BATCH_SESSIONS = 20_000;
 

@@ -1,8 +1,9 @@
-// Four requests of S3. Amazon's own client is 22 MB, and is about to need Node 22.
+// The four S3 requests that a destination needs. Amazon's own client would add 22 MB.
 import { createHash } from "node:crypto";
 import { setTimeout } from "node:timers/promises";
 import { AwsV4Signer } from "aws4fetch";
 import { type Dispatcher, request } from "undici";
+import { entryOf } from "../../text/groups.js";
 import { oneLine } from "../../text/sanitize.js";
 import { truncate } from "../../text/truncate.js";
 import { dispatcherFor } from "../http.js";
@@ -129,8 +130,9 @@ class Bucket implements Destination {
       .digest("hex");
     const unsigned = { method, url: url.href, headers: { "x-amz-content-sha256": hash } };
     const { headers } = await new AwsV4Signer({ ...unsigned, ...credentials, service: "s3", region }).sign();
-    const dispatcher = this.dispatchers.get(url.origin) ?? dispatcherFor(url, { ca: certificates }, MAX_FILE_BYTES);
-    this.dispatchers.set(url.origin, dispatcher);
+    const dispatcher = entryOf(this.dispatchers, url.origin, () =>
+      dispatcherFor(url, { ca: certificates }, MAX_FILE_BYTES),
+    );
     const limits = { headersTimeout: SILENCE_MS, bodyTimeout: SILENCE_MS };
     const answer = await request(url, { method, headers: Object.fromEntries(headers), body, dispatcher, ...limits });
     const bytes = Buffer.from(await answer.body.arrayBuffer());
@@ -138,7 +140,7 @@ class Bucket implements Destination {
   }
 }
 
-/** As the signature has it. */
+/** The request's signature escapes more signs than `encodeURIComponent` does. */
 const encode = (text: string) =>
   encodeURIComponent(text).replace(/[!'()*]/g, (sign) => `%${sign.charCodeAt(0).toString(16).toUpperCase()}`);
 

@@ -11,7 +11,7 @@ import { decodeRows, encodeRows } from "./parquet.js";
 const SETTLED_BYTES = 4 * 2 ** 20;
 
 export interface Added {
-  /** Those that the destination lacked, or had otherwise. */
+  /** Those that were new to the destination, or had changed. */
   rows: number;
   bytes: number;
 }

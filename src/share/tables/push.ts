@@ -23,7 +23,7 @@ export interface Pushed {
   /** Those that had changed since the last push, and the others. */
   sessions: number;
   unchanged: number;
-  /** Those that the destination lacked, or had otherwise. */
+  /** Those that were new to the destination, or had changed. */
   rows: Partial<Record<TableName, number>>;
   /** Of the files that were written. */
   bytes: number;
@@ -52,7 +52,7 @@ export async function pushTables(source: Source, destination: Destination, optio
   // Loaded only now, as most pushes of an hourly job have nothing new.
   const { batchesOf } = await import("./batches.js");
   const { addRows } = await import("./partition.js");
-  const target = dryRun ? pretending(destination) : destination;
+  const target = dryRun ? readOnly(destination) : destination;
   const redaction = { home: homeFolder(), patterns, counts: pushed.redacted };
   const projects = new Set<string>();
   let done = 0;
@@ -71,7 +71,7 @@ export async function pushTables(source: Source, destination: Destination, optio
   return { ...pushed, projects: [...projects].sort() };
 }
 
-function pretending(destination: Destination): Destination {
+function readOnly(destination: Destination): Destination {
   const nothing = async () => {};
   return Object.assign(Object.create(destination), { write: nothing, remove: nothing });
 }

@@ -16,11 +16,11 @@ export class Receipts {
   private revisions = new Map<number, number>();
   private partitions = new Set<string>();
 
-  /** `manner` tells the options that change what a row holds. */
+  /** `rowOptions` spells the options that change what a row holds. */
   constructor(
     private readonly destination: Destination,
     private readonly machine: string,
-    private readonly manner: string,
+    private readonly rowOptions: string,
   ) {
     const name = createHash("sha256").update(JSON.stringify([TOP, destination.identity, machine]));
     this.path = join(cacheFolder(), "pushes", `${name.digest("hex").slice(0, 32)}.json`);
@@ -45,11 +45,11 @@ export class Receipts {
   }
 
   has({ key, revision }: SessionRevision): boolean {
-    return this.revisions.get(keyOf(key)) === keyOf(`${revision} ${this.manner}`);
+    return this.revisions.get(keyOf(key)) === keyOf(`${revision} ${this.rowOptions}`);
   }
 
   add(sessions: SessionRevision[], partitions: string[]): void {
-    for (const { key, revision } of sessions) this.revisions.set(keyOf(key), keyOf(`${revision} ${this.manner}`));
+    for (const { key, revision } of sessions) this.revisions.set(keyOf(key), keyOf(`${revision} ${this.rowOptions}`));
     for (const partition of partitions) this.partitions.add(partition);
     try {
       writePrivateFile(this.path, JSON.stringify({ revisions: [...this.revisions], partitions: [...this.partitions] }));
