@@ -130,7 +130,7 @@ function items(text: string, assignment: Assignment): Value[] {
   return values;
 }
 
-function quotedValue(text: string, { secrecy, at }: Assignment): Value | undefined {
+function quotedValue(text: string, { name, secrecy, at }: Assignment): Value | undefined {
   const [opening, quote] = matchAt(OPENING_QUOTE, text, at) ?? [];
   if (!opening || !quote) return undefined;
   const start = at + opening.length;
@@ -153,7 +153,9 @@ function quotedValue(text: string, { secrecy, at }: Assignment): Value | undefin
   const scheme = SCHEME.exec(value)?.[0].length ?? 0;
   // In `print("token: " + token)` the quote closes a string.
   const closes = /^(?:[\s,;)}\]]|\\+n)/.test(value) && (!/^[,;)}\]]\S/.test(value) || isWithin(text, at, quote));
-  const isSecret = !closes && isSecretValue(secrecy, value.slice(scheme));
+  // A constant that spells its own name, as in `GRANT_REFRESH_TOKEN = "refresh_token"`.
+  const isOwnName = value.includes("_") && name.toLowerCase().endsWith(value);
+  const isSecret = !closes && !isOwnName && isSecretValue(secrecy, value.slice(scheme));
   return { start: start + scheme, end: isSecret ? end : start, isSecret };
 }
 

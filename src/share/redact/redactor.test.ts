@@ -173,6 +173,7 @@ test.for([
   "kind: ConfigMap\ndata:\n  url: aHR0cHM6Ly9leGFtcGxlLmNvbQ==",
   '{"region": {"sensitive": false, "value": "eu-west-1"}, "db": {"sensitive": true}}',
   "src/a.ts:5432:main:app:error",
+  "const GRANT_REFRESH_TOKEN = 'refresh_token';",
   "Fix the token refresh in 9fceb02d0ae598e95dc970b74767f19372d61af8",
   `Invalid API key for request req_${VALUE}`,
   `the token expired, traceId ${VALUE}${VALUE}`,
