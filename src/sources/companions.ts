@@ -81,19 +81,7 @@ export class Companions {
 
   firstRecord(file: CompanionPath): Fields | undefined {
     const path = this.locateFile(file)?.path;
-    if (!path) return undefined;
-    let first: Fields | undefined;
-    const splitter = new RecordSplitter((record) => {
-      first ??= record;
-    });
-    this.attempt(path, () => {
-      for (const chunk of cursorFor(path, 8192).readOn()) {
-        splitter.push(chunk);
-        if (first) return;
-      }
-      splitter.pause();
-    });
-    return first;
+    return path ? this.attempt(path, () => firstRecordIn(path)) : undefined;
   }
 
   /** Returns a function that passes on the records which a file has gained since the last call. */
@@ -154,6 +142,20 @@ export class Companions {
       return undefined;
     }
   }
+}
+
+/** Reads no further than to the first record that `isWanted`. Throws if the file cannot be read. */
+export function firstRecordIn(path: string, isWanted = (_record: Fields) => true): Fields | undefined {
+  let first: Fields | undefined;
+  const splitter = new RecordSplitter((record) => {
+    if (!first && isWanted(record)) first = record;
+  });
+  for (const chunk of cursorFor(path, 8192).readOn()) {
+    splitter.push(chunk);
+    if (first) return first;
+  }
+  splitter.pause();
+  return first;
 }
 
 const MAX_UNPACKED_BYTES = 2 ** 30;

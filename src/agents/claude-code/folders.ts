@@ -1,9 +1,8 @@
-import { existsSync, readdirSync } from "node:fs";
-import { basename, dirname, join, resolve, sep } from "node:path";
-import { stemOf } from "../../sources/log-names.js";
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { homeFolder } from "../../storage/folders.js";
 import { asNumber } from "../../transcript/values.js";
-import type { Env, Layout } from "../shared/adapter.js";
+import type { Env } from "../shared/adapter.js";
 import { desktopFolders, foldersBelow, foldersIn, readSettings, xcodeAgents, xdgConfig } from "../shared/folders.js";
 
 const DEFAULT_KEPT_DAYS = 30;
@@ -47,48 +46,4 @@ export function retention(env: Env) {
     folder: join(home, "projects"),
     days: asNumber(readSettings(join(home, "settings.json"), JSON.parse).cleanupPeriodDays) ?? DEFAULT_KEPT_DAYS,
   }));
-}
-
-const IN_PROJECTS = /[/\\]projects[/\\][^/\\]+[/\\](?:[^/\\]+[/\\]subagents[/\\].+|[^/\\]+)$/;
-const IN_SUBAGENTS = /[/\\][^/\\]+[/\\]subagents[/\\].+$/;
-
-export const layout: Layout = {
-  otherFiles: /\.meta\.json(\.gz)?$|^(history\.jsonl|sessions-index\.json)$/,
-  otherFolders: ["tool-results", "file-history"],
-
-  parentOf(log) {
-    const inner = log.lastIndexOf(`${sep}subagents${sep}`);
-    const nameStart = log.lastIndexOf(sep) + 1;
-    const isAgents = log.startsWith("agent-", nameStart);
-    if (inner > 0 && (isAgents || log.startsWith("journal.jsonl", nameStart))) return { stem: log.slice(0, inner) };
-    return isAgents ? { folder: log.slice(0, nameStart - 1) } : undefined;
-  },
-
-  projectOf(folder) {
-    const start = folder.search(WORKTREES);
-    return start > 0 ? folder.slice(0, start) : undefined;
-  },
-
-  subagentsOf: (log) => [stemOf(log), ...olderSubagents(dirname(log))],
-
-  homeOf(log) {
-    const start = (IN_PROJECTS.exec(log) ?? IN_SUBAGENTS.exec(log))?.index;
-    return start === undefined ? undefined : log.slice(0, start) || "/";
-  },
-
-  filesWith: (log, sessionId, home) => [
-    `${stemOf(log)}.meta.json`,
-    ...[basename(stemOf(log)), sessionId ?? []]
-      .flat()
-      .flatMap((name) => [join(dirname(log), name), join(home, "file-history", name)]),
-  ],
-};
-
-/** Older versions put them beside the session's own log. */
-function olderSubagents(folder: string): string[] {
-  try {
-    return readdirSync(folder).flatMap((name) => (/^agent-.*\.jsonl/.test(name) ? join(folder, name) : []));
-  } catch {
-    return [];
-  }
 }

@@ -1,6 +1,7 @@
 import type { AgentAdapter } from "../shared/adapter.js";
 import { readBackup } from "./backups.js";
-import { layout, retention, roots } from "./folders.js";
+import { retention, roots } from "./folders.js";
+import { layout } from "./layout.js";
 import { claudeLog } from "./log.js";
 import { remedies } from "./remedies.js";
 import { claudeStream } from "./stream.js";

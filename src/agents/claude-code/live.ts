@@ -5,7 +5,7 @@ import type { Sign } from "../../transcript/state.js";
 import { asNumber, asText, type Fields } from "../../transcript/values.js";
 import { namesIn, readSettings } from "../shared/folders.js";
 import { type Live, says } from "../shared/live.js";
-import { layout } from "./folders.js";
+import { layout } from "./layout.js";
 
 const STATUS_FOLDER = "sessions";
 /** The files beside these hold keys. */

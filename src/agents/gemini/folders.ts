@@ -4,7 +4,7 @@ import { Companions } from "../../sources/companions.js";
 import { homeFolder } from "../../storage/folders.js";
 import { asFields, asText } from "../../transcript/values.js";
 import type { Env, Layout } from "../shared/adapter.js";
-import { foldersIn, readSettings } from "../shared/folders.js";
+import { foldersIn, namesIn, readSettings } from "../shared/folders.js";
 import { segmentOf } from "./chat-files.js";
 
 const PROJECT_ROOT = ".project_root";
@@ -54,7 +54,7 @@ export const layout: Layout = {
   },
 
   segmentOf,
-  subagentsOf: (log, sessionId) => [...(sessionId ? [join(dirname(log), sessionId)] : []), ...chatsBeside(log)],
+  subagentsOf: (log, sessionId) => [...(sessionId ? [join(dirname(log), sessionId)] : []), ...namesakesOf(log)],
   homeOf: (log) => (IN_CHATS.test(log) ? log.replace(IN_CHATS, "") || "/" : undefined),
 
   filesWith: (log, sessionId) => [
@@ -63,8 +63,10 @@ export const layout: Layout = {
   ],
 };
 
-function chatsBeside(log: string): string[] {
+/** The chats, and the folder of subagents, whose names have the same start of a session's id. */
+function namesakesOf(log: string): string[] {
   const session = segmentOf(log)?.session;
-  const names = session && existsSync(log) ? new Companions(log, ignore, ignore).names([]) : [];
-  return names.flatMap((name) => (segmentOf(name)?.session === session ? join(dirname(log), name) : []));
+  return (session ? namesIn(dirname(log)) : [])
+    .filter((name) => segmentOf(name)?.session === session || name.startsWith(`${session}-`))
+    .map((name) => join(dirname(log), name));
 }

@@ -81,7 +81,10 @@ export interface Layout {
   sidecarsOf?(log: string): string[] | undefined;
   /** Nothing unless the file is a subagent's log. */
   parentOf?(log: string): ParentPlace | undefined;
-  /** The files and folders where the logs of a log's subagents, and its other segments, can be. They may not exist, or be another session's. */
+  /**
+   * The files and folders with the logs of a log's subagents, and its other segments. They need not exist. Where the log
+   * is given as a root, all that they hold is listed with it, and `sessionId` is known only if its name has one.
+   */
   subagentsOf?(log: string, sessionId: string | undefined): string[];
   /** The project's own folder, for a folder in a worktree that the agent made of it. */
   projectOf?(folder: string): string | undefined;
