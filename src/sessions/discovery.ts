@@ -4,6 +4,7 @@ import { type LogState, splitAddress } from "../agents/reading/address.js";
 import { agents } from "../agents/registry.js";
 import { LogError } from "../sources/errors.js";
 import { LOG_NAME } from "../sources/log-names.js";
+import { statOf } from "../sources/stat.js";
 import { archiveFolder } from "../storage/folders.js";
 import { type Copy, listCopies, storedName } from "./archive/copies.js";
 import { seemsToExtend } from "./archive/ends.js";
@@ -36,13 +37,21 @@ export function findLogs(
   const searched = agents().filter(({ keepsCopies }) => withCheckpoints || !keepsCopies);
   const stores = searched.flatMap((agent) => agent.stores ?? []);
   const archive = archiveFolder() + sep;
-  const logs = scanLogs(roots ?? defaultRoots(searched), onUnreadable, stores).filter(
+  const places = roots?.flatMap(withRelatives);
+  const logs = scanLogs(places ?? defaultRoots(searched), onUnreadable, stores).filter(
     ({ path }) => !path.startsWith(archive),
   );
-  const copies = listCopies(onUnreadable).filter((copy) => roots?.some((root) => isUnder(root, copy)) ?? true);
+  const copies = listCopies(onUnreadable).filter((copy) => places?.some((root) => isUnder(root, copy)) ?? true);
   const missing = roots?.find((root) => !existsSync(root) && !copies.some((copy) => isUnder(root, copy)));
   if (missing) throw new LogError(`--root ${missing}: there is no such folder`);
   return withoutSpareCheckpoints(copies.length > 0 ? [...logs, ...neededCopies(copies, logs)] : logs);
+}
+
+/** A root that is one log stands for its whole session. */
+function withRelatives(root: string): string[] {
+  const log = resolve(root);
+  const relatives = statOf(log)?.isFile() ? relativesOf(log, idInName({ path: log })) : [];
+  return [root, ...relatives.map(({ path }) => path)];
 }
 
 /** Where names tell that a checkpoint gives way, it is never read. Grouping sees to the rest. */
@@ -55,11 +64,15 @@ function withoutSpareCheckpoints(logs: FoundLog[]): FoundLog[] {
 
 /** A log that is under none of the roots, with the logs that may be its subagents' or its other segments. */
 export function logsAround(log: LogState, sessionId: string | undefined): FoundLog[] {
-  if (parentPlaceOf(log.path)) return [log];
-  const places = layouts().flatMap((layout) => layout.subagentsOf?.(log.path, plainId(sessionId)) ?? []);
+  return [log, ...relativesOf(log.path, sessionId)];
+}
+
+function relativesOf(log: string, sessionId: string | undefined): LogState[] {
+  if (parentPlaceOf(log)) return [];
+  const places = layouts().flatMap((layout) => layout.subagentsOf?.(log, plainId(sessionId)) ?? []);
   const isRelative = ({ path }: LogState) =>
-    parentPlaceOf(path) ?? (segmentOf(path) && basename(path) !== basename(log.path));
-  return [log, ...scanLogs(places, ignore).filter(isRelative)];
+    parentPlaceOf(path) ?? (segmentOf(path) && basename(path) !== basename(log));
+  return scanLogs(places, ignore).filter(isRelative);
 }
 
 /** The addresses of those logs that have gone, or are no longer at the revision beside them. */
