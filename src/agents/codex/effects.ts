@@ -2,6 +2,7 @@ import type { FileChange, Outcome } from "../../transcript/blocks.js";
 import type { Action, ShellAction } from "../../transcript/facts.js";
 import { asFields, asNumber, asText, type Fields } from "../../transcript/values.js";
 import { shellAction } from "../shared/actions.js";
+import { pathOfUri } from "../shared/file-uri.js";
 import { readContent } from "./content.js";
 import { joinOutputs } from "./outcome.js";
 
@@ -27,7 +28,8 @@ export function effectOf(item: Fields): Effect | undefined {
     case "exec_command_end": {
       const exitCode = asNumber(item.exit_code);
       const output = asText(item.aggregated_output) ?? printed;
-      const action = shellAction(item.command, item.cwd);
+      // Newer versions give the folder as a URI.
+      const action = shellAction(item.command, pathOfUri(item.cwd) ?? item.cwd);
       const [ran, processId] = [action && { ...action, exitCode }, asNumber(item.process_id)?.toString()];
       return { output, failed: failed || Boolean(exitCode), declined, exitCode, ran, processId };
     }

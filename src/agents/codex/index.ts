@@ -11,7 +11,7 @@ import { tools } from "./tools.js";
 export const codex: AgentAdapter = {
   id: "codex",
   name: "Codex",
-  version: 6,
+  version: 7,
   roots: (env) =>
     [
       ...(foldersIn(env.CODEX_HOME, env) ?? [codexHome(env)]),

@@ -187,6 +187,15 @@ describe("a script", () => {
     expect([failedIn(blocks), calls[0].exitCode]).toEqual([["a"], 2]);
   });
 
+  test.for([
+    ["file:///my%20caf%C3%A9", "/my café"],
+    ["file:///C:/my%20app", "C:\\my app"],
+    ["/100%20", "/100%20"],
+  ])("ran its command in the folder that %s stands for", async ([cwd, folder]) => {
+    const log = [meta(), customCall("a", "exec", "run()"), ran("make", 0, { cwd }), output("a", printed())];
+    expect((await read(log)).blocks[0].actions).toMatchObject([{ command: "make", cwd: folder }]);
+  });
+
   test("does not fail for JSON that its command printed", async () => {
     const log = [meta(), script("a"), ran("cat x", 0), output("a", printed({ exit_code: 2, output: "" }))];
     expect((await read(log)).calls).toMatchObject([{ status: "ok", exitCode: 0 }]);

@@ -55,5 +55,5 @@ export function shellAction(logged: unknown, folder?: unknown): ShellAction | un
   const words = Array.isArray(logged) ? logged.filter((word) => typeof word === "string") : undefined;
   const isWrapped = words?.length === 3 && /sh$/.test(words[0] ?? "") && /^-l?c$/.test(words[1] ?? "");
   const command = asText(isWrapped ? words[2] : (words?.map(shellQuote).join(" ") ?? logged));
-  return command ? { type: "shell", command, cwd: asText(folder)?.replace(/^file:\/\//, "") } : undefined;
+  return command ? { type: "shell", command, cwd: asText(folder) } : undefined;
 }
