@@ -290,6 +290,7 @@ describe("a broken plugin is named once, and the rest goes on", () => {
       'export default { agents: [{ id: "codex" }], presenters: { sh: { name: "Half" } } }',
       "already an agent named codex",
     ],
+    ['export default { id: "entire" }', "already an agent named entire"],
     ['export default { id: "mine", aliases: ["claude"] }', "already an agent named claude"],
     ["setInterval(() => {}, 1000); await new Promise(() => {})", "did not finish loading"],
     ["for (;;);", "did not finish loading"],

@@ -1,4 +1,4 @@
-import { registerAgent as addAgent, agentNamed } from "../agents/registry.js";
+import { registerAgent as addAgent, agentNamed, agentOf } from "../agents/registry.js";
 import type { AgentAdapter } from "../agents/shared/adapter.js";
 import { adapter } from "./adapter.js";
 import type { PluginAgent } from "./plugin.js";
@@ -25,7 +25,7 @@ export function registerAgent(agent: PluginAgent): void {
 /** All of them, or none if one has a name that is taken. */
 export function addAgents(adapters: AgentAdapter[]): void {
   const words = adapters.flatMap(({ id, aliases = [] }) => [...new Set([id, ...aliases])]);
-  const taken = words.find((word, at) => agentNamed(word) || words.indexOf(word) < at);
+  const taken = words.find((word, at) => agentOf(word) || agentNamed(word) || words.indexOf(word) < at);
   if (taken) throw new Error(`there is already an agent named ${taken}`);
   adapters.forEach(addAgent);
 }
