@@ -1,11 +1,11 @@
 import { readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { Decompress } from "fzstd";
 import { requireHeapForText } from "../storage/heap.js";
 import type { Fields } from "../transcript/values.js";
 import { MAX_RECORD_BYTES } from "./bytes/damage.js";
 import { FileCursor } from "./bytes/file-cursor.js";
 import { type OnRecord, type ParseLines, RecordSplitter } from "./bytes/splitter.js";
+import { unpackZstd } from "./bytes/zstd.js";
 import { causeOf, isSystemError } from "./errors.js";
 
 /** A path from the log's folder, as its names. */
@@ -27,8 +27,8 @@ export class Companions {
 
   constructor(
     logPath: string,
-    private readonly warn: (message: string) => void,
-    private readonly onBytes: (count: number) => void,
+    private readonly warn: (message: string) => void = () => {},
+    private readonly onBytes: (count: number) => void = () => {},
     below?: Companions,
   ) {
     this.watched = below?.watched ?? new Set();
@@ -168,18 +168,11 @@ function unpacked(path: string, maxOutputLength: number): Buffer | undefined {
 
 function unpackedZstd(path: string, maxBytes: number): Buffer {
   const packed = readFileSync(path);
-  const chunks: Buffer[] = [];
-  let size = 0;
   try {
-    new Decompress((chunk) => {
-      size += chunk.length;
-      if (size > maxBytes) throw new Error("it is too large");
-      chunks.push(Buffer.from(chunk));
-    }).push(packed, true);
+    return unpackZstd(packed, maxBytes);
   } catch (error) {
     throw Object.assign(new Error((error as Error).message), { code: "Z_DATA_ERROR" });
   }
-  return Buffer.concat(chunks);
 }
 
 function isUnpackingError(error: unknown): error is NodeJS.ErrnoException {

@@ -1,6 +1,7 @@
 // What a repository's own files tell without starting git, which costs more than most commands take.
-import { readdirSync, readFileSync, realpathSync, type Stats, statSync } from "node:fs";
+import { readdirSync, readFileSync, realpathSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { statOf } from "./stat.js";
 
 const MAX_POINTER_BYTES = 4096;
 
@@ -75,7 +76,6 @@ function pointedTo(file: string, label: string): string | undefined {
   return text?.startsWith(label) ? resolve(dirname(file), text.slice(label.length).trim()) : undefined;
 }
 
-const statOf = (path: string): Stats | undefined => attempt(() => statSync(path, { throwIfNoEntry: false }));
 const entriesIn = (folder: string) =>
   (statOf(folder) && attempt(() => readdirSync(folder, { withFileTypes: true }))) || [];
 const namesIn = (folder: string) => entriesIn(folder).map(({ name }) => name);

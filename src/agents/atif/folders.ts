@@ -1,18 +1,13 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname, join, sep } from "node:path";
 import type { Layout } from "../shared/adapter.js";
+import { namesIn } from "../shared/folders.js";
 
 const MAIN = "trajectory.json";
 /** The rest of a run after its context was summed up, and the subagents that did so. */
 const PART = /^trajectory\.(cont-\d+|summarization-[\w-]+)\.json(\.gz)?$/;
 
-function partsIn(folder: string): string[] {
-  try {
-    return readdirSync(folder).flatMap((name) => (PART.test(name) ? join(folder, name) : []));
-  } catch {
-    return [];
-  }
-}
+const partsIn = (folder: string) => namesIn(folder).flatMap((name) => (PART.test(name) ? join(folder, name) : []));
 
 export const layout: Layout = {
   otherFiles: PART,

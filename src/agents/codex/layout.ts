@@ -10,8 +10,6 @@ import { titlesIn } from "./titles.js";
 
 const MAX_HEADERS = 2000;
 
-const ignore = () => {};
-
 export const layout: Layout = {
   otherFiles: /^(history\.jsonl|session_index\.jsonl(\.gz)?|external_agent_session_imports\.json)$/,
   homeOf: (log) => homeAbove(dirname(log)),
@@ -21,7 +19,7 @@ export const layout: Layout = {
   subagentsOf(log) {
     const thread = segmentOf(log)?.session;
     if (!thread || !existsSync(log)) return [];
-    const files = new RolloutFiles(new Companions(log, ignore, ignore));
+    const files = new RolloutFiles(new Companions(log));
     const threads = new Set<string | undefined>([thread]);
     for (const file of files.begun(timeInId(thread) ?? 0, Number.POSITIVE_INFINITY).slice(0, MAX_HEADERS))
       if (threads.has(parentIdIn(files.headerOf(file) ?? {}))) threads.add(file.thread);

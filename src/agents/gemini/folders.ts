@@ -16,11 +16,9 @@ const DEFAULT_KEPT_DAYS = 30;
 const DAYS_IN: Record<string, number> = { h: 1 / 24, d: 1, w: 7, m: 30 };
 const COMMENT = /("(?:[^"\\]|\\.)*")|\/\/.*|\/\*[\s\S]*?\*\//g;
 
-const ignore = () => {};
-
 /** Gemini CLI logs only a hash of its folder. Newer versions name it in a file above their chats. */
 export function folderNamedAbove(chats: string): string | undefined {
-  return new Companions(chats, ignore, ignore).readText([PROJECT_ROOT])?.trim() || undefined;
+  return new Companions(chats).readText([PROJECT_ROOT])?.trim() || undefined;
 }
 
 const homes = (env: Env) =>

@@ -1,4 +1,4 @@
-import { createRequire } from "node:module";
+import { unpackZstd } from "../../sources/bytes/zstd.js";
 
 export const MAX_BODY_BYTES = 64 * 2 ** 20;
 
@@ -16,18 +16,9 @@ export function encodingsIn(header: string | undefined): string[] {
 }
 
 function decodeOnce(bytes: Buffer, encoding: string): Buffer {
+  if (encoding === "zstd") return unpackZstd(bytes, MAX_BODY_BYTES);
   const zlib = process.getBuiltinModule("node:zlib");
   const limit = { maxOutputLength: MAX_BODY_BYTES };
   if (encoding === "br") return zlib.brotliDecompressSync(bytes, limit);
-  if (encoding !== "zstd") return zlib.unzipSync(bytes, { ...limit, finishFlush: zlib.constants.Z_SYNC_FLUSH });
-  // Loaded here, as every read of a log comes through this file.
-  const { Decompress } = createRequire(import.meta.url)("fzstd") as typeof import("fzstd");
-  const pieces: Uint8Array[] = [];
-  let size = 0;
-  new Decompress((piece) => {
-    size += piece.length;
-    if (size > MAX_BODY_BYTES) throw new RangeError("the body is too large");
-    pieces.push(piece);
-  }).push(bytes, true);
-  return Buffer.concat(pieces);
+  return zlib.unzipSync(bytes, { ...limit, finishFlush: zlib.constants.Z_SYNC_FLUSH });
 }

@@ -3,7 +3,7 @@ import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 const CHUNK_BYTES = 2 ** 20;
 /** A large buffer starts 16 bytes into a page, where AMD processors copy five times slower. This moves it clear. */
 const PAGE_OFFSET = 2032;
-const LANDMARK_BYTES = 256;
+const SAMPLE_BYTES = 256;
 
 /** Reading into fresh memory costs a page fault every 4 KB, which for thousands of small logs is half the work. */
 const spareMemory: Buffer[] = [];
@@ -16,7 +16,7 @@ export class FileCursor {
   private offset = 0;
   private inode: number | undefined;
   /** The first and the latest bytes read. If they change, the file was rewritten. */
-  private landmarks: Buffer = Buffer.alloc(0);
+  private sample: Buffer = Buffer.alloc(0);
 
   constructor(
     private readonly path: string,
@@ -38,7 +38,7 @@ export class FileCursor {
         this.offset += length;
         yield buffer.subarray(0, length);
       }
-      this.landmarks = this.readLandmarks(fd);
+      this.sample = this.readSample(fd);
     } finally {
       spareMemory.push(memory);
       closeSync(fd);
@@ -49,14 +49,14 @@ export class FileCursor {
   wasReplaced(): boolean {
     const fd = openSync(this.path, "r");
     try {
-      return this.offset > 0 && (fstatSync(fd).ino !== this.inode || !this.readLandmarks(fd).equals(this.landmarks));
+      return this.offset > 0 && (fstatSync(fd).ino !== this.inode || !this.readSample(fd).equals(this.sample));
     } finally {
       closeSync(fd);
     }
   }
 
-  private readLandmarks(fd: number): Buffer {
-    const length = Math.min(LANDMARK_BYTES, this.offset);
+  private readSample(fd: number): Buffer {
+    const length = Math.min(SAMPLE_BYTES, this.offset);
     const bytes = Buffer.alloc(2 * length);
     const head = readSync(fd, bytes, 0, length, 0);
     const tail = readSync(fd, bytes, head, length, this.offset - length);

@@ -1,6 +1,6 @@
 import { closeSync, openSync, readSync } from "node:fs";
+import { NEWLINE } from "./ascii.js";
 
-const NEWLINE = 10;
 const FIRST_LINE_BYTES = [2 ** 13, 2 ** 18];
 
 /** A file's first line, and the whole lines in its last bytes. Nothing if the first line is very long, or the two meet. */
