@@ -1,10 +1,8 @@
 // What `export --format atif` writes. Each block has in `extra.toolreel` whatever ATIF has no field for.
-import type { Block, Outcome } from "../../transcript/blocks.js";
-import { type BlockDraft, blockEvent, type Emit } from "../../transcript/events.js";
-import type { ResponseUsage } from "../../transcript/usage.js";
 import { asFields, asFieldsList, asNumber, asText, type Fields } from "../../transcript/values.js";
+import { emitBlock, emitUsage, hasKnownKind } from "../shared/exported-blocks.js";
 import type { Reader, ReaderContext } from "../shared/format.js";
-import { COMMON, KINDS, OUTCOME, SESSION, shaped, splitCall, USAGE } from "../shared/shapes.js";
+import { SESSION, shaped } from "../shared/shapes.js";
 import { stepTokens } from "./metrics.js";
 
 /** Between the texts of one response. */
@@ -29,8 +27,8 @@ export function createReader({ emit, unknown, attribute }: ReaderContext): Reade
       emit({ type: "session", info: shaped(asFields(ownIn(record).session), SESSION) });
       for (const { block, usage, step } of entriesIn(record, unknown)) {
         attribute?.(step);
-        if (usage) emit({ type: "usage", usage: shaped(usage, USAGE) as unknown as ResponseUsage });
-        else if (block && Object.hasOwn(KINDS, asText(block.kind) ?? "")) emitBlock(block, emit);
+        if (usage) emitUsage(usage, emit);
+        else if (block && hasKnownKind(block)) emitBlock(block, emit);
         else unknown(block?.kind);
       }
     },
@@ -75,29 +73,16 @@ function blocksIn(step: Fields): Fields[] {
     // The last takes the rest, in case the file was edited.
     return { ...block, text: asText(step[field])?.slice(start, lasts.get(field) === at ? undefined : start + length) };
   });
-  const calls = asFieldsList(step.tool_calls).map((call) => ({
-    kind: "tool_call",
-    id: call.tool_call_id,
-    name: call.function_name,
-    input: ownIn(call).isBare ? asFields(call.arguments).input : call.arguments,
-    result: contents.get(call.tool_call_id),
-    ...ownIn(call),
-  }));
+  const calls = asFieldsList(step.tool_calls).map((call) => {
+    const { isBare, ...own } = ownIn(call);
+    return {
+      kind: "tool_call",
+      id: call.tool_call_id,
+      name: call.function_name,
+      input: isBare ? asFields(call.arguments).input : call.arguments,
+      result: contents.get(call.tool_call_id),
+      ...own,
+    };
+  });
   return [...said, ...calls];
-}
-
-function emitBlock({ isBare: _, ...record }: Fields, emit: Emit): void {
-  const block = shaped(shaped(record, COMMON), KINDS[record.kind as Block["kind"]]);
-  if (block.kind !== "tool_call") {
-    emit(blockEvent(block as BlockDraft));
-    return;
-  }
-  const [start, logged] = splitCall(block);
-  emit(blockEvent({ ...start, status: "running" } as BlockDraft));
-  const hasEnded = block.status !== "running" && block.status !== "unanswered";
-  // A log that never has results gives its calls an empty one, with the changes that they asked for.
-  if (!hasEnded && block.result === undefined) return;
-  const outcome = shaped(logged, OUTCOME);
-  if (!hasEnded) outcome.status = "unanswered";
-  emit({ type: "result", callId: block.id as string, outcome: outcome as unknown as Outcome });
 }

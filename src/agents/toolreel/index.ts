@@ -1,7 +1,7 @@
 import { runsFolder } from "../../storage/folders.js";
 import { lockHolder } from "../../storage/lock.js";
 import type { AgentAdapter } from "../shared/adapter.js";
-import { blockLines } from "./blocks/lines.js";
+import { blockLines } from "./blocks.js";
 import { toolreelRun } from "./run.js";
 import { tools } from "./tools.js";
 

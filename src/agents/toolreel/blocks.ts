@@ -1,15 +1,13 @@
-import type { Block, Outcome } from "../../../transcript/blocks.js";
-import { type BlockDraft, blockEvent, type Emit } from "../../../transcript/events.js";
-import type { ResponseUsage } from "../../../transcript/usage.js";
-import { asFieldsList, type Fields, isFields } from "../../../transcript/values.js";
-import type { LogFormat } from "../../shared/format.js";
-import { COMMON, KINDS, OUTCOME, SESSION, shaped, splitCall, USAGE } from "../../shared/shapes.js";
+import type { Emit } from "../../transcript/events.js";
+import { asFieldsList, type Fields, isFields } from "../../transcript/values.js";
+import { emitBlock, emitUsage, hasKnownKind } from "../shared/exported-blocks.js";
+import type { LogFormat } from "../shared/format.js";
+import { SESSION, shaped } from "../shared/shapes.js";
 
 /** A filtered file has gaps that are never filled, so blocks wait behind one only up to this size. */
 const MAX_HELD_BYTES = 32 * 2 ** 20;
 
-const isBlock = ({ kind, index }: Fields) =>
-  typeof kind === "string" && Object.hasOwn(KINDS, kind) && typeof index === "number";
+const isBlock = (record: Fields) => hasKnownKind(record) && typeof record.index === "number";
 
 /** What `show --json` prints and `export` writes. A call is printed when it ends, so blocks are put in order again. */
 export const blockLines: LogFormat = {
@@ -26,7 +24,7 @@ export const blockLines: LogFormat = {
       if (held.size === 0) heldBytes = 0;
       next = index + 1;
       attribute?.(record);
-      if (isBlock(record)) emitBlock(record, emit);
+      if (isBlock(record)) emitLine(record, emit);
     };
     const releaseAll = () => [...held.keys()].sort((a, b) => a - b).forEach(release);
     return {
@@ -47,18 +45,8 @@ export const blockLines: LogFormat = {
   },
 };
 
-function emitBlock({ session, usage, label: _, ...record }: Fields, emit: Emit): void {
+function emitLine({ session, usage, label: _, ...block }: Fields, emit: Emit): void {
   if (isFields(session)) emit({ type: "session", info: shaped(session, SESSION) });
-  const block = shaped(shaped(record, COMMON), KINDS[record.kind as Block["kind"]]);
-  if (block.kind === "tool_call") emitCall(block, emit);
-  else emit(blockEvent(block as BlockDraft));
-  for (const each of asFieldsList(usage))
-    emit({ type: "usage", usage: shaped(each, USAGE) as unknown as ResponseUsage });
-}
-
-function emitCall(call: Fields, emit: Emit): void {
-  const [start, outcome] = splitCall(call);
-  emit(blockEvent({ ...start, status: "running" } as BlockDraft));
-  if (call.status === "running" || (call.status === "unanswered" && call.result === undefined)) return;
-  emit({ type: "result", callId: call.id as string, outcome: shaped(outcome, OUTCOME) as unknown as Outcome });
+  emitBlock(block, emit);
+  for (const each of asFieldsList(usage)) emitUsage(each, emit);
 }
