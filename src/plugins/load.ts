@@ -4,7 +4,7 @@ import { agents, registerAgent } from "../agents/registry.js";
 import type { AgentAdapter } from "../agents/shared/adapter.js";
 import type { ToolPresenter } from "../render/presenters/presenter.js";
 import { registered, registerPresenter } from "../render/presenters/table.js";
-import { asFields, asList } from "../transcript/values.js";
+import { asFields } from "../transcript/values.js";
 import { adapter } from "./adapter.js";
 import { causeOf, listOf, object, optional, tableOf } from "./checks.js";
 import type { NamedModule } from "./config.js";
@@ -80,7 +80,7 @@ async function loadPlugin(file: string, sources: string[], report: (fault: strin
 function exportOf(module: unknown): object {
   const inner = (value: unknown) => asFields(value).default ?? value;
   const exported = inner(inner(module));
-  if (Array.isArray(exported)) return { agents: asList(exported) };
+  if (Array.isArray(exported)) return { agents: exported };
   const fields = asFields(exported);
   return "id" in fields || "formats" in fields ? { agents: [fields] } : fields;
 }

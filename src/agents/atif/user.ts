@@ -1,8 +1,7 @@
 // Converters make a user's step of all that an agent sent in the user's name.
 import type { Image } from "../../transcript/blocks.js";
-import { RecordEvents } from "../claude-code/thread.js";
-import { readSaid } from "../claude-code/user.js";
-import { userBlocks } from "../codex/user.js";
+import { userBlocks as claudeBlocks } from "../claude-code/user.js";
+import { userBlocks as codexBlocks } from "../codex/user.js";
 import { writeTask } from "../shared/evaluation-runs.js";
 import type { Writer } from "../shared/writer.js";
 
@@ -17,15 +16,10 @@ export function writeUser(writer: Writer, author: string | undefined, text: stri
   else if (images || (author !== "claude-code" && author !== "codex"))
     writeTask(writer, writer.withoutElements(text, INJECTED), { images });
   else {
-    for (const block of author === "codex" ? userBlocks({ content: text }) : claudeBlocks(text)) {
+    const blocks = author === "codex" ? codexBlocks({ content: text }) : claudeBlocks([{ type: "text", text }]);
+    for (const block of blocks) {
       if (block.kind === "prompt") writer.prompt(block.text);
       else writer.block(block);
     }
   }
-}
-
-function claudeBlocks(text: string) {
-  const events = new RecordEvents({}, { isSubagent: false });
-  readSaid(events, [{ type: "text", text }], {});
-  return events.list.flatMap((event) => (event.type === "block" ? event.block : []));
 }

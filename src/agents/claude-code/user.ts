@@ -1,9 +1,10 @@
 import type { EndedTask, Image, NoticeBlock } from "../../transcript/blocks.js";
+import type { BlockDraft } from "../../transcript/events.js";
 import { asFields, asText, type Fields, parseJson } from "../../transcript/values.js";
 import { leadingTag, peelElements, tagContent } from "../shared/tags.js";
 import { contentBlocks, imageOf, textOf } from "./content.js";
 import { type LoadSavedOutput, outcomeOf } from "./outcome.js";
-import type { RecordEvents } from "./thread.js";
+import { RecordEvents } from "./thread.js";
 
 const PEER_TAGS = ["teammate-message", "agent-message", "cross-session-message"];
 const INJECTED_TAGS = new Set([
@@ -84,6 +85,13 @@ export function readSaid(events: RecordEvents, blocks: Fields[], { machineSource
   } else {
     events.addBlock({ kind: "brief", text });
   }
+}
+
+/** The same, for content that stands in no record of Claude Code's. */
+export function userBlocks(content: Fields[]): BlockDraft[] {
+  const events = new RecordEvents({}, { isSubagent: false });
+  readSaid(events, content, {});
+  return events.list.flatMap((event) => (event.type === "block" ? event.block : []));
 }
 
 /** Teammates also send each other JSON, to say that they are idle and the like. */

@@ -1,12 +1,12 @@
-import { asText, type Fields, parseJson } from "../../transcript/values.js";
+import { asText, type Fields } from "../../transcript/values.js";
+import { parseArguments } from "../shared/message-parts.js";
 
 /** A Responses API item whose type ends in `_call`. */
 export function callOf(item: Fields): { id: string | undefined; name: string; input: unknown } {
   const namespace = asText(item.namespace)?.startsWith("mcp__") ? `${asText(item.namespace)}__` : "";
   const name =
     namespace.replace(/_{4}$/, "__") + (asText(item.name) ?? "") || (asText(item.type) ?? "").replace(/_call$/, "");
-  const { arguments: text } = item;
-  const input = typeof text === "string" ? (parseJson(text) ?? text) : (text ?? item.input ?? item.action ?? {});
+  const input = parseArguments(item.arguments) ?? item.input ?? item.action ?? {};
   return { id: asText(item.call_id) ?? asText(item.id), name, input };
 }
 

@@ -1,7 +1,7 @@
 import type { Outcome } from "../../transcript/blocks.js";
 import { type BlockDraft, blockEvent, type ResultEvent, type TranscriptEvent } from "../../transcript/events.js";
 import { asFields, asText, type Fields } from "../../transcript/values.js";
-import type { ReaderContext } from "../shared/format.js";
+import { OUTPUT_OF, type ReaderContext } from "../shared/format.js";
 import { kindOf, type ToolKind } from "./call.js";
 import { type Effect, withEffects } from "./effects.js";
 import { processTask, scriptTask } from "./header.js";
@@ -81,7 +81,7 @@ export class Results {
     } else if (effect.failed && (task ? !task.hasEnded : !isOfCall && effect.ran)) {
       const poll = task && [...this.calls.values()].find((each) => each.polls === task);
       if (poll) poll.effects.push(effect);
-      else this.tellFailure(task, effect, time);
+      else this.emitFailureNotice(task, effect, time);
     }
   }
 
@@ -106,7 +106,7 @@ export class Results {
   private answer(call: Call, event: ResultEvent): void {
     const { outcome } = event;
     const { block, kind, polls } = call;
-    if (outcome.exitUnknown && !outcome.inBackground) this.context.unknown(`output of ${block.name}`);
+    if (outcome.exitUnknown && !outcome.inBackground) this.context.unknown(OUTPUT_OF + block.name);
     call.held = { event, record: this.record };
     if (polls) {
       this.notePoll(polls, call, outcome);
@@ -165,7 +165,7 @@ export class Results {
   }
 
   /** For a failure that no call is left to take. */
-  private tellFailure(task: Task | undefined, { ran, exitCode, output }: Effect, time: string | undefined): void {
+  private emitFailureNotice(task: Task | undefined, { ran, exitCode, output }: Effect, time: string | undefined): void {
     if (task) task.hasEnded = true;
     const callId = task?.call.block.id;
     const text = `${ran?.command ?? task?.call.block.name} failed${exitCode ? ` with exit code ${exitCode}` : ""}`;

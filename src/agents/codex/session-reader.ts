@@ -1,8 +1,7 @@
 import { TITLE_COPY } from "../../sources/log-names.js";
 import type { TranscriptEvent } from "../../transcript/events.js";
 import { asFields, asText, type Fields } from "../../transcript/values.js";
-import type { Reader, ReaderContext } from "../shared/format.js";
-import { wantsSetup } from "../shared/format.js";
+import { type Reader, type ReaderContext, wantsSetup } from "../shared/format.js";
 import { RolloutFiles } from "./rollout-files.js";
 import type { Segment } from "./segment.js";
 import { setupIn } from "./setup.js";

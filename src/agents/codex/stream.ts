@@ -1,7 +1,7 @@
 import type { Outcome } from "../../transcript/blocks.js";
 import { type BlockDraft, blockEvent } from "../../transcript/events.js";
 import { asFields, asText, type Fields } from "../../transcript/values.js";
-import type { Reader, ReaderContext } from "../shared/format.js";
+import { OUTPUT_OF, type Reader, type ReaderContext } from "../shared/format.js";
 import { effectOf } from "./effects.js";
 import { errorText } from "./errors.js";
 import { tokensOf } from "./tokens.js";
@@ -99,7 +99,7 @@ class CodexStreamReader implements Reader {
     if (isCommand && outcome.status === "ok" && exitCode === undefined) outcome.exitUnknown = true;
     const isStillRunning = item.status === "in_progress";
     if (outcome.exitUnknown && isStillRunning) outcome.inBackground = true;
-    else if (outcome.exitUnknown || !CALL_TYPES.has(item.type)) this.context.unknown(`output of ${asText(item.type)}`);
+    else if (outcome.exitUnknown || !CALL_TYPES.has(item.type)) this.context.unknown(OUTPUT_OF + asText(item.type));
     this.context.emit({ type: "result", callId: id, outcome });
   }
 }

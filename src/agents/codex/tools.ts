@@ -32,10 +32,8 @@ function patchOf(command: unknown): string | undefined {
   return asList(command)[0] === "apply_patch" ? asText(asList(command)[1]) : undefined;
 }
 
-/** A path ends at a newline, or at the `\n` of a patch that stands in a script's string. */
-function patchedFiles(patch: string | undefined, inScript = false): string | undefined {
+function patchedFiles(patch: string | undefined): string | undefined {
   const paths = [...(patch ?? "").matchAll(/\*\*\* (?:Add|Update|Delete) File: ([^\n]{1,1000})/g)];
-  if (inScript && patch?.includes("\\n")) return patchedFiles(patch.replaceAll("\\n", "\n"));
   return paths.map(([, path]) => baseName(path?.trim())).join(", ") || undefined;
 }
 
@@ -45,7 +43,9 @@ function scriptLabel({ input }: Fields, actions: readonly Action[] = []): string
   const ran = actions.flatMap((action) => (action.type === "shell" ? action.command : []));
   const written = actions.flatMap((action) => (action.type === "write" ? baseName(action.path) : []));
   const commands = (ran.length > 0 ? ran : commandsIn(script)).join("; ");
-  return commands || written.join(", ") || patchedFiles(script, true) || toolsIn(script).join(", ") || "script";
+  // A patch stands in a string there, so its line ends are escaped.
+  const patched = () => patchedFiles(script.replaceAll("\\n", "\n"));
+  return commands || written.join(", ") || patched() || toolsIn(script).join(", ") || "script";
 }
 
 /** A poll does not fail with its command, but says so. */

@@ -1,5 +1,5 @@
 import { stringify } from "../../text/json.js";
-import { asFields, asFieldsList, asText, type Fields, isFields } from "../../transcript/values.js";
+import { asFieldsList, asText, type Fields, isFields } from "../../transcript/values.js";
 import type { Reader, ReaderContext } from "../shared/format.js";
 import { otherChats } from "./chat-files.js";
 import { reportMovedFields } from "./drift.js";
@@ -142,7 +142,7 @@ class ChatReader implements Reader {
       this.writing = message;
       this.context.attribute?.(message);
       reportMovedFields(message, this.context);
-      if (!this.writer.write(id, message)) this.context.unknown(asFields(message).type);
+      if (!this.writer.write(id, message)) this.context.unknown(message.type);
     }
   }
 

@@ -1,5 +1,6 @@
 import { type BlockDraft, blockEvent, type Emit } from "../../transcript/events.js";
-import { asFields, asFieldsList, asText, type Fields, isFields } from "../../transcript/values.js";
+import { asFieldsList, asText, type Fields, isFields } from "../../transcript/values.js";
+import { OUTPUT_OF } from "../shared/format.js";
 import { leadingTag } from "../shared/tags.js";
 import { outcomeOfCall } from "./outcome.js";
 import { imagesOf, partsOf, textsOf } from "./parts.js";
@@ -129,8 +130,7 @@ export class MessageWriter {
     for (const { call, callId } of calls) this.answer(callId, call);
 
     if (isFields(message.tokens)) {
-      const { input, cached, output, thoughts, tool } = asFields(message.tokens);
-      const tokens = tokensOf({ input, cached, output, thoughts, tool });
+      const tokens = tokensOf(message.tokens);
       const model = asText(message.model);
       this.emit({ type: "usage", usage: { id, responseId: id, parentId, model, time, ...tokens } });
     }
@@ -141,7 +141,7 @@ export class MessageWriter {
     const outcome = this.calls.get(callId)?.isAnswered ? undefined : outcomeOfCall(call);
     if (!outcome) return;
     this.calls.set(callId, { name: call.name, isAnswered: true });
-    if (outcome.exitUnknown && !outcome.inBackground) this.unknown?.(`output of ${asText(call.name)}`);
+    if (outcome.exitUnknown && !outcome.inBackground) this.unknown?.(OUTPUT_OF + asText(call.name));
     const agentId = asText(call.agentId);
     if (agentId) this.readSubagent(agentId, callId);
     this.emit({ type: "result", callId, parentId: this.parentId, outcome });

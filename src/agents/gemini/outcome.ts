@@ -1,7 +1,7 @@
 import { stringify } from "../../text/json.js";
 import type { FileChange, Outcome } from "../../transcript/blocks.js";
 import { asFields, asText, type Fields } from "../../transcript/values.js";
-import { imagesOf, partsOf, textsOf } from "./parts.js";
+import { imagesOf, partsOf, textsOf, unwrapped } from "./parts.js";
 import { readShellReport, SHELL_TOOL } from "./shell-report.js";
 
 const FINAL_STATUSES = new Set<unknown>(["success", "error", "cancelled"]);
@@ -36,7 +36,7 @@ function responseText(response: Fields): string | undefined {
 }
 
 export function outcomeOf(toolName: unknown, result: string, status: unknown, display?: string): Outcome {
-  const output = result.replace(/^<untrusted_context>\n(.*)\n<\/untrusted_context>\s*$/s, "$1");
+  const output = unwrapped(result);
   const outcome: Outcome = { status: "ok", result, output };
   if (status === "error" || status === "cancelled")
     outcome.status = DENIED.test(result.slice(0, 200)) ? "denied" : status;

@@ -20,3 +20,6 @@ export function imagesOf(parts: Fields[]): Image[] | undefined {
     .map((inline) => ({ mediaType: asText(inline.mimeType), data: asText(inline.data) }));
   return images.length > 0 ? images : undefined;
 }
+
+/** A tool's output without the tags that tell the model not to trust it. */
+export const unwrapped = (text: string) => text.replace(/^<untrusted_context>\n(.*)\n<\/untrusted_context>\s*$/s, "$1");

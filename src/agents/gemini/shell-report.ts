@@ -1,5 +1,6 @@
 // A command that fails is still a "success": only the text of its report tells.
 import type { Outcome } from "../../transcript/blocks.js";
+import { unwrapped } from "./parts.js";
 
 export const SHELL_TOOL = "run_shell_command";
 
@@ -26,7 +27,7 @@ export function readShellReport(text: string, shown = ""): Partial<Outcome> {
   if (stopped) return { status: stopped[2] ? "denied" : stopped[1] === "cancelled by user" ? "cancelled" : "error" };
   if (LEFT_RUNNING.test(text)) return { inBackground: true, exitUnknown: true };
 
-  const report = text.replace(CUT, "").replace(/^<untrusted_context>\n(.*)\n<\/untrusted_context>\s*$/s, "$1");
+  const report = unwrapped(text.replace(CUT, ""));
   const lines = report.split("\n");
   const opening = OPENING.exec(report)?.[0];
   const printed = shown.trimEnd();

@@ -92,7 +92,7 @@ class GeminiStreamReader implements Reader {
     for (const [model, counts] of Object.entries(asFields(stats.models))) {
       const { input_tokens: input, output_tokens: output, total_tokens: total, cached } = asFields(counts);
       const thoughts = Math.max(0, (asNumber(total) ?? 0) - (asNumber(input) ?? 0) - (asNumber(output) ?? 0));
-      const tokens = tokensOf({ input, cached, output, thoughts, tool: 0 });
+      const tokens = tokensOf({ input, cached, output, thoughts });
       this.context.emit({ type: "usage", usage: { id: `${this.runId}:${model}`, model, time, ...tokens, sum: {} } });
     }
   }

@@ -6,6 +6,7 @@ import type { Reader, ReaderContext } from "../shared/format.js";
 import { partsOf, textIn } from "../shared/message-parts.js";
 import { Writer } from "../shared/writer.js";
 import { outcomeOf } from "./outcome.js";
+import { DELEGATING } from "./thread.js";
 
 export const createReader = (context: ReaderContext): Reader => new StreamReader(context);
 
@@ -39,12 +40,12 @@ class StreamReader implements Reader {
       writer.reply("text", part.text);
       if (part.type !== "tool_use") continue;
       this.toolNames.set(part.id, part.name);
-      const delegates = part.name === "agent" || part.name === "task" || undefined;
+      const delegates = DELEGATING.has(part.name) || undefined;
       writer.call(part.name, part.input, { id: asText(part.id), delegates });
     }
     // The totals in `result` are of the whole session, with its earlier runs.
     const { input_tokens: input, output_tokens: output, cache_read_input_tokens: cached } = asFields(usage);
-    const tokens = tokensOf({ input, cached, output, thoughts: 0, tool: 0 });
+    const tokens = tokensOf({ input, cached, output });
     if (writer.responseId && tokens.outputTokens > 0)
       writer.usage({ id: writer.responseId, model: asText(model), ...tokens });
   }

@@ -8,7 +8,7 @@ import { outcomeInTelemetry, outcomeOf } from "./outcome.js";
 import type { Usage } from "./usage.js";
 import { textOfMessage, writeNotification, writePrompt } from "./user.js";
 
-const DELEGATING = new Set<unknown>(["agent", "task"]);
+export const DELEGATING = new Set<unknown>(["agent", "task"]);
 const TYPED = new Set<unknown>([undefined, "mid_turn_user_message", "realtime_message"]);
 const BOOKKEEPING =
   /^(at_command|background_task_completed|branch_checkpoint|omni_recall|parent_session|turn_result|user_text_elements|(agent|goal|session|managed_session)_\w+|\w+_snapshot)$/;

@@ -6,9 +6,9 @@ import type { Writer } from "../shared/writer.js";
 export type Usage = Parameters<Writer["usage"]>[0];
 
 /** Only Google's API counts thoughts apart from the output, which its total shows. */
-function counted(input: unknown, cached: unknown, output: unknown, thoughts: unknown, total: unknown): Tokens {
+function counted([input, cached, output, thoughts, total]: unknown[]): Tokens {
   const isApart = (asNumber(total) ?? 0) >= [input, output, thoughts].reduce(plus, 0);
-  return tokensOf({ input, cached, output, thoughts: isApart ? thoughts : 0, tool: 0 });
+  return tokensOf({ input, cached, output, thoughts: isApart ? thoughts : 0 });
 }
 
 const plus = (sum: number, count: unknown) => sum + (asNumber(count) ?? 0);
@@ -23,14 +23,12 @@ function usageOf({ uuid, timestamp }: Fields, model: unknown, tokens: Tokens): U
 
 export function usageInTelemetry(record: Fields, event: Fields): Usage | undefined {
   const counts = ["input", "cached_content", "output", "thoughts", "total"].map((name) => event[`${name}_token_count`]);
-  const [input, cached, output, thoughts, total] = counts;
-  return usageOf(record, event.model, counted(input, cached, output, thoughts, total));
+  return usageOf(record, event.model, counted(counts));
 }
 
 export function usageInReply(record: Fields, metadata: Fields): Usage | undefined {
   const counts = ["prompt", "cachedContent", "candidates", "thoughts", "total"].map(
     (name) => metadata[`${name}TokenCount`],
   );
-  const [input, cached, output, thoughts, total] = counts;
-  return usageOf(record, record.model, counted(input, cached, output, thoughts, total));
+  return usageOf(record, record.model, counted(counts));
 }

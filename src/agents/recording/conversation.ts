@@ -44,9 +44,9 @@ export class Conversation {
     /** The client's own name for it, if it sends one. */
     readonly scope: string,
     /** The block that it stands under. */
-    readonly parent?: { id: string; isCall: boolean },
-    /** The transcript's, as some servers give many calls the same id. */
-    private readonly usedCallIds = new Set<string>(),
+    readonly parent: { id: string; isCall: boolean } | undefined,
+    /** Of the whole transcript, as some servers give many calls the same id. */
+    private readonly usedCallIds: Set<string>,
   ) {
     this.awaitsBrief = parent?.isCall ?? false;
   }

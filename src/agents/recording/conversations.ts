@@ -71,7 +71,8 @@ export class Conversations {
     return { conversation, items: isAllNew ? own : fresh, fork: undefined };
   }
 
-  bare(): Conversation {
+  /** For a stream of events that comes without its request. */
+  withoutRequest(): Conversation {
     return this.recent[0] ?? this.create("", undefined);
   }
 
@@ -118,10 +119,10 @@ export class Conversations {
       return { id: caller.id, isCall: true };
     }
     if (agent) return this.announce(agent, moment);
-    const isAgents = session !== undefined || /GeminiCLI/i.test(headerOf(request.headers, "user-agent") ?? "");
+    const isFromAgent = session !== undefined || /GeminiCLI/i.test(headerOf(request.headers, "user-agent") ?? "");
     const isAside =
       this.recent.some(({ lastRequest }) => lastRequest?.tools.length) || isForAProgram(asFields(request.json));
-    return isAgents && call.tools.length === 0 && isAside ? this.announce("side request", moment) : undefined;
+    return isFromAgent && call.tools.length === 0 && isAside ? this.announce("side request", moment) : undefined;
   }
 
   /** A subagent in the background starts after its call is answered, and is then known only by its exact brief. */

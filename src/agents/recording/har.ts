@@ -16,7 +16,7 @@ import { trafficReader } from "./source.js";
 
 export const createReader = trafficReader((sink, context) => new HarReader(sink, context));
 
-/** An entry holds a whole exchange. Its response is held back until the requests that began before its end are told. */
+/** An entry holds a whole exchange. Its response is held back until the requests that began before its end are passed on. */
 class HarReader implements Reader {
   private readonly unfinished: { endsAt: number; finish(): void }[] = [];
   private isDescribed = false;

@@ -1,7 +1,6 @@
-import type { Item } from "./dialect.js";
-import { perObject } from "./dialect.js";
+import { type Item, perObject } from "./dialect.js";
 
-const isModels = ({ kind }: Item) => kind === "text" || kind === "thinking" || kind === "call";
+const isFromModel = ({ kind }: Item) => kind === "text" || kind === "thinking" || kind === "call";
 
 /** By id where there is one, as agents rewrite old inputs and clear old results. */
 const keyOf = perObject(({ kind, id, text }: Item) => `${kind} ${id ?? text}`);
@@ -19,12 +18,12 @@ export class Memory {
 
   /** How well a request fits as this conversation's next. 0 if it does not. */
   fit(items: Item[]): number {
-    const fromModel = items.filter(isModels);
+    const fromModel = items.filter(isFromModel);
     // An opening request is a new conversation, unless it tries again where this one has had no reply.
     if (fromModel.length === 0) return this.fitWithoutReply(items);
     const isEcho = this.echoTest();
     const anchors = fromModel.filter((item) => item.kind !== "thinking" && (this.knows(item) || isEcho(item)));
-    const others = items.filter((item) => !isModels(item) && this.knows(item));
+    const others = items.filter((item) => !isFromModel(item) && this.knows(item));
     // Two conversations can both be told "Done.", so a text alone is not enough.
     const isLinked = anchors.length > 0 && (others.length > 0 || anchors.some(({ id }) => (id?.length ?? 0) > 12));
     return isLinked ? anchors.length + others.length : this.fitWithoutReply(items);
@@ -43,7 +42,7 @@ export class Memory {
 
   /** The items of a fork's first request, without those that it took over from this conversation. */
   withoutInherited(items: Item[]): Item[] {
-    const last = items.findLastIndex((item) => isModels(item) && this.knows(item));
+    const last = items.findLastIndex((item) => isFromModel(item) && this.knows(item));
     const inherited = new Set(items.slice(0, last + 1).filter((item) => this.knows(item)));
     // A fork makes up results for the calls that were still running.
     const callIds = new Set([...inherited].flatMap(({ id }) => id ?? []));
@@ -52,11 +51,11 @@ export class Memory {
 
   /** Returns the items that were not said before, and remembers them. */
   takeNew(items: Item[]): Item[] {
-    const lastOfModel = items.findLastIndex(isModels);
+    const lastOfModel = items.findLastIndex(isFromModel);
     const isEcho = this.echoTest();
     const echoes = new Set(
       items
-        .slice(items.findLastIndex((item, at) => at < lastOfModel && !isModels(item)) + 1, lastOfModel + 1)
+        .slice(items.findLastIndex((item, at) => at < lastOfModel && !isFromModel(item)) + 1, lastOfModel + 1)
         .filter(isEcho),
     );
     const followsReply = this.isUnechoedWhole && [...echoes].some(({ kind }) => kind !== "thinking");

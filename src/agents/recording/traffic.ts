@@ -35,7 +35,7 @@ interface Pending {
   facts?: Pick<RequestDraft, "retries" | "divergence">;
 }
 
-/** HTTP exchanges to transcript events. What a request adds is told as it begins, and its reply as it ends. */
+/** HTTP exchanges to transcript events. What a request adds is written as it begins, and its reply as it ends. */
 export class Traffic implements ExchangeSink {
   private readonly conversations: Conversations;
   private readonly tags = new SectionTags();
@@ -66,9 +66,9 @@ export class Traffic implements ExchangeSink {
       request,
       moment,
       body,
-      conversation: request ? undefined : this.conversations.bare(),
+      conversation: request ? undefined : this.conversations.withoutRequest(),
     };
-    if (asked) Object.assign(pending, this.tellRequest(request, asked.call, asked.dialect, moment));
+    if (asked) Object.assign(pending, this.writeRequest(request, asked.call, asked.dialect, moment));
     return {
       respond(head) {
         pending.head = head;
@@ -80,7 +80,7 @@ export class Traffic implements ExchangeSink {
     };
   }
 
-  private tellRequest(request: HttpRequest, sent: ModelCall, dialect: Dialect, moment: Moment) {
+  private writeRequest(request: HttpRequest, sent: ModelCall, dialect: Dialect, moment: Moment) {
     const { conversation, items, fork } = this.conversations.place(request, sent, moment);
     // The last results before a compaction reach the API only in the request for it.
     fork?.of.addItems(fork.of.memory.takeNew(fork.items), dialect, moment);

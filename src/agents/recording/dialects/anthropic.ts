@@ -1,9 +1,7 @@
-import type { BlockDraft } from "../../../transcript/events.js";
 import { asFieldsList, asText, type Fields } from "../../../transcript/values.js";
 import { contentBlocks } from "../../claude-code/content.js";
 import { outcomeOf } from "../../claude-code/outcome.js";
-import { RecordEvents } from "../../claude-code/thread.js";
-import { readSaid } from "../../claude-code/user.js";
+import { userBlocks } from "../../claude-code/user.js";
 import { MessagesReply } from "../api/messages-reply.js";
 import { type Dialect, definitionsIn, type Item, modelItem, perObject, withoutCacheMark } from "../dialect.js";
 import { IS_EVENT_OF } from "./signs.js";
@@ -42,10 +40,6 @@ export const anthropic: Dialect = {
     };
   },
   createReply: (onPiece) => new MessagesReply(onPiece),
-  userBlocks(raws) {
-    const events = new RecordEvents({}, { isSubagent: false });
-    readSaid(events, raws, {});
-    return events.list.flatMap((event): BlockDraft[] => (event.type === "block" ? [event.block] : []));
-  },
+  userBlocks,
   outcome: ({ raw }) => outcomeOf(raw, {}),
 };

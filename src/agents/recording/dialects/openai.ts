@@ -86,8 +86,8 @@ const responsesItems = perObject((raw: Fields): Item[] => {
     const text = textsOf(raw.output).join("\n") || stringify(raw.output ?? raw.tools ?? "");
     return [{ kind: "result", id: asText(raw.call_id), text, raw }];
   }
-  const isModels = type === "message" || type === "reasoning" || type.endsWith("_call");
-  return isModels ? responsesContent(raw).map(modelItem) : [{ kind: "system", text: stringify(raw), raw }];
+  const isFromModel = type === "message" || type === "reasoning" || type.endsWith("_call");
+  return isFromModel ? responsesContent(raw).map(modelItem) : [{ kind: "system", text: stringify(raw), raw }];
 });
 
 export const responses: Dialect = {
