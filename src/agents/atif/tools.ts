@@ -1,6 +1,7 @@
-import { always, commandView, firstOf } from "../../render/presenters/parts.js";
+import { commandView, firstOf } from "../../render/presenters/parts.js";
 import { asText } from "../../transcript/values.js";
-import { internal, shellAction } from "../shared/actions.js";
+import { shellAction } from "../shared/actions.js";
+import { internalToolCalled } from "../shared/common-tools.js";
 import type { Tools } from "../shared/tool-spec.js";
 
 /** Those of Terminus, which is Harbor's own agent and has no other log. */
@@ -13,5 +14,5 @@ export const tools: Tools = {
       (asText(keystrokes)?.endsWith("\n") && shellAction(asText(keystrokes)?.trim())) || { type: "internal" },
     ],
   },
-  mark_task_complete: { ...always("task"), ...internal },
+  mark_task_complete: internalToolCalled("task"),
 };

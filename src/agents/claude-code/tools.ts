@@ -1,9 +1,7 @@
 import {
-  always,
   baseName,
   byField,
   byFileName,
-  checklistView,
   commandView,
   contentView,
   firstLineOf,
@@ -19,7 +17,6 @@ import { asFields, asFieldsList, asNumber, asText } from "../../transcript/value
 import {
   asksUser,
   internal,
-  listsTodos,
   loadsSkill,
   readsPath,
   searchesPath,
@@ -28,6 +25,7 @@ import {
   writesPath,
 } from "../shared/actions.js";
 import { replacedTexts, writtenWhole } from "../shared/call-contents.js";
+import { fetchTool, internalTool, internalToolCalled, searchTool, todoTool } from "../shared/common-tools.js";
 import type { ToolSpec, Tools } from "../shared/tool-spec.js";
 import { mendingDiffs, numberedText } from "./call-contents.js";
 
@@ -37,9 +35,9 @@ const subagent: ToolSpec = {
   returns: "markdown",
   actions: (input) => [{ type: "agent", name: asText(input.subagent_type) ?? "general-purpose" }],
 };
-const backgroundTask = { ...byField("task_id", "bash_id", "shell_id"), ...internal };
+const backgroundTask = internalTool("task_id", "bash_id", "shell_id");
 const readNotebook = { ...byFileName(["notebook_path"]), ...readsPath("notebook_path") };
-const search = { ...byField("pattern"), ...searchesPath("path") };
+const search = searchTool(["pattern"], ["path"]);
 const edit = (view: InputView, changes: NonNullable<ToolSpec["changes"]> = replacedTexts): ToolSpec => ({
   ...byFileName(["file_path"], view),
   ...writesPath("file_path"),
@@ -82,12 +80,8 @@ export const tools: Tools = {
   Grep: search,
 
   WebSearch: byField("query"),
-  WebFetch: {
-    ...byField("url"),
-    returns: "markdown",
-    actions: ({ url }) => [{ type: "fetch", url: asText(url) ?? "" }],
-  },
-  ToolSearch: { ...byField("query"), ...internal },
+  WebFetch: fetchTool(),
+  ToolSearch: internalTool("query"),
   Skill: { ...byField("skill", "command"), ...loadsSkill("skill", "command") },
   SlashCommand: { ...byField("command"), ...loadsSkill("command") },
 
@@ -101,19 +95,18 @@ export const tools: Tools = {
   },
   Task: subagent,
   Agent: subagent,
-  SendMessage: { ...byField("summary", "to", "recipient"), ...internal },
-  ScheduleWakeup: { ...byField("reason"), ...internal },
+  SendMessage: internalTool("summary", "to", "recipient"),
+  ScheduleWakeup: internalTool("reason"),
   Workflow: {
     label: (input) =>
       firstOf("name", "scriptPath")(input) ?? /\bname:\s*["'`](.+?)["'`]/.exec(asText(input.script) ?? "")?.[1],
   },
 
-  TodoWrite: { ...always("todos", checklistView("todos")), ...listsTodos("todos") },
-  TodoRead: { ...always("todos"), ...internal },
-  TaskList: { ...always("tasks"), ...internal },
+  TodoWrite: todoTool(),
+  TodoRead: internalToolCalled("todos"),
+  TaskList: internalToolCalled("tasks"),
   TaskCreate: {
-    ...byField("subject"),
-    ...internal,
+    ...internalTool("subject"),
     ended({ input }, outcome) {
       const id = /^Task #(\S+) created/.exec(outcome.result)?.[1];
       if (id) outcome.actions = [{ type: "internal", todos: [{ ...todoOf(asFields(input)), id }] }];
@@ -128,7 +121,7 @@ export const tools: Tools = {
   },
 
   AskUserQuestion: { label: firstQuestion, views: [questionsView], ...asksUser },
-  EnterPlanMode: { ...always("plan"), ...internal },
+  EnterPlanMode: internalToolCalled("plan"),
   ExitPlanMode: {
     label: ({ plan }) => firstLineOf(plan) ?? "plan",
     views: [textView("plan", "markdown")],

@@ -15,6 +15,7 @@ import type { Outcome } from "../../transcript/blocks.js";
 import type { Action } from "../../transcript/facts.js";
 import { asFieldsList, asList, asText, type Fields } from "../../transcript/values.js";
 import { asksUser, internal, listsTodos, readsPath, searchesPath } from "../shared/actions.js";
+import { internalTool, readTool, searchTool, todoTool } from "../shared/common-tools.js";
 import type { ToolSpec, Tools } from "../shared/tool-spec.js";
 import { statusesIn } from "./agent-messages.js";
 import { commandsIn, toolsIn } from "./script.js";
@@ -60,7 +61,7 @@ const shell: ToolSpec = {
   views: [patchView("command", patchOf), commandView("command", commandOf)],
 };
 
-const messageToAgent: ToolSpec = { ...byField("message", "target"), ...internal };
+const messageToAgent = internalTool("message", "target");
 
 export const tools: Tools = {
   shell,
@@ -80,22 +81,20 @@ export const tools: Tools = {
     views: [{ fields: ["changes"], isEdit: true, render: () => undefined }],
   },
   update_plan: { ...always("plan", checklistView("plan")), ...listsTodos("plan") },
-  todo_list: { ...always("todos", checklistView("items")), ...listsTodos("items") },
+  todo_list: todoTool("items"),
   view_image: { ...byFileName(["path"]), ...readsPath("path") },
-  read_file: {
-    ...byFileName(["file_path", "absolute_path"]),
-    ...readsPath("file_path", "absolute_path"),
-    returns: "file",
-  },
+  read_file: readTool("file_path", "absolute_path"),
   list_dir: { ...byFileName(["dir_path"]), ...searchesPath("dir_path") },
-  grep_files: { ...byField("pattern"), ...searchesPath("path") },
+  grep_files: searchTool(["pattern"], ["path"]),
   web_search: byField("query", "url"),
   tool_search: byField("query"),
   spawn_agent: {
     ...byField("task_name", "message"),
     actions: (input) => [{ type: "agent", name: asText(input.agent_type) ?? "default" }],
   },
-  ...Object.fromEntries(["send_input", "send_message", "followup_task"].map((name) => [name, messageToAgent])),
+  send_input: messageToAgent,
+  send_message: messageToAgent,
+  followup_task: messageToAgent,
   wait_agent: { ...internal, result: statusesIn },
   close_agent: { ...internal, result: statusesIn },
   resume_agent: internal,

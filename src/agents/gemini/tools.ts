@@ -2,7 +2,6 @@ import {
   always,
   byField,
   byFileName,
-  checklistView,
   commandView,
   contentView,
   firstOf,
@@ -11,20 +10,12 @@ import {
   replacementView,
 } from "../../render/presenters/parts.js";
 import { asList, asText } from "../../transcript/values.js";
-import {
-  asksUser,
-  internal,
-  listsTodos,
-  loadsSkill,
-  readsPath,
-  searchesPath,
-  shellAction,
-  writesPath,
-} from "../shared/actions.js";
+import { asksUser, loadsSkill, readsPath, searchesPath, shellAction, writesPath } from "../shared/actions.js";
 import { replacedTexts, writtenWhole } from "../shared/call-contents.js";
+import { internalTool, searchTool, todoTool } from "../shared/common-tools.js";
 import type { Tools } from "../shared/tool-spec.js";
 
-const search = { ...byField("pattern"), ...searchesPath("dir_path", "path") };
+const search = searchTool(["pattern"], ["dir_path", "path"]);
 
 export const tools: Tools = {
   run_shell_command: {
@@ -66,8 +57,8 @@ export const tools: Tools = {
     actions: (input) => [{ type: "agent", name: asText(input.agent_name) ?? "" }],
   },
   codebase_investigator: { ...byField("objective"), actions: () => [{ type: "agent", name: "codebase_investigator" }] },
-  update_topic: { ...byField("title", "summary", "strategic_intent"), ...internal },
-  write_todos: { ...always("todos", checklistView("todos")), ...listsTodos("todos") },
+  update_topic: internalTool("title", "summary", "strategic_intent"),
+  write_todos: todoTool(),
   ask_user: { label: firstQuestion, views: [questionsView], ...asksUser },
   exit_plan_mode: { ...always("plan"), ...asksUser },
 };
