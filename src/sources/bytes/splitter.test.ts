@@ -32,3 +32,16 @@ test("a pause takes a line that lacks only its newline, once, and half a line wa
   });
   expect([counts, splitter.damage.takeSummary()]).toEqual([[1, 1, 2], undefined]);
 });
+
+test("a pause takes a pretty-printed document that lacks only its last newline", () => {
+  const records = [{ a: { b: [1] } }, { c: 2 }];
+  const text = records.map((record) => JSON.stringify(record, null, 2)).join("\n");
+  const { found, splitter } = splitting();
+  for (const character of text) {
+    splitter.push(Buffer.from(character));
+    splitter.pause();
+  }
+  expect(found.map(({ record }) => record)).toEqual(records);
+  splitter.end();
+  expect([found.length, splitter.damage.takeSummary()]).toEqual([2, undefined]);
+});

@@ -19,6 +19,7 @@ import { RecordScanner } from "./scanner.js";
 /** A longer line may be a whole log in one array, so it is scanned as it comes rather than gathered. */
 const MAX_GATHERED_BYTES = 16 * 2 ** 20;
 const FIRST_LINE_BYTES = 256;
+const ONLY_CLOSES = /^\s*[\]}]+$/;
 
 /** The type of the record that stands for one line of server-sent events. */
 export const EVENT_LINE = "event-stream line";
@@ -75,9 +76,14 @@ export class RecordSplitter {
   /** Takes a last line that lacks only its newline. Half a line waits for the rest. */
   pause(): void {
     const line = Buffer.concat(this.unfinished);
-    if (this.scanner.busy) return;
-    if (looksWhole(line) && this.accept(line, this.bytesSeen - line.length)) this.unfinished = [];
-    else if (line[0] === OPEN_BRACKET && Array.isArray(parseRecord(line))) {
+    if (this.scanner.busy) {
+      // The last line of a pretty-printed document.
+      if (!ONLY_CLOSES.test(line.toString("latin1"))) return;
+      this.unfinished = [];
+      this.scanner.feed(line, this.line);
+    } else if (looksWhole(line) && this.accept(line, this.bytesSeen - line.length)) {
+      this.unfinished = [];
+    } else if (line[0] === OPEN_BRACKET && Array.isArray(parseRecord(line))) {
       this.unfinished = [];
       this.scan(line);
     }
