@@ -90,6 +90,26 @@ test("an old log is read to its end, and comes alive when it is resumed", async 
   await reading;
 });
 
+test("a block that a live log's reader holds back is found, and gives way once it is sent", async () => {
+  const queue = (operation) => ({ type: "queue-operation", operation, timestamp: "2026-03-01", content: "Oolong" });
+  const path = logFile([user("Tea?"), queue("enqueue")]);
+  const session = new StoredSession(path, { onChange() {}, warn() {} });
+  const reading = session.read();
+  const { store } = session;
+  await expect.poll(() => session.phase, { timeout: 30_000 }).toBe("live");
+  expect(await session.find("unknown")).toBeUndefined();
+  expect(await Promise.all([1, 2].map(() => session.find("queued-2026-03-01")))).toEqual([1, 1]);
+  expect(store.block(1).text).toContain("Oolong");
+
+  const shown = () => [store.count, store.streaming.map(({ index }) => index)];
+  appendFileSync(path, jsonl([call("a")]));
+  await expect.poll(shown, { timeout: 30_000 }).toEqual([2, [2]]);
+  appendFileSync(path, jsonl([queue("dequeue"), user("Oolong")]));
+  await expect.poll(shown, { timeout: 30_000 }).toEqual([3, []]);
+  session.close();
+  await reading;
+});
+
 test("every real log is stored whole, and every block of it can be drawn", async (context) => {
   needCorpus(context);
   const logs = ["claude-code", "codex", "gemini"].flatMap((agent) =>

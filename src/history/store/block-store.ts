@@ -13,7 +13,8 @@ import { type BlockSummary, emptyTurn, summarise, type TurnSummary, titleOf } fr
 /** A block with the records that it was made from. */
 type Body = [block: Block, records: RecordRef[]];
 
-type Draft = { block: Block & { text: string }; summary: BlockSummary };
+/** A block that is not final: a reply that is streaming, or one that the log's reader still holds back. */
+type Draft = { block: Block; summary: BlockSummary; isHeld: boolean };
 
 /** One of these ends the reply that was streaming in its thread. */
 const ENDS_STREAMING = new Set<Block["kind"]>(["text", "thinking", "tool_call", "api_error", "interrupt", "prompt"]);
@@ -72,7 +73,7 @@ export class BlockStore {
     return this.summaries.length;
   }
 
-  /** The text that is still streaming, as blocks with the indices after the last. */
+  /** The drafts, as blocks with the indices after the last. */
   get streaming(): BlockSummary[] {
     return this.drafts.map(({ summary }) => summary);
   }
@@ -93,7 +94,7 @@ export class BlockStore {
 
   indexOf(id: string, from = 0): number | undefined {
     for (let index = from; index < this.count; index++) if (this.summaries[index]?.id === id) return index;
-    return undefined;
+    return this.drafts.find(({ block }) => block.id === id)?.block.index;
   }
 
   block(index: number): Block {
@@ -103,6 +104,11 @@ export class BlockStore {
   /** The JSON of the records that made a block: for a call, its own and its result's. */
   rawRecords(index: number): string[] {
     return this.body(index)[1].flatMap((ref) => this.records.read(ref) ?? []);
+  }
+
+  /** Shows a block that the reader still holds back as a draft, until it comes itself or the next turn begins. */
+  showHeld(block: Block): void {
+    this.drafts.push(this.draftOf({ ...block, ...this.nextDraftPlace() }, true));
   }
 
   /** Stops holding events back for a call that may yet come. */
@@ -173,29 +179,35 @@ export class BlockStore {
   }
 
   private stream({ kind, text, parentId }: StreamingEvent): void {
-    let draft = this.drafts.findLast(({ block }) => block.parentId === parentId);
+    let draft = this.drafts.findLast(({ block, isHeld }) => !isHeld && block.parentId === parentId);
     if (draft?.block.kind !== kind) {
-      const index = this.count + this.drafts.length;
-      const turn = this.turns.length || 1;
+      const { index, turn } = this.nextDraftPlace();
       draft = this.draftOf({ kind, id: `draft-${index}`, index, turn, parentId, responseId: "draft", text: "" });
       this.drafts.push(draft);
     }
-    draft.block.text += text;
+    if (draft.block.kind === kind) draft.block.text += text;
     this.touch(draft.summary);
   }
 
-  private draftOf(block: Draft["block"]): Draft {
+  private nextDraftPlace(): Pick<Block, "index" | "turn"> {
+    return { index: this.count + this.drafts.length, turn: this.turns.length || 1 };
+  }
+
+  private draftOf(block: Block, isHeld = false): Draft {
     const summary = summarise(block, this.parents.get(block.parentId ?? ""));
     this.turnOf(summary).kinds.add(block.kind);
     this.touch(summary);
-    return { block, summary };
+    return { block, summary, isHeld };
   }
 
-  private moveDraftsBehind({ kind, parentId }: Block): void {
+  private moveDraftsBehind({ kind, id, turn, parentId }: Block): void {
+    // A queued message that is sent comes with another id, and begins a turn.
+    const isOver = ({ block, isHeld }: Draft) =>
+      isHeld ? block.id === id || block.turn < turn : block.parentId === parentId && ENDS_STREAMING.has(kind);
     for (const { summary } of this.drafts) this.touch(summary);
     this.drafts = this.drafts
-      .filter(({ block }) => block.parentId !== parentId || !ENDS_STREAMING.has(kind))
-      .map(({ block }, position) => this.draftOf({ ...block, index: this.count + position }));
+      .filter((draft) => !isOver(draft))
+      .map(({ block, isHeld }, position) => this.draftOf({ ...block, index: this.count + position }, isHeld));
   }
 
   private abandon(firstTurn: number, rewindIndex: number): void {

@@ -3,6 +3,8 @@ import { type Log, type LogState, logAt } from "../../agents/reading/address.js"
 import { untilChanged } from "../../agents/reading/follow.js";
 import { emptyReport, type LogSource, readLog } from "../../agents/reading/read-log.js";
 import { shellQuote } from "../../text/shell-quote.js";
+import { Assembler } from "../../transcript/assembler.js";
+import type { Block } from "../../transcript/blocks.js";
 import { doubtLine } from "../../transcript/doubts.js";
 import { isActive, type LiveState } from "../../transcript/state.js";
 import { BlockStore } from "./block-store.js";
@@ -79,6 +81,23 @@ export class StoredSession {
     } finally {
       this.phase = "finished";
     }
+  }
+
+  /**
+   * The index of the block with this id. The search index reads every log to its end, so a hit can name a block that
+   * the reader of a live log still holds back, such as a queued message. The store then gets that block as a draft.
+   */
+  async find(id: string): Promise<number | undefined> {
+    const { source, store } = this;
+    const { signal } = this.stopper;
+    if (this.phase === "live" && this.log && store.indexOf(id) === undefined) {
+      const block = await blockAtEnd(source, id, signal);
+      if (block && !signal.aborted && store.indexOf(id) === undefined) {
+        store.showHeld(block);
+        this.options.onChange();
+      }
+    }
+    return store.indexOf(id);
   }
 
   close(): void {
@@ -161,4 +180,17 @@ export class StoredSession {
       if (store !== this.store) store.close();
     }
   }
+}
+
+/** As it would be if the log ended now. */
+async function blockAtEnd(source: LogSource, id: string, signal: AbortSignal): Promise<Block | undefined> {
+  let found: Block | undefined;
+  const assembler = new Assembler({
+    added(block) {
+      if (block.id === id) found ??= block;
+    },
+  });
+  await readLog(source, { emit: assembler.push, signal, inBackground: true });
+  assembler.flush();
+  return found;
 }
