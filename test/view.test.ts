@@ -27,6 +27,12 @@ const cellsOf = ({ emulator }) =>
     emulator.buffer.active.getLine(Math.floor(n / emulator.cols)).getCell(n % emulator.cols),
   );
 
+test("--at opens a message that a live log still has in its queue, or says that there is no such block", async (context) => {
+  const queued = { type: "queue-operation", operation: "enqueue", timestamp: "2026-03-01", content: "Oolong" };
+  await (await viewing(context, [...SHORT, queued], {}, "--at", "queued-2026-03-01")).shows(/▌.*Oolong/);
+  await (await viewing(context, [...SHORT, queued], {}, "--at", "other")).shows("has no block other");
+});
+
 test("keys, the mouse, the raw record and the clipboard", async (context) => {
   const terminal = await viewing(context, SHORT);
   const copied = new Promise((resolve) => terminal.emulator.parser.registerOscHandler(52, (data) => !resolve(data)));

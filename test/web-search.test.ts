@@ -1,8 +1,8 @@
-import { utimesSync } from "node:fs";
+import { appendFileSync, utimesSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { currentMatch, DEVICES, eventually, isInView, marks, openPage } from "./support/browser.js";
 import { assistant, call, result, sidechain, thinking, user } from "./support/claude.js";
-import { logFile } from "./support/files.js";
+import { jsonl, logFile } from "./support/files.js";
 import { serve } from "./support/serve.js";
 import { exported, sessions, timed, turns } from "./support/web-session.js";
 
@@ -40,16 +40,23 @@ describe.for(DEVICES)("with $name", ({ open }) => {
   });
 });
 
-test("a hit in a message that never left the queue opens, or says why it cannot yet", async (context) => {
+test("a hit in a message that is still queued opens in an old log and in a live one, which goes on", async (context) => {
   const timestamp = "2026-03-01T12:00:00.000Z";
   const records = [...timed(turns(1)), { type: "queue-operation", operation: "enqueue", timestamp, content: "Oolong" }];
-  const [recent, old] = [logFile(records), logFile(records)];
+  const [live, old] = [logFile(records), logFile(records)];
   utimesSync(old, new Date(timestamp), new Date(timestamp));
   const hitIn = async (log) => `${(await serve([log])).url}?at=queued-${timestamp}&mark=Oolong`;
-  const { page } = await openPage(context, await hitIn(old));
+  const { page, transcript } = await openPage(context, await hitIn(old));
   await eventually(() => currentMatch(page)).toBe("[Oolong]");
-  await page.goto(await hitIn(recent));
-  await eventually(() => page.getByRole("alert").innerText()).toContain("still in the agent's queue");
+  const url = await hitIn(live);
+  await page.goto(url);
+  await eventually(() => currentMatch(page)).toBe("[Oolong]");
+  appendFileSync(live, jsonl([assistant("Still brewing.")]));
+  await transcript.getByText("Still brewing.").waitFor();
+  await eventually(() => currentMatch(page)).toBe("[Oolong]");
+  expect(await page.getByRole("alert").count()).toBe(0);
+  await page.goto(url.replace("queued-", "never-"));
+  await eventually(() => page.getByRole("alert").innerText()).toContain("has no block");
 });
 
 test("searches, links and moves by keyboard through more than it draws", async (context) => {

@@ -133,6 +133,6 @@ export interface SessionUpdate extends SessionState {
   reset?: true;
   /** The blocks that changed, and then the new ones in order. */
   entries: OutlineEntry[];
-  /** Replies that are still arriving. They replace those of the update before. */
+  /** Replies that are still arriving, and held-back blocks that were asked for. They replace those of the update before. */
   drafts: OutlineEntry[];
 }

@@ -65,6 +65,10 @@ export class OpenSession {
     while (this.stored.phase === "loading" && !signal.aborted) await this.changed(signal);
   }
 
+  find(blockId: string): Promise<number | undefined> {
+    return this.stored.find(blockId);
+  }
+
   close(): void {
     this.stored.close();
   }

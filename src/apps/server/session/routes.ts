@@ -49,6 +49,13 @@ export function sessionRoutes(catalog: Catalog, sessions: OpenSessions, reports:
       })),
     )
     .get("/:id/blocks", (context) => {
+      const blockId = context.req.query("id");
+      if (blockId) {
+        return answer(context, async (session) => {
+          const index = await session.find(blockId);
+          return { items: index === undefined ? [] : [recordOf(session.store.block(index))] };
+        });
+      }
       const indices = context.req.query("indices")?.split(",");
       if (!indices) {
         const paging = pagingOf(context.req.query());

@@ -79,6 +79,8 @@ export type ViewEvent =
   | { type: "resize"; size: Size }
   /** The store has changed. */
   | { type: "read"; isCaughtUp: boolean; hasGrown: boolean }
+  /** The block to open at is nowhere in the log. */
+  | { type: "missing" }
   | { type: "found"; index: number | undefined; hasWrapped: boolean }
   | { type: "searchTooSlow" }
   | { type: "analysed"; topic: Topic; rows: InsightRow[] }

@@ -177,7 +177,7 @@ describe("moving", () => {
   test("--at opens a block inside a subagent, or says that there is none", async () => {
     const viewer = await viewerOn(session(9), { at: "d7" });
     expect(viewer.cursorText()).toBe("● Bash(d7)");
-    expect((await viewerOn(session(1), { at: "zz" })).status()).toContain("has no block zz");
+    expect((await viewerOn(session(1), { at: "zz" })).send({ type: "missing" }).status()).toContain("has no block zz");
   });
 
   test("any keys at any size leave a screen that fits, with the cursor on it", async () => {

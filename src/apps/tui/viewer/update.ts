@@ -21,6 +21,8 @@ export function update(before: ViewState, event: ViewEvent, turns: TurnCache): V
       return resized(state, turns, event.size);
     case "read":
       return afterReading(state, turns, event);
+    case "missing":
+      return state.wanted ? warned({ ...state, wanted: undefined }, `This session has no block ${state.wanted.id}`) : state;
     case "found":
       return found(state, turns, event.index, event.hasWrapped);
     case "searchTooSlow":
@@ -60,7 +62,6 @@ function afterReading(
   const { id, checked } = state.wanted;
   const block = store.summary(store.indexOf(id, checked) ?? -1);
   if (block) return visit({ ...state, wanted: undefined }, turns, block, true);
-  if (isCaughtUp) return warned({ ...state, wanted: undefined }, `This session has no block ${id}`);
   return { ...state, wanted: { id, checked: store.count } };
 }
 

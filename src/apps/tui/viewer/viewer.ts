@@ -49,6 +49,7 @@ export class Viewer extends Screen<void> {
   private spending: Spending | undefined;
   private analysis: AbortController | undefined;
   private hasAskedForPrices = false;
+  private hasAskedForWanted = false;
   /** Keys that were typed while a search was running, and build on its result. */
   private typedAhead: Input[] = [];
 
@@ -162,8 +163,16 @@ export class Viewer extends Screen<void> {
     }
     const isCaughtUp = this.session.phase !== "loading";
     this.report({ type: "read", isCaughtUp, hasGrown: isCaughtUp && this.session.hasGrown });
+    const { wanted } = this.state;
+    if (wanted && isCaughtUp && !this.hasAskedForWanted) this.findWanted(wanted.id).catch((error) => this.fail(error));
     // The first screen does not wait for the frame that `start` asked for.
     if (!this.hasAskedForPrices) this.draw();
+  }
+
+  /** A block that is found changes the store, and is then gone to as any other. */
+  private async findWanted(id: string): Promise<void> {
+    this.hasAskedForWanted = true;
+    if ((await this.session.find(id)) === undefined) this.guard(() => this.report({ type: "missing" }));
   }
 
   private newCache(): TurnCache {

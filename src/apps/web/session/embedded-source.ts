@@ -27,6 +27,7 @@ export function embeddedSource({ session, report, doubts, ...kept }: ExportedSes
       return () => {};
     },
     blocks: async (indices) => indices.flatMap((index) => blocks[index] ?? []),
+    find: async (blockId) => blocks.some(({ id }) => id === blockId),
     async search(text) {
       const counts = blocks.map(counterOf(text));
       return { indices: counts.flatMap((count, index) => (count > 0 ? index : [])), counts: counts.filter(Boolean) };

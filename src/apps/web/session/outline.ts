@@ -23,7 +23,7 @@ export class Outline {
   }
 
   withId(id: string): BlockSummary | undefined {
-    return this.byId.get(id);
+    return this.byId.get(id) ?? this.drafts.find((draft) => draft.id === id);
   }
 
   *responses(): Generator<[usage: PricedUsage, block: BlockSummary]> {

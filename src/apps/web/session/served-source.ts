@@ -10,6 +10,7 @@ export function servedSource(id: string): SessionSource {
     watch: (listener) => watch(path, listener),
     blocks: async (indices) =>
       (await getJson<{ items: Block[] }>(`${path}/blocks`, { indices: indices.join() })).items.map(withOwnPresenter),
+    find: async (id, signal) => (await getJson<{ items: Block[] }>(`${path}/blocks`, { id }, signal)).items.length > 0,
     search: (q, signal) => getJson(`${path}/search`, { q }, signal),
     report: (signal) => getJson(`${path}/report`, {}, signal),
   };

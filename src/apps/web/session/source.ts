@@ -14,6 +14,8 @@ export interface SessionSource {
   /** Returns a function that stops it. */
   watch(listener: SessionListener): () => void;
   blocks(indices: number[]): Promise<Block[]>;
+  /** Whether the log has this block. If its reader still holds the block back, an update brings it as a draft. */
+  find(blockId: string, signal: AbortSignal): Promise<boolean>;
   /** The blocks in which the text is drawn. */
   search(text: string, signal: AbortSignal): Promise<BlockMatches>;
   report(signal: AbortSignal): Promise<Report>;

@@ -19,6 +19,7 @@ import { useFolds } from "./use-folds.js";
 import { usePlayback } from "./use-playback.js";
 import { usePosition } from "./use-position.js";
 import { useSearch } from "./use-search.js";
+import { useTarget } from "./use-target.js";
 
 const LABEL = "Transcript";
 
@@ -65,14 +66,14 @@ export function Transcript({ session, route, isShown, isLive }: TranscriptProps)
 
   // After Back or a reload, the place that was left counts for more than the link that first led there.
   const hasPlace = useHasPlace(LABEL);
-  const target = at ? outline.withId(at) : undefined;
+  const { target, whyNone } = useTarget(session, at);
   // While a log is read, a call comes before the result that has the hit.
   const isAwaited = !!mark && target?.status === "running" && outline.state?.phase === "loading";
   useEffect(() => {
     if (!target || hasPlace || isAwaited) return;
     if (mark) search.goToHit(target);
     else reveal(target, true);
-  }, [target, route, isAwaited]);
+  }, [outline, target?.id, route, isAwaited]);
   useEffect(() => {
     if (isLive && isUntouched && !at && !scroller.current?.scrollOffset) follow(true);
   }, [isLive]);
@@ -142,11 +143,9 @@ export function Transcript({ session, route, isShown, isLive }: TranscriptProps)
           onCopyLink={keys.y}
           onFollow={keys.f}
         />
-        {at && !target && outline.state?.phase !== "loading" && (
+        {whyNone && (
           <p class="banner" role="alert">
-            This session has no block “{at}”.
-            {outline.state?.phase === "live" &&
-              " Its log is recent, so a message that is still in the agent's queue is not shown yet."}
+            {whyNone}
           </p>
         )}
         {rows.length === 0 && (
