@@ -159,6 +159,13 @@ test("tools have their calls, failures, times and output", () => {
   ]);
 });
 
+test("a call that was logged together with its result took an unknown time", () => {
+  const own = { timestamp: "2026-03-01T12:00:00.000Z" };
+  const together = [call("a", "Bash"), result("a")].map((record) => ({ ...record, own }));
+  const { json } = homeWith({ [logOf("a")]: inSession("a", [user("Go"), ...together]) });
+  expect(json("stats", "--by", "tool")[0].rows).toMatchObject([{ answered: 1, medianMs: null, p95Ms: null }]);
+});
+
 test("list tells what is live, and what is about to be deleted", () => {
   const {
     json,

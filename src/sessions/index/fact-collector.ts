@@ -1,4 +1,5 @@
 import { isFailure, type Outcome } from "../../transcript/blocks.js";
+import { callDuration } from "../../transcript/call-duration.js";
 import type { Doubts } from "../../transcript/doubts.js";
 import { addSessionInfo, type BlockDraft, type Emit } from "../../transcript/events.js";
 import { Opening } from "../../transcript/title.js";
@@ -121,7 +122,7 @@ export class FactCollector {
       row.status = outcome.status;
     if (!call) return;
     const end = this.timeOf(outcome.endTime);
-    row.duration_ms = end && row.time && Math.max(0, end - row.time);
+    row.duration_ms = callDuration(row.time, end);
     Object.assign(row, outcomeColumns(call, outcome));
     const changes = changeRows(call, outcome).map((change) => ({ key: row.key, time: end ?? row.time, ...change }));
     if (changes.length > 0) this.changes.set(row.key, changes);

@@ -22,7 +22,7 @@ export interface ToolRow {
   failures: number;
   /** Among the calls that have a result. */
   failureRate: number;
-  /** From the call's record to its result's, so with any wait for approval. Null where the logs have no times. */
+  /** From the call's record to its result's, so with any wait for approval. Null where the logs do not tell. */
   medianMs: number | null;
   p95Ms: number | null;
   outputBytes: number;
