@@ -16,6 +16,7 @@ const LANE_PIXELS = 24;
 const NAMED_SHARE = 0.06;
 
 const scaleText = (scale: number) => formatDuration(scale).replace(/ 0[ms]/g, "");
+const tookText = (call: Bar["call"]) => (tookOf(call) === null ? "" : elapsedText(tookOf(call)));
 const keyOf = ({ turn, part }: Strip) => `strip ${turn.number}:${part}`;
 
 export function TimelineTab({ session }: { session: Session }) {
@@ -104,7 +105,7 @@ function StripView({ strip, scale, bodies }: { strip: Strip; scale: number; bodi
   };
   const barOf = ({ call, lane, ...bar }: Bar) => {
     const share = (Math.min(bar.end, start + scale) - bar.start) / scale;
-    const took = call.endTime ? elapsedText(tookOf(call)) : "";
+    const took = tookText(call);
     const classes = ["span", call.failed ? "failed" : call.parent && "nested", bar.end > start + scale && "beyond"];
     return (
       <a
@@ -143,8 +144,8 @@ function StripView({ strip, scale, bodies }: { strip: Strip; scale: number; bodi
       </footer>
       <p class="reading">
         <span class={picked.failed ? "error" : "dim"}>
-          {picked === slowest && bars.length > 1 && "Slowest: "}
-          {elapsedText(tookOf(picked))}, {outcomeOf(picked)}
+          {picked === slowest && bars.length > 1 && tookText(picked) && "Slowest: "}
+          {[tookText(picked), outcomeOf(picked)].filter(Boolean).join(", ")}
         </span>
         <a href={blockHref(picked.id)}>
           <CallName key={picked.index} call={picked} bodies={bodies} />

@@ -1,4 +1,5 @@
 import { type BlockSummary, inReadingOrder, type TurnSummary } from "../../../history/store/summary.js";
+import { callDuration } from "../../../transcript/call-duration.js";
 
 const CALLS_PER_STRIP = 80;
 /** A call that starts after this share of a strip, and does not fit, starts the next. */
@@ -26,7 +27,7 @@ export interface Strip {
 
 export const callsOf = (turn: TurnSummary) => inReadingOrder(turn).filter(({ kind }) => kind === "tool_call");
 
-export const tookOf = ({ time, endTime }: BlockSummary) => (time && endTime ? Math.max(0, endTime - time) : null);
+export const tookOf = ({ time, endTime }: BlockSummary) => callDuration(time, endTime) ?? null;
 
 function timedCalls(turn: TurnSummary): Omit<Bar, "lane">[] {
   return (

@@ -7,6 +7,7 @@ import { isUnrecorded, type ToolCallBlock } from "../../../../transcript/blocks.
 import { inputOf, resultOf } from "../../../view-model/drawn.js";
 import { Fold } from "../../ui/fold.js";
 import { Paragraphs } from "../../ui/paragraphs.js";
+import { tookOf } from "../timeline.js";
 import type { BlockViewProps } from "./block-view-props.js";
 import { Images } from "./images.js";
 
@@ -32,7 +33,7 @@ export function CallView({ item, body, finds, onToggle }: BlockViewProps<ToolCal
   const shownInput = isOpen ? input : atAGlance(input, call);
   const calls = block.children?.filter(({ kind }) => kind === "tool_call").length;
   const edit = editPreview(call);
-  const took = !isPending && block.time && block.endTime ? Math.max(0, block.endTime - block.time) : undefined;
+  const took = isPending ? null : tookOf(block);
   return (
     <>
       <Fold {...{ isOpen, onToggle }}>
@@ -46,7 +47,7 @@ export function CallView({ item, body, finds, onToggle }: BlockViewProps<ToolCal
         {call.status === "ok" && markOf(call) === "error" && <span class="badge error">check failed</span>}
         {edit && <span class="badge">{edit.counts}</span>}
         {call.status === "ok" && call.exitUnknown && <span class="badge">exit unknown</span>}
-        {took !== undefined && <span class="took">{formatElapsed(took)}</span>}
+        {took !== null && <span class="took">{formatElapsed(took)}</span>}
       </Fold>
       <div class="unfolded">
         <Paragraphs
