@@ -29,6 +29,7 @@ import { LogError } from "../sources/errors.js";
 import { plural } from "../text/format.js";
 import { isActive } from "../transcript/state.js";
 import type { BlameQuery } from "./blame/blame.js";
+import type { EditInLog, Story } from "./blame/story.js";
 import type { Recall } from "./recall/recall.js";
 import type { ReviewQuery } from "./review/change.js";
 import { scopeOf } from "./scope.js";
@@ -197,6 +198,13 @@ export class History {
   /** The edit behind each line of a file in a repository. */
   async blame(query: BlameQuery) {
     return this.ask(DEPTH.facts, (await import("./blame/blame.js")).startBlame(query));
+  }
+
+  /** What was said before one of those edits. */
+  async story(edit: EditInLog): Promise<Omit<Story, "call"> | undefined> {
+    const story = (await (await import("./blame/story.js")).storiesOf([edit])).get(edit);
+    if (story) story.call = undefined;
+    return story;
   }
 
   /** The sessions behind a commit, a range or this branch. `reviewOf` adds their evidence. */

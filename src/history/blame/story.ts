@@ -11,9 +11,11 @@ export interface Story extends Request {
   brief?: string;
 }
 
+export type EditInLog = Pick<Author, "viewPath" | "blockId" | "time">;
+
 /** Each log is read once. */
-export async function storiesOf(edits: Author[]): Promise<Map<Author, Story>> {
-  const stories = new Map<Author, Story>();
+export async function storiesOf<Edit extends EditInLog>(edits: Edit[]): Promise<Map<Edit, Story>> {
+  const stories = new Map<Edit, Story>();
   for (const [log, wanted] of groupBy(edits, ({ viewPath }) => viewPath)) {
     const byId = groupBy(wanted, ({ blockId }) => blockId);
     const prompts = new Prompts();
@@ -26,7 +28,7 @@ export async function storiesOf(edits: Author[]): Promise<Map<Author, Story>> {
       updated(call) {
         prompts.updated(call);
         // Some local models give every call the same id.
-        const isBetter = (edit: Author) => !stories.has(edit) || Date.parse(call.time ?? "") === edit.time;
+        const isBetter = (edit: Edit) => !stories.has(edit) || Date.parse(call.time ?? "") === edit.time;
         for (const edit of byId.get(call.id)?.filter(isBetter) ?? [])
           stories.set(edit, { ...prompts.behind(call), call, brief: briefs.get(call.parentId) });
       },
