@@ -6,6 +6,8 @@ import { refusedSession } from "./support/advice.js";
 import { user } from "./support/claude.js";
 import { parseLines, toolreel } from "./support/cli.js";
 import { folderWith, inProject } from "./support/files.js";
+import { ID } from "./support/library.js";
+import { asked, code, repository, said, wrote } from "./support/repository.js";
 import { serve, subscribe } from "./support/serve.js";
 import { machine } from "./support/watch.js";
 
@@ -56,6 +58,13 @@ test("the shapes of the API's answers", async () => {
   const here = machine();
   here.claude("s").add([user("Go")]);
   answers.board = await (await serve(["--root", here.home])).get("board");
+  const shop = repository();
+  shop.session("a", 1, [asked("We need tea"), said("Shall I add it?"), asked("ok"), wrote("a.js", code("tea"))]);
+  shop.commit(5, { "a.js": code("tea") });
+  const inShop = await serve(["--root", shop.home]);
+  answers["sessions/ID/blame"] = await inShop.get(`sessions/${ID("a")}/blame?file=a.js`);
+  const [{ blockId }] = answers["sessions/ID/blame"].edits;
+  answers["sessions/ID/story"] = await inShop.get(`sessions/${ID("a")}/story?block=${blockId}`);
   const [{ id: _, ...update }] = await (await subscribe({ request, id })).until(() => true);
   answers["sessions/ID/events"] = update;
 

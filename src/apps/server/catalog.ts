@@ -16,14 +16,14 @@ import type { Spending } from "../../sessions/queries/spending-rows.js";
 import type { TriggerGrouping } from "../../sessions/queries/triggers.js";
 import type { Session } from "../../sessions/session.js";
 import { ExplainedError } from "../../text/explained-error.js";
-import type { AdviceList, ListedSession, SearchResults, SessionList, Stats } from "../view-model/api.js";
+import type { AdviceList, FileBlame, ListedSession, SearchResults, SessionList, Stats } from "../view-model/api.js";
 import { type Paging, pageOf } from "./parameters.js";
 
 /** A search ranks every match, and sorts twice this many of the best into sessions. */
 const MAX_HITS = 10_000;
 const MAX_WARNINGS = 20;
 
-/** The history's answers in the API's shapes. Logs are named by ids, since a path never comes from a client. */
+/** The history's answers in the API's shapes. Logs are named by ids, so that no client can ask for a path. */
 export class Catalog {
   readonly history: HistoryThread;
   /** So that a listed session opens even while the index is being made. */
@@ -123,6 +123,32 @@ export class Catalog {
       minor: each.isMinor,
     }));
     return { items, sessions: matching, totals: billFields(bill) };
+  }
+
+  async blame(file: string, signal: AbortSignal): Promise<FileBlame> {
+    const { path, lines } = await this.history.ask("blame", [{ file }], { signal });
+    const edits = [...new Set(lines.flatMap(({ edit }) => edit ?? []))];
+    const positions = new Map(edits.map((edit, at) => [edit, at]));
+    return {
+      path,
+      lines: lines.map(({ line, text, commit, edit, source }) => ({
+        line,
+        text,
+        commit: commit ?? null,
+        edit: (edit && positions.get(edit)) ?? null,
+        source,
+      })),
+      edits: edits.map(({ session, viewPath, model, turn, blockId, time }) => ({
+        logId: this.idOf(session, viewPath),
+        sessionId: session.id,
+        title: session.title,
+        agent: session.agent,
+        model,
+        turn,
+        blockId,
+        time: new Date(time).toISOString(),
+      })),
+    };
   }
 
   private describe(session: Session): ListedSession {

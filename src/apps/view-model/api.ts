@@ -1,4 +1,5 @@
 // What the server and an export give the page. docs/serve.md describes the same shapes.
+import type { Story } from "../../history/blame/story.js";
 import type {
   AdviceFields,
   BillFields,
@@ -60,6 +61,30 @@ export interface BlockMatches {
   indices: number[];
   counts: number[];
 }
+
+/** A file as it is on disk, with the edit behind each line. */
+export interface FileBlame {
+  /** From the top of its repository. */
+  path: string;
+  /** `edit` is a position in `edits`. */
+  lines: { line: number; text: string; commit: string | null; edit: number | null; source?: "recorded" | "inferred" }[];
+  edits: BlamedEdit[];
+}
+
+export interface BlamedEdit {
+  logId: string;
+  sessionId: string;
+  /** Of its session. */
+  title: string;
+  agent?: string;
+  model?: string;
+  turn: number;
+  blockId: string;
+  time: string;
+}
+
+/** What was said before an edit. */
+export type EditStory = Omit<Story, "call">;
 
 export interface Stats {
   totals: BillFields;

@@ -56,7 +56,10 @@ const OWN = {
     status: ["VARCHAR", "`ok`, `error`, `denied` or `cancelled`. NULL where the log does not tell."],
     has_result: ["BOOLEAN", "The log has its result."],
     exit_code: ["BIGINT", "A command's exit code."],
-    duration_ms: ["BIGINT", "From the call to its result, with any wait for approval. Null if both have the same time."],
+    duration_ms: [
+      "BIGINT",
+      "From the call to its result, with any wait for approval. Null if both have the same time.",
+    ],
     output_bytes: ["BIGINT", "The size of its result."],
     carried_tokens: ["BIGINT", "An estimate: its result's tokens, times the later requests that had it."],
     carried_cost_usd: ["DOUBLE", "An estimate of what those cost. It is a part of the responses' cost."],

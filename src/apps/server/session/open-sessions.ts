@@ -3,7 +3,7 @@ import { OpenSession } from "./open-session.js";
 /** Sessions that nobody is looking at stay open, so that going back to one is instant. */
 const MAX_UNUSED = 4;
 
-export interface Lease {
+interface Lease {
   session: OpenSession;
   release(): void;
 }

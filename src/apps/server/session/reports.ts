@@ -1,6 +1,8 @@
+import type { EditInLog } from "../../../history/blame/story.js";
 import type { BlockStore } from "../../../history/store/block-store.js";
 import { HistoryThread } from "../../../history/thread.js";
 import type { Report } from "../../../insights/session-report.js";
+import type { EditStory } from "../../view-model/api.js";
 import type { OpenSession } from "./open-session.js";
 
 /** A report stands for this many times as long as it took, so a growing log costs at most a fifth of a core. */
@@ -39,6 +41,10 @@ export class Reports {
     this.queue = made.report.catch(() => {});
     this.latest.set(store, made);
     return made.report;
+  }
+
+  storyOf(edit: EditInLog, signal: AbortSignal): Promise<EditStory | undefined> {
+    return this.history.ask("story", [edit], { signal });
   }
 
   close(): Promise<void> {

@@ -9,8 +9,9 @@ import { MAX_LIMIT } from "../../view-model/api.js";
 import type { Catalog } from "../catalog.js";
 import { refuse } from "../guard.js";
 import { pageOf, pagingOf, wholeNumber } from "../parameters.js";
+import { blameChanged } from "./blame.js";
 import type { OpenSession } from "./open-session.js";
-import type { Lease, OpenSessions } from "./open-sessions.js";
+import type { OpenSessions } from "./open-sessions.js";
 import type { Reports } from "./reports.js";
 import { updateEvents } from "./updates.js";
 
@@ -18,16 +19,16 @@ const recordOf = (block: Block) => ({ ...blockRecord(block), presented: presente
 
 /** All that is under `/api/sessions/ID`. */
 export function sessionRoutes(catalog: Catalog, sessions: OpenSessions, reports: Reports, prices: PriceList): Hono {
-  async function leaseFor({ req }: Context): Promise<Lease> {
+  async function pathFor({ req }: Context): Promise<string> {
     const id = req.param("id") ?? "";
     const known = catalog.lastPathOf(id);
     // What was read of a log that has since been deleted stays for those who are looking at it.
     const path = known && (sessions.isInUse(known) || logAt(known)?.state()) ? known : await catalog.locate(id);
-    return sessions.lease(path ?? refuse(404, known ? "this session's log is gone" : `there is no session "${id}"`));
+    return path ?? refuse(404, known ? "this session's log is gone" : `there is no session "${id}"`);
   }
 
   async function answer(context: Context, work: (session: OpenSession) => unknown, { waits = true } = {}) {
-    const { session, release } = await leaseFor(context);
+    const { session, release } = sessions.lease(await pathFor(context));
     try {
       if (waits) await session.loaded(context.req.raw.signal);
       const { error } = session.state;
@@ -75,9 +76,23 @@ export function sessionRoutes(catalog: Catalog, sessions: OpenSessions, reports:
       );
     })
     .get("/:id/report", (context) => answer(context, (session) => reports.of(session)))
+    .get("/:id/blame", (context) => {
+      const name = context.req.query("file") || refuse(400, "file must be the path of one of the report's files");
+      return answer(context, async (session) => {
+        const changed = { name, report: await reports.of(session), folder: session.store.session.cwd };
+        return blameChanged(catalog, changed, context.req.raw.signal);
+      });
+    })
+    .get("/:id/story", async (context) => {
+      const { block, time = "" } = context.req.query();
+      const blockId = block || refuse(400, "block must be the id of a call");
+      const edit = { viewPath: await pathFor(context), blockId, time: Date.parse(time) };
+      const story = await reports.storyOf(edit, context.req.raw.signal);
+      return context.json(story ?? refuse(404, `this session has no finished call "${blockId}"`));
+    })
     .get("/:id/events", async (context) => {
       const { req } = context;
-      const { session, release } = await leaseFor(context);
+      const { session, release } = sessions.lease(await pathFor(context));
       const left = new AbortController();
       left.signal.addEventListener("abort", release);
       // Hono answers HEAD with this handler, and drops the body unread.

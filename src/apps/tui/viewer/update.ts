@@ -22,7 +22,9 @@ export function update(before: ViewState, event: ViewEvent, turns: TurnCache): V
     case "read":
       return afterReading(state, turns, event);
     case "missing":
-      return state.wanted ? warned({ ...state, wanted: undefined }, `This session has no block ${state.wanted.id}`) : state;
+      return state.wanted
+        ? warned({ ...state, wanted: undefined }, `This session has no block ${state.wanted.id}`)
+        : state;
     case "found":
       return found(state, turns, event.index, event.hasWrapped);
     case "searchTooSlow":

@@ -5,12 +5,14 @@ import { drawPatch } from "../../../render/diff.js";
 import { formatCount, plural } from "../../../text/format.js";
 import { oneLine } from "../../../text/sanitize.js";
 import { Keeping, useKept } from "../place/memory.js";
-import { blockHref } from "../route.js";
+import { blockHref, hrefTo, useRoute } from "../route.js";
 import { Fold } from "../ui/fold.js";
 import { useFirst } from "../ui/more.js";
 import { Notice } from "../ui/notice.js";
 import { Paragraphs } from "../ui/paragraphs.js";
 import { VirtualList } from "../ui/virtual-list.js";
+import { BlameView } from "./blame-view.js";
+import { OriginBar } from "./origin-bar.js";
 import { useReport } from "./use-report.js";
 import type { Session } from "./use-session.js";
 
@@ -24,6 +26,12 @@ interface Picked {
 }
 
 export function ChangesTab({ session }: { session: Session }) {
+  const { file } = useRoute().params;
+  const { blame } = session.source;
+  return file && blame ? <BlameView source={blame} file={file} /> : <NetChanges session={session} />;
+}
+
+function NetChanges({ session }: { session: Session }) {
   const { report, notice } = useReport(session);
   const [foldedPaths, setFolded] = useKept<string[]>("folded", []);
   const [picked, setPicked] = useKept<Picked | undefined>("line", undefined);
@@ -67,6 +75,7 @@ export function ChangesTab({ session }: { session: Session }) {
           <Keeping name={file.path}>
             <FileChanges
               {...{ file, origins }}
+              canBlame={!!session.source.blame && file.action !== "delete"}
               picked={picked?.path === file.path ? picked.row : undefined}
               onPick={(row) => setPicked({ path: file.path, row })}
               isOpen={!folded.has(file.path)}
@@ -83,6 +92,7 @@ export function ChangesTab({ session }: { session: Session }) {
 interface HunksProps {
   file: FileDiff;
   origins: Origins;
+  canBlame: boolean;
   /** The row of its hunks whose origin is shown. */
   picked: number | undefined;
   onPick(row: number): void;
@@ -102,7 +112,7 @@ function FileChanges({ isOpen, onToggle, ...props }: HunksProps & { isOpen: bool
   );
 }
 
-function Hunks({ file: { path, reason, hunks, edits }, origins, picked, onPick }: HunksProps) {
+function Hunks({ file: { path, reason, hunks, edits }, origins, canBlame, picked, onPick }: HunksProps) {
   const paragraphs = useMemo(() => hunks.flatMap(drawPatch), [hunks]);
   const starts = new Map(origins.lines.flatMap((run) => (run.path === path ? [[run.row, run.turn]] : [])));
   const promptLink = (at: number) => {
@@ -131,6 +141,11 @@ function Hunks({ file: { path, reason, hunks, edits }, origins, picked, onPick }
         ))}
         {more}
         {reason && <span>Not exact: {reason}.</span>}
+        {canBlame && (
+          <a class="blame-link" href={hrefTo({ tab: "changes", file: path })}>
+            Blame the whole file
+          </a>
+        )}
       </p>
       <Paragraphs
         {...{ paragraphs, picked }}
@@ -155,21 +170,16 @@ function Origin({ files, origins, picked: { path, row }, onClose }: OriginProps)
   const run = origins.lines.find((each) => each.path === path && each.row <= row && row < each.row + each.count);
   const prompt = origins.prompts.find(({ turn }) => turn === run?.turn);
   const edits = files.find((file) => file.path === path)?.edits ?? [];
+  const links = [
+    prompt && <a href={blockHref(prompt.blockId)}>Open the prompt</a>,
+    edits.map(({ blockId, turn }, at) => turn === run?.turn && <a href={blockHref(blockId)}>Edit {at + 1}</a>),
+  ];
   return (
-    <section class="origin-bar" aria-label="Where the line came from">
-      <p role="status">
-        {!run && "No edit in this log explains this line."}
-        {run && <strong>Turn {run.turn} wrote this line. </strong>}
-        {prompt?.text}
-      </p>
-      <p class="links">
-        {prompt && <a href={blockHref(prompt.blockId)}>Open the prompt</a>}
-        {edits.map(({ blockId, turn }, at) => turn === run?.turn && <a href={blockHref(blockId)}>Edit {at + 1}</a>)}
-      </p>
-      <button type="button" onClick={onClose}>
-        Close
-      </button>
-    </section>
+    <OriginBar links={links} onClose={onClose}>
+      {!run && "No edit in this log explains this line."}
+      {run && <strong>Turn {run.turn} wrote this line. </strong>}
+      {prompt?.text}
+    </OriginBar>
   );
 }
 

@@ -13,6 +13,12 @@ export function servedSource(id: string): SessionSource {
     find: async (id, signal) => (await getJson<{ items: Block[] }>(`${path}/blocks`, { id }, signal)).items.length > 0,
     search: (q, signal) => getJson(`${path}/search`, { q }, signal),
     report: (signal) => getJson(`${path}/report`, {}, signal),
+    blame: {
+      id,
+      of: (file, signal) => getJson(`${path}/blame`, { file }, signal),
+      storyOf: ({ logId, blockId: block, time }, signal) =>
+        getJson(`sessions/${encodeURIComponent(logId)}/story`, { block, time }, signal),
+    },
   };
 }
 

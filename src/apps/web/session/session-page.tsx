@@ -35,7 +35,7 @@ export function SessionPage({ source }: { source: SessionSource }) {
   const title = state?.title || "Session";
   const totals = useMemo(() => outline.totals(), [outline, outline.version]);
   const [showsDetails, setShowsDetails] = useKept("details", false);
-  const paneName = `${current?.name} ${route.params.view ?? ""}`;
+  const paneName = `${current?.name} ${route.params.view ?? route.params.file ?? ""}`;
   useTitle(title);
   useKeys(Object.fromEntries(TABS.map(({ name }, at) => [at + 1, () => location.assign(hrefTo({ tab: name }))])));
 

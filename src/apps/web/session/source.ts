@@ -1,6 +1,6 @@
 import type { Report } from "../../../insights/session-report.js";
 import type { Block } from "../../../transcript/blocks.js";
-import type { BlockMatches, SessionUpdate } from "../../view-model/api.js";
+import type { BlamedEdit, BlockMatches, EditStory, FileBlame, SessionUpdate } from "../../view-model/api.js";
 
 export type Connection = "open" | "reconnecting" | { error: string };
 
@@ -19,4 +19,14 @@ export interface SessionSource {
   /** The blocks in which the text is drawn. */
   search(text: string, signal: AbortSignal): Promise<BlockMatches>;
   report(signal: AbortSignal): Promise<Report>;
+  /** An export has neither the files nor the other sessions. */
+  blame?: BlameSource;
+}
+
+export interface BlameSource {
+  /** Of the session. */
+  id: string;
+  /** `file` is the path of one of the report's files. */
+  of(file: string, signal: AbortSignal): Promise<FileBlame>;
+  storyOf(edit: BlamedEdit, signal: AbortSignal): Promise<EditStory>;
 }

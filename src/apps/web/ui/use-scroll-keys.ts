@@ -2,7 +2,7 @@ import { useLayoutEffect } from "preact/hooks";
 import { SCROLL_KEYS } from "../place/hold.js";
 
 /** The first that is there holds the page's content. */
-const SCROLLERS = [".pane:not([inert]) :is(.rows, .timeline, .changes)", ".pane:not([inert])", "main"];
+const SCROLLERS = [".pane:not([inert]) :is(.rows, .timeline, .changes, .blame)", ".pane:not([inert])", "main"];
 
 /** The document itself never scrolls, so a scrolling key that would do nothing moves the focus to what does. */
 export function useScrollKeys(): void {
