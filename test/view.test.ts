@@ -2,7 +2,7 @@ import { appendFileSync, readFileSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { buildSync } from "esbuild";
 import { describe, expect, test } from "vitest";
-import { assistant, call, result, user } from "./support/claude.js";
+import { assistant, call, result, sidechain, user } from "./support/claude.js";
 import { BIN, toolreel } from "./support/cli.js";
 import { folderWith, inProject, jsonl, logFile, write } from "./support/files.js";
 import { inTerminal } from "./support/terminal.js";
@@ -29,7 +29,7 @@ const cellsOf = ({ emulator }) =>
 
 test("--at opens a message that a live log still has in its queue, or says that there is no such block", async (context) => {
   const queued = { type: "queue-operation", operation: "enqueue", timestamp: "2026-03-01", content: "Oolong" };
-  await (await viewing(context, [...SHORT, queued], {}, "--at", "queued-2026-03-01")).shows(/▌.*Oolong/);
+  await (await viewing(context, [...SHORT, queued], {}, "--at", "queued-2026-03-01")).shows(/▌.*\n?▏?.*Oolong/);
   await (await viewing(context, [...SHORT, queued], {}, "--at", "other")).shows("has no block other");
 });
 
@@ -215,6 +215,22 @@ test("bare toolreel lists this project's sessions first, filters, previews and o
   terminal.type("\x03");
   expect(await terminal.ended()).toBe(0);
   expectRestored(terminal);
+});
+
+test("the picker opens a hit in the log that has it, which may be a subagent's own", async (context) => {
+  const logOf = (agentId, flower) => [
+    `projects/a/gone/subagents/agent-${agentId}.jsonl`,
+    sidechain([user("Dig"), assistant(`${flower} planted`)], { agentId, sessionId: "gone" }),
+  ];
+  const claude = folderWith(Object.fromEntries([logOf("a1", "Tulips"), logOf("a2", "Roses")]));
+  for (const flower of ["Tulips", "Roses"]) {
+    const terminal = inTerminal(context, [], { env: { CLAUDE_CONFIG_DIR: claude } });
+    await terminal.shows("1/1");
+    terminal.type(flower);
+    await terminal.shows(new RegExp(`❯ ${flower} +1/1\n`));
+    terminal.type("\r");
+    await terminal.shows(`▌● ${flower} planted`);
+  }
 });
 
 test("without a terminal, bare toolreel prints help and view points to show", () => {

@@ -32,9 +32,9 @@ export async function openPicker(
   return withTerminal(async (terminal, resume) => {
     const picker = new Picker(terminal, catalog, options.color, resume);
     for (let session = await picker.run(); session; session = await picker.run()) {
-      const [source, at] = [session.path, picker.hitIn(session)?.blockId];
+      const { viewPath: source = session.path, blockId: at } = picker.hitIn(session) ?? {};
       try {
-        await new Viewer(terminal, { ...options, source, at, onResume: resume.bind(null, source) }).run();
+        await new Viewer(terminal, { ...options, source, at, onResume: resume.bind(null, session.path) }).run();
       } catch (error) {
         if (!(error instanceof ExplainedError)) throw error;
         picker.warn(error.message);

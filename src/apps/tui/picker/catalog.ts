@@ -20,7 +20,10 @@ export interface ListedSession {
 
 /** A session's best hit. */
 export interface Found {
+  /** Of the session. */
   path: string;
+  /** The log that has the block, which may be a subagent's own. */
+  viewPath: string;
   blockId: string;
   snippet: Snippet;
 }
@@ -47,7 +50,7 @@ export class Catalog {
   async search(words: string): Promise<Found[]> {
     const { groups } = await this.history.ask("search", [words, { limit: MAX_FOUND, perSession: 1 }]);
     return groups.flatMap(({ session: { path }, hits }) =>
-      hits.map(({ blockId, snippet }) => ({ path, blockId, snippet })),
+      hits.map(({ viewPath, blockId, snippet }) => ({ path, viewPath, blockId, snippet })),
     );
   }
 
