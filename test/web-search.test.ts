@@ -55,6 +55,8 @@ test("a hit in a message that is still queued opens in an old log and in a live 
   await transcript.getByText("Still brewing.").waitFor();
   await eventually(() => currentMatch(page)).toBe("[Oolong]");
   expect(await page.getByRole("alert").count()).toBe(0);
+  await page.getByRole("searchbox").fill("oolong");
+  await eventually(() => page.locator(".find [role=status]").innerText()).toBe("1 of 1");
   await page.goto(url.replace("queued-", "never-"));
   await eventually(() => page.getByRole("alert").innerText()).toContain("has no block");
 });

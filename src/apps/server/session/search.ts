@@ -10,7 +10,7 @@ export async function searchBlocks(store: BlockStore, text: string, signal: Abor
   const countIn = counterOf(text);
   const matches: BlockMatches = { indices: [], counts: [] };
   let sliceEnd = performance.now() + SLICE_MS;
-  for (let index = 0; index < store.count; index++) {
+  for (let index = 0; index < store.count + store.streaming.length; index++) {
     const count = countIn(store.block(index));
     if (count > 0) {
       matches.indices.push(index);
