@@ -156,10 +156,10 @@ function Origin({ source, blame, line, onClose }: OriginProps) {
       <strong>
         Turn {edit.turn} of “{edit.title || "Untitled session"}” wrote line {line}.
       </strong>{" "}
-      {blamed?.source === "inferred" && <span class="badge">inferred</span>}{" "}
-      <span class="dim">
+      {blamed?.source === "inferred" && <span class="badge">inferred</span>}
+      <p class="note">
         {[edit.agent, edit.model, formatDay(new Date(edit.time)), commit].filter(Boolean).join(" · ")}
-      </span>
+      </p>
       {error && <p class="error">{error}</p>}
       <dl class="session-details">
         {Object.entries(said).flatMap(([name, text]) => (text ? [<dt>{name}</dt>, <dd>{text}</dd>] : []))}
