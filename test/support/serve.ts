@@ -8,8 +8,9 @@ export async function serve(args) {
   const running = start(["serve", "--port", "0", "--json", ...args], { env: { TOOLREEL_HOME: folderWith() } });
   await running.prints("\n");
   const { url, origin, token } = JSON.parse(running.stdout);
+  // A test can block for longer than the server keeps an idle connection.
   const request = (path, headers) =>
-    fetch(`${origin}/api/${path}`, { headers: { Authorization: `Bearer ${token}`, ...headers } });
+    fetch(`${origin}/api/${path}`, { headers: { Authorization: `Bearer ${token}`, Connection: "close", ...headers } });
   const get = async (path) => {
     const response = await request(path);
     const body = await response.json();
