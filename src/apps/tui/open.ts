@@ -1,13 +1,13 @@
 import type { Board } from "../../history/watch/board.js";
 import { ExplainedError } from "../../text/explained-error.js";
 import { Picker } from "./picker/picker.js";
+import type { Resume } from "./terminal/screen.js";
 import { Terminal } from "./terminal/terminal.js";
 import { Viewer, type ViewerOptions } from "./viewer/viewer.js";
 
 /** Gives what starts an agent on this log, or rejects with an `ExplainedError` that says why none can. */
 type PrepareResume = (log: string) => Promise<HandOver>;
 type HandOver = () => Promise<void>;
-type Resume = (log: string, warn: (message: string) => void) => Promise<void>;
 
 /**
  * Shows a session on the whole screen. Resolves, with the terminal restored, when the user quits or `signal` aborts.
@@ -65,7 +65,7 @@ export async function openBoard(
 
 async function withTerminal(
   use: (terminal: Terminal, resume: Resume) => Promise<void>,
-  { signal, prepareResume }: { signal?: AbortSignal; prepareResume?: PrepareResume } = {},
+  { signal, prepareResume }: { signal?: AbortSignal; prepareResume?: PrepareResume },
 ): Promise<HandOver | undefined> {
   if (signal?.aborted) return undefined;
   const terminal = new Terminal();

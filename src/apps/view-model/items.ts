@@ -52,6 +52,8 @@ export interface Filter {
 /** Subagents that nest deeper are left closed. */
 const MAX_DEPTH = 32;
 
+export const startsTurn = ({ kind, parent }: BlockSummary) => !parent && (kind === "prompt" || kind === "command");
+
 export function levelOf(block: BlockSummary, part: Part, levels: Levels): Level {
   return part === "run" ? "summary" : levels[part === "usage" ? "budget" : CATEGORIES[block.kind]];
 }

@@ -28,8 +28,12 @@ export const PRESETS: readonly { name: string; levels: Levels }[] = [
   { name: "everything", levels: Object.fromEntries(CATEGORY_ORDER.map((each) => [each, "full"])) as Levels },
 ];
 
+export function levelsFor(category: Category): readonly Level[] {
+  return category === "tools" ? TOOL_LEVELS : ["hidden", "summary", "full"];
+}
+
 export function cycled(levels: Levels, category: Category, direction: 1 | -1): Levels {
-  const cycle: readonly Level[] = category === "tools" ? TOOL_LEVELS : ["hidden", "summary", "full"];
+  const cycle = levelsFor(category);
   return { ...levels, [category]: cycle.at((cycle.indexOf(levels[category]) + direction) % cycle.length) };
 }
 

@@ -4,7 +4,7 @@ import { stateSentence } from "../../../history/watch/wording.js";
 import type { Input } from "../terminal/keys.js";
 import { paint } from "../terminal/line.js";
 import { listMotion, within } from "../terminal/list-motion.js";
-import { Screen } from "../terminal/screen.js";
+import { type Resume, Screen } from "../terminal/screen.js";
 import type { Terminal } from "../terminal/terminal.js";
 import { type BoardView, boardFrame } from "./frame.js";
 
@@ -23,7 +23,7 @@ export class BoardScreen extends Screen<string> {
     terminal: Terminal,
     private readonly board: Board,
     private readonly color: boolean,
-    private readonly onResume: (log: string, warn: (message: string) => void) => Promise<void>,
+    private readonly onResume: Resume,
   ) {
     super(terminal);
     board.onWarning = (warning) => this.warn(warning);

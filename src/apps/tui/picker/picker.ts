@@ -2,7 +2,7 @@ import { firstBlocks } from "../../../history/peek.js";
 import type { Block } from "../../../transcript/blocks.js";
 import type { Input } from "../terminal/keys.js";
 import { paint } from "../terminal/line.js";
-import { Screen } from "../terminal/screen.js";
+import { type Resume, Screen } from "../terminal/screen.js";
 import type { Terminal } from "../terminal/terminal.js";
 import type { Catalog, Found, ListedSession } from "./catalog.js";
 import { listHeight, pickerFrame } from "./frame.js";
@@ -15,7 +15,7 @@ const SEARCH_DELAY_MS = 200;
 /** Lets the user choose a session. Run again, it goes on from where it was. */
 export class Picker extends Screen<ListedSession> {
   private state = EMPTY_PICKER;
-  private isListing = false;
+  private hasAskedForList = false;
   private isSearching = false;
   private preview: { session: ListedSession | undefined; blocks: Block[] } = { session: undefined, blocks: [] };
 
@@ -23,7 +23,7 @@ export class Picker extends Screen<ListedSession> {
     terminal: Terminal,
     private readonly catalog: Catalog,
     private readonly color: boolean,
-    private readonly onResume: (log: string, warn: (message: string) => void) => Promise<void>,
+    private readonly onResume: Resume,
   ) {
     super(terminal);
   }
@@ -40,7 +40,7 @@ export class Picker extends Screen<ListedSession> {
   protected start(): void {
     this.state = { ...this.state, outcome: undefined };
     this.draw();
-    if (!this.isListing) this.list();
+    if (!this.hasAskedForList) this.list();
   }
 
   protected handle(input: Input): void {
@@ -72,7 +72,7 @@ export class Picker extends Screen<ListedSession> {
   }
 
   private list(): void {
-    this.isListing = true;
+    this.hasAskedForList = true;
     const take = (sessions: ListedSession[]) => {
       this.dispatch({ type: "listed", sessions });
       this.drawSoon();

@@ -34,7 +34,7 @@ export function awaitsSearch({ filter, searched }: PickerState): boolean {
 /** The sessions that are named by every word of the filter, then those that have the words inside, and which is selected. */
 export function listOf({ sessions, filter, searched, selected }: PickerState) {
   const words = filter.toLowerCase().split(" ").filter(Boolean);
-  const named = sessions.filter(({ title, cwd = "", agent = "", id = "" }) =>
+  const named = sessions.filter(({ title, cwd = "", agent = "", id }) =>
     words.every((word) => id.startsWith(word) || `${title} ${cwd} ${agent}`.toLowerCase().includes(word)),
   );
   const hits = new Map<ListedSession, Found>();

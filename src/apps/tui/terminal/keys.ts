@@ -4,7 +4,7 @@ export type Input =
   /** `key` is a character, or a name such as `up` or `ctrl+d`. */
   | { type: "key"; key: string }
   | { type: "paste"; text: string }
-  | { type: "click"; row: number; column: number }
+  | { type: "click"; row: number }
   | { type: "wheel"; direction: 1 | -1 };
 
 const NAMES: Record<string, string> = {
@@ -33,7 +33,7 @@ const SEQUENCES: Record<string, string> = {
   "8~": "end",
 };
 
-const TOKEN = /\x1b\[200~(.*?)\x1b\[201~|\x1b\[<(\d+);(\d+);(\d+)M|\x1b(?:\[|O)([0-?]*[ -/]*[@-~])|./gsu;
+const TOKEN = /\x1b\[200~(.*?)\x1b\[201~|\x1b\[<(\d+);\d+;(\d+)M|\x1b(?:\[|O)([0-?]*[ -/]*[@-~])|./gsu;
 const UNFINISHED = /\x1b\[200~(?!.*\x1b\[201~).*$|\x1b(?:\[[0-?]*|O)?$/s;
 
 const LEFT_BUTTON = 0;
@@ -47,9 +47,9 @@ export function splitUnfinished(text: string): [whole: string, unfinished: strin
 }
 
 export function parseInput(text: string): Input[] {
-  return [...text.matchAll(TOKEN)].flatMap(([token, pasted, button, column, row, sequence]): Input | [] => {
+  return [...text.matchAll(TOKEN)].flatMap(([token, pasted, button, row, sequence]): Input | [] => {
     if (pasted !== undefined) return { type: "paste", text: pasted };
-    if (button !== undefined) return mouseInput(Number(button), Number(column) - 1, Number(row) - 1);
+    if (button !== undefined) return mouseInput(Number(button), Number(row) - 1);
     const key = sequence ? SEQUENCES[sequence.replace(/^1;\d+(?=[A-Z])|;\d+/, "")] : nameOf(token);
     return key ? { type: "key", key } : [];
   });
@@ -61,7 +61,7 @@ function nameOf(character: string): string {
   );
 }
 
-function mouseInput(button: number, column: number, row: number): Input | [] {
-  if (button === LEFT_BUTTON) return { type: "click", row, column };
+function mouseInput(button: number, row: number): Input | [] {
+  if (button === LEFT_BUTTON) return { type: "click", row };
   return button === WHEEL_UP || button === WHEEL_DOWN ? { type: "wheel", direction: button === WHEEL_UP ? -1 : 1 } : [];
 }

@@ -1,6 +1,9 @@
 import type { Input } from "./keys.js";
 import type { Terminal } from "./terminal.js";
 
+/** Closes the terminal so that an agent can go on with this log, or warns why none can. */
+export type Resume = (log: string, warn: (message: string) => void) => Promise<void>;
+
 /** Changes that no key asked for are drawn no more often than this. */
 const FRAME_MS = 40;
 

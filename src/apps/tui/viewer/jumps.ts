@@ -1,5 +1,6 @@
 import type { BlockStore } from "../../../history/store/block-store.js";
 import { type BlockSummary, inReadingOrder } from "../../../history/store/summary.js";
+import { startsTurn } from "../../view-model/items.js";
 import type { Direction } from "../layout/layout.js";
 import { visit } from "./folds.js";
 import { type Action, saying } from "./state.js";
@@ -30,7 +31,7 @@ function lastUnder(block: BlockSummary): BlockSummary {
 }
 
 const TARGETS = {
-  prompt: ({ kind, parent }: BlockSummary) => !parent && (kind === "prompt" || kind === "command"),
+  prompt: startsTurn,
   call: ({ kind }: BlockSummary) => kind === "tool_call",
   error: ({ failed }: BlockSummary) => failed,
 };

@@ -72,7 +72,7 @@ describe("one block", () => {
 
   test("a click opens a run into its calls, and closes it", async () => {
     const viewer = (await viewerOn(session(1))).type("$");
-    const click = { type: "click", column: 5, row: viewer.rows().findIndex((row) => row.includes("[used")) };
+    const click = { type: "click", row: viewer.rows().findIndex((row) => row.includes("[used")) };
     expect(viewer.send(click).text()).toMatch(/\[used 3.*\n● Bash\(a1\).*Agent/s);
     expect(viewer.send(click).text()).not.toContain("Bash(a1)");
   });

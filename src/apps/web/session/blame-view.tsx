@@ -157,9 +157,7 @@ function Origin({ source, blame, line, onClose }: OriginProps) {
         Turn {edit.turn} of “{edit.title || "Untitled session"}” wrote line {line}.
       </strong>{" "}
       {blamed?.source === "inferred" && <span class="badge">inferred</span>}
-      <p class="note">
-        {[edit.agent, edit.model, formatDay(new Date(edit.time)), commit].filter(Boolean).join(" · ")}
-      </p>
+      <p class="note">{[edit.agent, edit.model, formatDay(new Date(edit.time)), commit].filter(Boolean).join(" · ")}</p>
       {error && <p class="error">{error}</p>}
       <dl class="session-details">
         {Object.entries(said).flatMap(([name, text]) => (text ? [<dt>{name}</dt>, <dd>{text}</dd>] : []))}

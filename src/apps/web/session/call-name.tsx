@@ -3,7 +3,7 @@ import type { BlockSummary } from "../../../history/store/summary.js";
 import { callLabel, safeName } from "../../../render/presenters/table.js";
 import type { Bodies } from "./bodies.js";
 
-export const nameOf = ({ shownName, name }: BlockSummary) => safeName(shownName ?? name ?? "");
+export const toolNameOf = ({ shownName, name }: BlockSummary) => safeName(shownName ?? name ?? "");
 
 /** A call's tool, and its label once its body has come. Give it the call's index as its key. */
 export function CallName({ call, bodies }: { call: BlockSummary; bodies: Bodies }) {
@@ -13,7 +13,7 @@ export function CallName({ call, bodies }: { call: BlockSummary; bodies: Bodies 
   if (body?.kind === "tool_call") label.current = callLabel(body);
   return (
     <>
-      <strong>{nameOf(call)}</strong> <code>{label.current}</code>
+      <strong>{toolNameOf(call)}</strong> <code>{label.current}</code>
     </>
   );
 }

@@ -5,7 +5,7 @@ import { groupBy } from "../../../text/groups.js";
 import { blockHref } from "../route.js";
 import { elapsedText, formatClock } from "../ui/format.js";
 import { type Column, TableCard } from "../ui/table.js";
-import { CallName, nameOf } from "./call-name.js";
+import { CallName, toolNameOf } from "./call-name.js";
 import { callsOf, tookOf } from "./timeline.js";
 import type { Session } from "./use-session.js";
 
@@ -29,7 +29,7 @@ export const outcomeOf = ({ status, failed }: BlockSummary) => (failed && status
 /** The timeline as figures. */
 export function CallTables({ session: { outline, bodies } }: { session: Session }) {
   const calls = useMemo(() => outline.turns.flatMap(callsOf), [outline, outline.version]);
-  const tools = useMemo(() => [...groupBy(calls, nameOf)].map(toolOf), [calls]);
+  const tools = useMemo(() => [...groupBy(calls, toolNameOf)].map(toolOf), [calls]);
   const columns: Column<BlockSummary>[] = [
     {
       heading: "Call",
@@ -38,7 +38,7 @@ export function CallTables({ session: { outline, bodies } }: { session: Session 
           <CallName {...{ call, bodies }} />
         </a>
       ),
-      value: nameOf,
+      value: toolNameOf,
     },
     { heading: "Took", text: (call) => elapsedText(tookOf(call)), value: tookOf, bar: "plain" },
     {

@@ -70,7 +70,6 @@ export function SessionPage({ source }: { source: SessionSource }) {
     "Last active": formatMoment(end),
     Cost: bill.responses > 0 && describeCost(bill),
   };
-  const isLive = state.liveState !== undefined;
   return (
     <div class="session">
       <header class="session-head">
@@ -119,7 +118,7 @@ export function SessionPage({ source }: { source: SessionSource }) {
       <Warnings warnings={state.warnings} />
       <div class="panes">
         {/* It stays mounted, to keep its place and its folds. */}
-        <Transcript session={session} route={route} isShown={!current?.Tab} isLive={isLive} />
+        <Transcript session={session} route={route} isShown={!current?.Tab} />
         {current?.Tab && (
           <Keeping key={paneName} name={paneName}>
             <Pane>

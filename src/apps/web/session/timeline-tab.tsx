@@ -6,7 +6,7 @@ import { elapsedText, formatClock, percent } from "../ui/format.js";
 import { Notice } from "../ui/notice.js";
 import { VirtualList } from "../ui/virtual-list.js";
 import type { Bodies } from "./bodies.js";
-import { CallName, nameOf } from "./call-name.js";
+import { CallName, toolNameOf } from "./call-name.js";
 import { CallTables, outcomeOf } from "./call-tables.js";
 import { type Bar, fittingScale, SCALES, type Strip, stripsOf, tookOf } from "./timeline.js";
 import type { Session } from "./use-session.js";
@@ -112,13 +112,13 @@ function StripView({ strip, scale, bodies }: { strip: Strip; scale: number; bodi
         key={call.index}
         class={[...classes, call.id === pickedId && "picked"].filter(Boolean).join(" ")}
         href={blockHref(call.id)}
-        aria-label={[nameOf(call), took, outcomeOf(call)].filter(Boolean).join(", ")}
+        aria-label={[toolNameOf(call), took, outcomeOf(call)].filter(Boolean).join(", ")}
         style={{ left: percent((bar.start - start) / scale), width: percent(share), top: `${lane * LANE_PIXELS}px` }}
         onPointerEnter={({ pointerType }) => pointerType === "mouse" && pick(call.id)}
         onFocus={({ currentTarget }) => currentTarget.matches(":focus-visible") && pick(call.id)}
         onClick={(event) => isByFinger.current && event.detail > 0 && event.preventDefault()}
       >
-        {share > NAMED_SHARE && `${nameOf(call)} ${took}`}
+        {share > NAMED_SHARE && `${toolNameOf(call)} ${took}`}
       </a>
     );
   };

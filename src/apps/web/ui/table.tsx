@@ -22,7 +22,7 @@ interface Order {
   isRising: boolean;
 }
 
-export interface TableProps<Row> {
+interface TableProps<Row> {
   title: string;
   rows: readonly Row[];
   /** The first names the rows. */

@@ -20,7 +20,7 @@ interface VirtualListProps<Row> {
   scroller?: { current: Scroller | null };
   /** The user, and not the page, moved towards the start. */
   onScrollBack?(): void;
-  children(row: Row, position: number): ComponentChildren;
+  children(row: Row): ComponentChildren;
 }
 
 const BACK_KEYS = new Set(["ArrowUp", "PageUp", "Home"]);
@@ -73,7 +73,7 @@ export function VirtualList<Row>({ rows, keyOf, rowHeight, scroller, onScrollBac
         <div style={{ transform: `translateY(${shown[0]?.start ?? 0}px)` }}>
           {shown.map(({ key, index }) => (
             <div key={key} data-index={index} data-key={nameOf(rows[index] as Row)} ref={list.measureElement}>
-              {props.children(rows[index] as Row, index)}
+              {props.children(rows[index] as Row)}
             </div>
           ))}
         </div>

@@ -1,7 +1,6 @@
 import { useEffect, useRef } from "preact/hooks";
-import { TOOL_LEVELS } from "../../../../render/options.js";
 import { formatCount } from "../../../../text/format.js";
-import { CATEGORY_ORDER, type Levels, PRESETS, presetOf } from "../../../view-model/levels.js";
+import { CATEGORY_ORDER, type Levels, levelsFor, PRESETS, presetOf } from "../../../view-model/levels.js";
 import { SPEEDS } from "../../../view-model/moments.js";
 import { capitalised, formatClock } from "../../ui/format.js";
 import { SearchInput } from "../../ui/search-input.js";
@@ -65,7 +64,7 @@ export function Toolbar({ search, levels, onLevels, ...props }: ToolbarProps) {
                 value={levels[category]}
                 onChange={(event) => onLevels({ ...levels, [category]: event.currentTarget.value })}
               >
-                {(category === "tools" ? TOOL_LEVELS : ["hidden", "summary", "full"]).map((level) => (
+                {levelsFor(category).map((level) => (
                   <option key={level}>{level}</option>
                 ))}
               </select>

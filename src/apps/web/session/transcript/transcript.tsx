@@ -1,6 +1,6 @@
 import { useEffect, useMemo, useState } from "preact/hooks";
 import type { BlockSummary } from "../../../../history/store/summary.js";
-import type { Item } from "../../../view-model/items.js";
+import { type Item, startsTurn } from "../../../view-model/items.js";
 import { DEFAULT_LEVELS, type Levels, PRESETS, presetOf } from "../../../view-model/levels.js";
 import { useKept } from "../../place/memory.js";
 import { useHasPlace } from "../../place/use-place.js";
@@ -27,10 +27,9 @@ interface TranscriptProps {
   session: Session;
   route: Route;
   isShown: boolean;
-  isLive: boolean;
 }
 
-export function Transcript({ session, route, isShown, isLive }: TranscriptProps) {
+export function Transcript({ session, route, isShown }: TranscriptProps) {
   const { outline, bodies } = session;
   const [levels, setLevels] = useKept("levels", DEFAULT_LEVELS);
   const [overrides, changeFolds] = useFolds(outline);
@@ -74,6 +73,7 @@ export function Transcript({ session, route, isShown, isLive }: TranscriptProps)
     if (mark) search.goToHit(target);
     else reveal(target, true);
   }, [outline, target?.id, route, isAwaited]);
+  const isLive = outline.state?.liveState !== undefined;
   useEffect(() => {
     if (isLive && isUntouched && !at && !scroller.current?.scrollOffset) follow(true);
   }, [isLive]);
@@ -89,7 +89,6 @@ export function Transcript({ session, route, isShown, isLive }: TranscriptProps)
     const failure = seek(direction, ({ failed }) => failed);
     reveal(failure, true);
   };
-  const startsTurn = ({ kind, parent }: BlockSummary) => !parent && (kind === "prompt" || kind === "command");
   const toggle = (row: Item | undefined) => {
     if (!row) return;
     follow(false);
