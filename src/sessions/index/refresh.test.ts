@@ -188,9 +188,9 @@ test("the tables hold commands, exit codes, changed lines, the branch and commit
         ["codex", "topic", "f00dfeed", 0, 0, 0],
       ]);
       expect(index.rows("SELECT tool, status, command, exit_code, made_commit, duration_ms FROM calls")).toEqual([
-        ["Bash", "error", "make apples", 2, null, 0],
+        ["Bash", "error", "make apples", 2, null, null],
         ["Edit", "ok", null, null, null, 120_000],
-        ["Bash", "ok", "git commit -m x", null, "1a2b3c4", 0],
+        ["Bash", "ok", "git commit -m x", null, "1a2b3c4", null],
       ]);
       expect(index.rows("SELECT path, action, added_lines, removed_lines FROM changes")).toEqual([
         ["/project/a.ts", "update", 2, 1],
