@@ -15,7 +15,9 @@ function run(purpose, command, args, options) {
 }
 
 if (modified("node_modules/.package-lock.json") < modified("package-lock.json")) {
-  run("Installing dependencies", "npm ci --include=dev --ignore-scripts --no-audit --no-fund", [], { shell: true });
+  // Without warnings, as secretlint's rules ask for Node 22. They are bundled, and the tests run them on Node 20 too.
+  const command = "npm ci --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error";
+  run("Installing dependencies", command, [], { shell: true });
 }
 
 const sources = readdirSync(join(root, "src"), { recursive: true })
