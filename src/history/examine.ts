@@ -7,7 +7,7 @@ import { agents } from "../agents/registry.js";
 import { Analyser } from "../insights/analyser.js";
 import { FileHistory, type LoadBackup } from "../insights/files/history.js";
 import { netDiff } from "../insights/files/net-diff.js";
-import { type Report, reporter } from "../insights/session-report.js";
+import { reporter, type SessionReport } from "../insights/session-report.js";
 import { loadPrices } from "../pricing/overrides.js";
 import { projectOf } from "../sessions/projects.js";
 import { requireHeap } from "../storage/heap.js";
@@ -26,7 +26,7 @@ export const requireHeapForFiles = (moreBytes: number) => requireHeap("rebuildin
 const guardedReporter = (folder: () => string | undefined) => reporter(folder, requireHeapForFiles, SURROUNDINGS);
 
 /** Breakages, context, cache misses, waste and time. */
-export async function findingsOf(source: LogSource, options: ExamineOptions = {}): Promise<Analyser> {
+export async function analyserOf(source: LogSource, options: ExamineOptions = {}): Promise<Analyser> {
   return (
     await examine(source, { ...options, needs: "facts" }, (folder) => ({
       listener: new Analyser(folder, SURROUNDINGS),
@@ -43,7 +43,7 @@ export async function fileHistoryOf(source: LogSource, options: ExamineOptions =
 }
 
 /** The findings and the changed files from one pass, in words. */
-export async function reportOfLog(source: LogSource): Promise<Report> {
+export async function reportOfLog(source: LogSource): Promise<SessionReport> {
   const { report } = await examine(source, { mayGoOn: true, needs: "contents" }, guardedReporter);
   return report(loadPrices(), backupLoader(source));
 }

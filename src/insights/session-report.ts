@@ -21,7 +21,7 @@ import {
 } from "./index.js";
 
 /** `explain`'s findings in words, and the net diff. */
-export interface Report {
+export interface SessionReport {
   /** Only where nothing is wrong. */
   verdict?: string;
   sections: Section[];
@@ -58,7 +58,7 @@ export function reporter(
     backedUp: (backup) => history.backedUp(backup),
   } satisfies TranscriptListener;
 
-  function report(prices: PriceList, loadBackup?: LoadBackup): Report {
+  function report(prices: PriceList, loadBackup?: LoadBackup): SessionReport {
     const found = analyser.report(prices);
     const files = netDiff(history.timelines(loadBackup));
     return {
@@ -77,7 +77,7 @@ export function reportOn(
   { session, blocks, usage }: { session: SessionInfo; blocks: Block[]; usage: ResponseUsage[] },
   prices: PriceList,
   requireMemory?: (bytes: number) => void,
-): Report {
+): SessionReport {
   const { listener, report } = reporter(() => session.cwd, requireMemory);
   listener.described(session);
   const usageAfter = usageByBlock(blocks, usage);
@@ -97,7 +97,7 @@ function isWhole({ name, agent, input, actions, changes, cwd }: ToolCallBlock): 
 }
 
 /** Calls that were cut down would look alike, small and harmless. Tokens and times are still true. */
-function fromCountsAlone({ sections }: Report): Report {
+function fromCountsAlone({ sections }: SessionReport): SessionReport {
   return {
     sections: sections
       .filter(({ key }) => !["summary", "findings", "breakages", "causes", "waste"].includes(key))

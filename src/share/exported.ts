@@ -1,4 +1,4 @@
-import type { Report } from "../insights/session-report.js";
+import type { SessionReport } from "../insights/session-report.js";
 import type { PriceFields } from "../pricing/bill.js";
 import type { Block } from "../transcript/blocks.js";
 import type { Doubts } from "../transcript/doubts.js";
@@ -19,7 +19,7 @@ export type PricedUsage = ResponseUsage & PriceFields;
 export interface ExportedSession {
   session: SessionInfo;
   usage: Omit<PricedUsage, "id">[];
-  report: Report;
+  report: SessionReport;
   doubts?: Doubts;
   /** Without `index`. Here and in `usage`, a `responseId` is only a number that ties the two. */
   blocks: Block[];

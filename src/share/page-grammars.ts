@@ -1,5 +1,5 @@
 // The grammars are over a quarter of the page's script, and a session is written in few of their languages.
-import type { Report } from "../insights/session-report.js";
+import type { SessionReport } from "../insights/session-report.js";
 import { drawCall } from "../render/call.js";
 import { grammarOf } from "../render/highlight.js";
 import { callLabel, presenterOf } from "../render/presenters/table.js";
@@ -9,7 +9,7 @@ import { LEFT_OUT } from "./filters.js";
 const FENCE = /(?:```|~~~)[ \t]*([^\s`~]{1,80})/g;
 
 /** The grammars that the page may colour this session with. Code whose grammar is missing is drawn plain. */
-export function grammarsFor(blocks: Block[], { files }: Report): Set<string> {
+export function grammarsFor(blocks: Block[], { files }: SessionReport): Set<string> {
   const syntaxes = [...files.map(({ path }) => path), ...blocks.flatMap(syntaxesIn)];
   return new Set(syntaxes.flatMap((syntax) => grammarOf(syntax) ?? []));
 }

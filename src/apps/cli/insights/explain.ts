@@ -1,4 +1,4 @@
-import { findingsOf } from "../../../history/examine.js";
+import { analyserOf } from "../../../history/examine.js";
 import { withoutPennies } from "../../../insights/cost-wording.js";
 import type { Report } from "../../../insights/report.js";
 import type { Item, Line, Section } from "../../../insights/section.js";
@@ -26,7 +26,7 @@ const SPARE_ROWS = 3;
 export async function explain(session: string | undefined, options: ExplainOptions): Promise<void> {
   const source = await sessionSource(session, options.root);
   const prices = loadPrices();
-  const analyser = await withProgress(findingsOf, source);
+  const analyser = await withProgress(analyserOf, source);
   const report = analyser.report(prices);
   const output = new Output();
 

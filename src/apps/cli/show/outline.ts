@@ -1,5 +1,5 @@
 import type { LogSource } from "../../../agents/reading/read-log.js";
-import { findingsOf } from "../../../history/examine.js";
+import { analyserOf } from "../../../history/examine.js";
 import { billFields } from "../../../history/json-fields.js";
 import type { TurnOutline } from "../../../insights/report.js";
 import { duration } from "../../../insights/section.js";
@@ -19,7 +19,7 @@ import { inTurns } from "./filters.js";
 import type { ShowOptions } from "./flags.js";
 
 export async function showOutline(source: LogSource, options: ShowOptions): Promise<void> {
-  const all = (await withProgress(findingsOf, source)).outline(loadPrices());
+  const all = (await withProgress(analyserOf, source)).outline(loadPrices());
   const turns = all.filter(inTurns(options) ?? (() => true)).slice(-(options.last ?? all.length));
   const output = new Output();
   if (options.json) for (const { bill, ...turn } of turns) output.write(jsonLine({ ...turn, ...billFields(bill) }));

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { isAbsolute } from "node:path";
-import type { Report } from "../../../insights/session-report.js";
+import type { SessionReport } from "../../../insights/session-report.js";
 import { resolveIn } from "../../../text/paths.js";
 import type { FileBlame } from "../../view-model/api.js";
 import type { Catalog } from "../catalog.js";
@@ -9,7 +9,7 @@ import { refuse } from "../guard.js";
 interface ChangedFile {
   /** As the client gave it. It only picks one of the report's files. */
   name: string;
-  report: Report;
+  report: SessionReport;
   folder: string | undefined;
 }
 

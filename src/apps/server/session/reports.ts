@@ -1,7 +1,7 @@
 import type { EditInLog } from "../../../history/blame/story.js";
 import type { BlockStore } from "../../../history/store/block-store.js";
 import { HistoryThread } from "../../../history/thread.js";
-import type { Report } from "../../../insights/session-report.js";
+import type { SessionReport } from "../../../insights/session-report.js";
 import type { EditStory } from "../../view-model/api.js";
 import type { OpenSession } from "./open-session.js";
 
@@ -11,7 +11,7 @@ const REST_FACTOR = 4;
 interface Made {
   version: number;
   restsUntil: number;
-  report: Promise<Report>;
+  report: Promise<SessionReport>;
 }
 
 /** Makes sessions' reports one at a time, and shares each among all who ask. */
@@ -21,7 +21,7 @@ export class Reports {
   private readonly history = new HistoryThread({ isBrief: true });
   private queue: Promise<unknown> = Promise.resolve();
 
-  of({ path, store }: OpenSession): Promise<Report> {
+  of({ path, store }: OpenSession): Promise<SessionReport> {
     const known = this.latest.get(store);
     if (known && (known.version === store.version || performance.now() < known.restsUntil)) return known.report;
 

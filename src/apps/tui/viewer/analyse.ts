@@ -1,7 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { logAt } from "../../../agents/reading/address.js";
 import type { LogSource } from "../../../agents/reading/read-log.js";
-import { fileHistoryOf, findingsOf, requireHeapForFiles, SURROUNDINGS } from "../../../history/examine.js";
+import { analyserOf, fileHistoryOf, requireHeapForFiles, SURROUNDINGS } from "../../../history/examine.js";
 import type { BlockStore } from "../../../history/store/block-store.js";
 import {
   Analyser,
@@ -43,7 +43,7 @@ export async function analyse(topic: Topic, subject: Subject): Promise<InsightRo
     return rowsOf(describeFiles(netDiff(history.timelines(loadBackup)), history.shellChanges));
   }
   const analyser = await (canReread
-    ? findingsOf(source, options)
+    ? analyserOf(source, options)
     : replay(new Analyser(folder, SURROUNDINGS), subject));
   const report = analyser.report(prices);
   if (topic === "Cost") {

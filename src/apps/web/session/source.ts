@@ -1,4 +1,4 @@
-import type { Report } from "../../../insights/session-report.js";
+import type { SessionReport } from "../../../insights/session-report.js";
 import type { Block } from "../../../transcript/blocks.js";
 import type { BlamedEdit, BlockMatches, EditStory, FileBlame, SessionUpdate } from "../../view-model/api.js";
 
@@ -18,7 +18,7 @@ export interface SessionSource {
   find(blockId: string, signal: AbortSignal): Promise<boolean>;
   /** The blocks in which the text is drawn. */
   search(text: string, signal: AbortSignal): Promise<BlockMatches>;
-  report(signal: AbortSignal): Promise<Report>;
+  report(signal: AbortSignal): Promise<SessionReport>;
   /** An export has neither the files nor the other sessions. */
   blame?: BlameSource;
 }

@@ -1,5 +1,5 @@
 import { useLayoutEffect, useMemo } from "preact/hooks";
-import type { Report } from "../../../insights/session-report.js";
+import type { SessionReport } from "../../../insights/session-report.js";
 import { useRedraw } from "../ui/hooks.js";
 import { Bodies } from "./bodies.js";
 import { Outline } from "./outline.js";
@@ -11,7 +11,7 @@ export interface Session {
   bodies: Bodies;
   connection: Connection;
   /** The last one, which a tab shows while it asks again. */
-  reports: Map<string, Report>;
+  reports: Map<string, SessionReport>;
 }
 
 /** A session that keeps itself up to date, and redraws its user. */
