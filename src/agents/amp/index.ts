@@ -24,7 +24,7 @@ function roots(env: Env): string[] {
 export const amp: AgentAdapter = {
   id: "amp",
   name: "Amp",
-  version: 1,
+  version: 2,
   roots,
   formats: [thread],
   tools,

@@ -3,6 +3,7 @@ import { pathOfUri } from "../shared/file-uri.js";
 import type { Reader, ReaderContext } from "../shared/format.js";
 import { imagesIn, partsOf, textIn } from "../shared/message-parts.js";
 import { reportPart, writeReplyPart } from "../shared/reply-part.js";
+import { checkKnown } from "../shared/unknown-values.js";
 import { isoTime, Writer } from "../shared/writer.js";
 import { outcomeOf } from "./outcome.js";
 
@@ -112,6 +113,7 @@ class Thread {
   private writeUser({ role, content, meta, source, fileMentions }: Fields, start: unknown): void {
     const { writer } = this;
     const parts = partsOf(content);
+    checkKnown(this.context, "role", role, ["user", "info"]);
     writer.time = isoTime(asFields(meta).sentAt ?? start ?? this.callEnds.get(this.lastReply)) ?? writer.time;
     for (const part of parts) {
       if (part.type === "tool_result") this.writeResult(part);
@@ -127,13 +129,13 @@ class Thread {
   }
 
   private writeResult({ toolUseID, run }: Fields): void {
-    const outcome = outcomeOf(this.names.get(toolUseID), asFields(run));
+    const outcome = outcomeOf(this.names.get(toolUseID), asFields(run), this.context);
     if (outcome) this.writer.result(asText(toolUseID), outcome);
   }
 
   private writeCommand({ args, toolRun }: Fields): void {
     this.writer.block({ kind: "command", text: `!${asText(asFields(args).cmd) ?? ""}` });
-    const outcome = outcomeOf("Bash", asFields(toolRun));
+    const outcome = outcomeOf("Bash", asFields(toolRun), this.context);
     if (outcome)
       this.writer.block({ kind: "command_output", text: outcome.result, failed: outcome.status !== "ok" || undefined });
   }

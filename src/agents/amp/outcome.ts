@@ -1,12 +1,16 @@
 import { stringify } from "../../text/json.js";
 import type { Outcome } from "../../transcript/blocks.js";
 import { asFields, asNumber, asText, type Fields } from "../../transcript/values.js";
+import type { ReaderContext } from "../shared/format.js";
+import { checkKnown } from "../shared/unknown-values.js";
 import { commandEnd } from "../shared/writer.js";
 
 const SHELLS = new Set<unknown>(["Bash", "shell_command", "run_terminal_command"]);
+const UNFINISHED = ["queued", "in-progress", "blocked-on-user", "cancellation-requested"];
 
-/** Nothing while the run is queued, running, or waiting for the user. */
-export function outcomeOf(name: unknown, { status, result, error, reason, progress }: Fields): Outcome | undefined {
+/** Nothing unless the run has ended. */
+export function outcomeOf(name: unknown, run: Fields, context: ReaderContext): Outcome | undefined {
+  const { status, result, error, reason, progress } = run;
   switch (status) {
     case "done":
       return endOf(name, result);
@@ -17,6 +21,7 @@ export function outcomeOf(name: unknown, { status, result, error, reason, progre
     case "rejected-by-user":
       return { status: "denied", result: asText(reason) ?? "" };
     default:
+      checkKnown(context, "status", status, UNFINISHED);
       return undefined;
   }
 }

@@ -9,6 +9,8 @@ const MESSAGE = /^\[Message\] \S+ sender=(\S+) \S+ content=/;
 const TASK_END = /^Task id "([^"]+)" (finished|failed|was canceled) with result:\s*/;
 const MAX_TITLE_LENGTH = 80;
 
+export const hasRequest = (content: string) => content.includes(OPEN);
+
 /** What stands before the request is the user's too: comments on a plan, or its approval. */
 export function writeInput(writer: Writer, id: string | undefined, content: string): void {
   const [start, close] = [content.indexOf(OPEN), content.lastIndexOf(CLOSE)];

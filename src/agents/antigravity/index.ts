@@ -6,7 +6,7 @@ export const antigravity: AgentAdapter = {
   id: "antigravity",
   name: "Antigravity",
   aliases: ["agy"],
-  version: 1,
+  version: 2,
   roots,
   formats: [
     {

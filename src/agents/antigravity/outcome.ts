@@ -14,6 +14,8 @@ const DENIAL = /user denied|denied by (the )?user|permission check failed/i;
 const CANCELLATION = /^\s*Step was canceled|context canceled/;
 const VIEWED = /^File Path: .*\nTotal Lines: (\d+)\n.*\nShowing lines (\d+) to (\d+)\nThe following code has been .*\n/;
 
+export const hasTimes = (content: unknown) => TIMES.test(asText(content) ?? "");
+
 export const withoutTimes = (content: unknown) => (asText(content) ?? "").replace(TIMES, "");
 
 export function outcomeOf(step: Fields, call: LoggedCall | undefined, withContents: boolean): Outcome {

@@ -1,12 +1,14 @@
 import { asFieldsList, asNumber, asText, type Fields } from "../../transcript/values.js";
 import type { ReaderContext } from "../shared/format.js";
+import { checkKnown } from "../shared/unknown-values.js";
 import { isoTime, type Writer } from "../shared/writer.js";
-import { messageIn, writeCheckpoint, writeInput, writeMessage } from "./asides.js";
+import { hasRequest, messageIn, writeCheckpoint, writeInput, writeMessage } from "./asides.js";
 import { callIn, type LoggedCall } from "./call.js";
-import { outcomeOf, withoutTimes } from "./outcome.js";
+import { hasTimes, outcomeOf, withoutTimes } from "./outcome.js";
 import { indexOf, StepOrder } from "./step-order.js";
 
 const CONTEXT_TYPES = /^(EPHEMERAL_MESSAGE|CONVERSATION_HISTORY|KNOWLEDGE_\w+|DIRECTORY_RULES)$/;
+const STATUSES = [undefined, "DONE", "RUNNING", "ERROR", "CANCELED", "INTERRUPTED"];
 
 export interface CallWatcher {
   called(call: LoggedCall): void;
@@ -63,7 +65,7 @@ export class Thread {
     else if (CONTEXT_TYPES.test(type)) writer.injected(type.toLowerCase(), content);
     else if (isResult(step)) this.writeResult(step);
     // The user's own edits, views and commands, of which the model is told.
-    else if (step.source === "USER_EXPLICIT" || step.source === "USER_IMPLICIT")
+    else if ((step.source === "USER_EXPLICIT" || step.source === "USER_IMPLICIT") && !hasRequest(content))
       writer.injected("user_action", content);
     else this.context.unknown(step.type);
     this.latestIndex = type === "USER_INPUT" ? indexOf(step) : Math.max(this.latestIndex, indexOf(step));
@@ -122,7 +124,10 @@ export class Thread {
     const index = this.open.has(indexOf(step)) ? indexOf(step) : this.open.keys().next().value;
     const call = index === undefined ? undefined : this.open.get(index);
     this.open.delete(index ?? -1);
+    // Each tool can have a type of its own, so only its looks tell that a step of a new type is no result.
+    if (step.tool_calls || (!call && !hasTimes(step.content))) this.context.unknown(step.type, "conversation");
     const outcome = outcomeOf(step, call, this.context.needs === "contents");
+    if (!checkKnown(this.context, "status", step.status, STATUSES)) outcome.exitUnknown = true;
     if (call?.name === "invoke_subagent") this.watcher.delegated(call.id, outcome.result);
     if (call) this.writer.result(call.id, outcome);
     else this.writer.block({ kind: "tool_result", callId: this.newId(), ...outcome });

@@ -33,7 +33,7 @@ const panel: LazyFormat = {
 export const cline: AgentAdapter = {
   id: "cline",
   name: "Cline",
-  version: 1,
+  version: 2,
   roots,
   formats: [session, task, panel],
   tools,

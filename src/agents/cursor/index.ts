@@ -18,7 +18,7 @@ export const cursor: AgentAdapter = {
   id: "cursor",
   name: "Cursor",
   aliases: ["cursor-agent"],
-  version: 1,
+  version: 2,
   roots,
   formats: [
     {

@@ -30,7 +30,7 @@ export const droid: AgentAdapter = {
   id: "droid",
   name: "Droid",
   aliases: ["factory"],
-  version: 1,
+  version: 2,
   roots: (env) =>
     (foldersIn(env.FACTORY_HOME_OVERRIDE, env) ?? [homeFolder(env)]).map((home) => join(home, ".factory", "sessions")),
   formats: [log],

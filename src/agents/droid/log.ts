@@ -2,6 +2,7 @@ import { asFields, asNumber, asText, type Fields, parseJson } from "../../transc
 import type { Reader, ReaderContext } from "../shared/format.js";
 import { imagesIn, partsOf, textIn } from "../shared/message-parts.js";
 import { reportPart, writeReplyPart } from "../shared/reply-part.js";
+import { checkKnown, reportOtherParts } from "../shared/unknown-values.js";
 import { isoTime, Writer } from "../shared/writer.js";
 import { outcomeOf } from "./outcome.js";
 
@@ -89,6 +90,7 @@ class SessionReader implements Reader {
       }
       return;
     }
+    checkKnown(this.context, "role", message.role, ["user", "system", "tool"]);
     for (const part of parts) {
       if (part.type === "tool_result") this.writeResult(part);
       else if (part.type !== "text" && part.type !== "image" && part.type !== "document")
@@ -112,6 +114,7 @@ class SessionReader implements Reader {
     const loggedId = asText(part.tool_use_id);
     const call = this.openCalls.get(loggedId);
     this.openCalls.delete(loggedId);
+    reportOtherParts(this.context, part.content);
     const outcome = outcomeOf(call?.name, part);
     const child = call?.name === "Task" ? CHILD_ID.exec(outcome.result)?.[1] : undefined;
     if (child) this.openChild(child, call?.id);

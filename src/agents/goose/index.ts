@@ -15,7 +15,7 @@ const isMessage = ({ role, created, content }: Fields) =>
 export const goose: AgentAdapter = {
   id: "goose",
   name: "Goose",
-  version: 1,
+  version: 2,
   roots,
   formats: [
     {

@@ -2,6 +2,7 @@ import { asFields, asFieldsList, asText, type Fields } from "../../transcript/va
 import type { Delegations, Member } from "../shared/family.js";
 import type { ReaderContext } from "../shared/format.js";
 import { imagesIn, textIn } from "../shared/message-parts.js";
+import { checkKnown, reportOtherParts } from "../shared/unknown-values.js";
 import { isoTime, type Writer } from "../shared/writer.js";
 import { errorText, outcomeOf } from "./outcome.js";
 import { Usage } from "./usage.js";
@@ -50,6 +51,7 @@ export class Thread implements Member {
     const parts = joinPieces(asFieldsList(message.content));
     const isReply = message.role === "assistant";
     writer.time = isoTime(message.created) ?? writer.time;
+    checkKnown(this.context, "role", message.role, ["user", "assistant"]);
     if (!Array.isArray(message.content)) this.context.unknown("message/no content", "conversation");
 
     // Goose splits a response into a message for each call, and only the first has its usage.
@@ -120,7 +122,11 @@ export class Thread implements Member {
     const call = this.open.get(loggedId);
     this.open.delete(loggedId);
     if (call) this.delegations.ended(call.id);
-    this.writer.result(loggedId, outcomeOf(toolResult, call?.name));
+    const { status, value } = toolResult;
+    const outcome = outcomeOf(toolResult, call?.name);
+    if (!checkKnown(this.context, "status", status, ["success", "error"])) outcome.exitUnknown = true;
+    reportOtherParts(this.context, asFields(value).content ?? value);
+    this.writer.result(loggedId, outcome);
   }
 }
 

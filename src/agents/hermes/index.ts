@@ -22,7 +22,7 @@ const load = () => import("./log.js");
 export const hermes: AgentAdapter = {
   id: "hermes",
   name: "Hermes",
-  version: 1,
+  version: 2,
   roots,
   formats: [
     {

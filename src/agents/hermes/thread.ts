@@ -6,6 +6,7 @@ import { asFields, asFieldsList, asText, type Fields, parseJson } from "../../tr
 import type { Delegations, Member } from "../shared/family.js";
 import type { ReaderContext } from "../shared/format.js";
 import { imagesIn, parseArguments, textIn } from "../shared/message-parts.js";
+import { reportOtherParts } from "../shared/unknown-values.js";
 import { isoTime, type Writer } from "../shared/writer.js";
 import { outcomeOf } from "./outcome.js";
 import { writePrompt } from "./prompt.js";
@@ -67,6 +68,7 @@ export class Thread implements Member {
     // The originals of what a compaction keeps are marked as those that the user undid.
     if (isCopy || isSummary) this.undone = undefined;
     if (isCopy) return;
+    reportOtherParts(this.context, content);
     if (row.active !== 0 || row.compacted) this.showRewind();
     writer.time = isoTime(row.timestamp) ?? writer.time;
     const id = `${writer.parentId ?? "message"}-${++this.count}`;

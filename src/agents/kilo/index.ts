@@ -16,7 +16,7 @@ export const kilo: AgentAdapter = {
   id: "kilo",
   name: "Kilo",
   aliases: ["kilo-code", "kilocode"],
-  version: 1,
+  version: 2,
   roots: (env) => [
     ...databasesIn(join(xdgData(env), "kilo"), "kilo.db", env.KILO_DB, KILO_NAME),
     ...taskFolders(env, EXTENSION),

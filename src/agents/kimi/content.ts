@@ -2,7 +2,9 @@
 import type { Image, Outcome } from "../../transcript/blocks.js";
 import { isLastingId } from "../../transcript/usage.js";
 import { asText, type Fields } from "../../transcript/values.js";
+import type { ReaderContext } from "../shared/format.js";
 import { imagesIn, partsOf } from "../shared/message-parts.js";
+import { reportOtherParts } from "../shared/unknown-values.js";
 import type { Writer } from "../shared/writer.js";
 
 export const DELEGATING = new Set<unknown>(["Agent", "AgentSwarm", "Task"]);
@@ -19,7 +21,8 @@ export function imagesOf(content: unknown): Image[] | undefined {
   return imagesIn(partsOf(content).map((part) => ({ ...part, image_url: part.image_url ?? part.imageUrl })));
 }
 
-export function writePart(writer: Writer, part: Fields): void {
+export function writePart(writer: Writer, part: Fields, context: ReaderContext): void {
+  reportOtherParts(context, [part], "think");
   writer.reply("thinking", part.think);
   writer.reply("text", part.text);
 }

@@ -16,7 +16,7 @@ export const kimi: AgentAdapter = {
   id: "kimi",
   name: "Kimi Code",
   aliases: ["kimi-code", "kimi-cli"],
-  version: 1,
+  version: 2,
   roots,
   formats: [
     {

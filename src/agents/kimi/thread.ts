@@ -2,9 +2,10 @@ import { asFields, asFieldsList, asNumber, asText, type Fields } from "../../tra
 import { reportMissingCounts } from "../shared/counts.js";
 import type { ReaderContext } from "../shared/format.js";
 import { parseArguments, partsOf, textIn } from "../shared/message-parts.js";
+import { checkKnown, reportOtherParts } from "../shared/unknown-values.js";
 import { isoTime, type Writer } from "../shared/writer.js";
 import { agentsNamedIn, Calls, DELEGATING, imagesOf, outcomeOf, writePart } from "./content.js";
-import { writeUserMessage } from "./user.js";
+import { ORIGINS, writeUserMessage } from "./user.js";
 
 /** `agent.*` and `turn.prompt` repeat what `context.*` has. */
 const BOOKKEEPING =
@@ -91,10 +92,11 @@ export class Thread {
 
   /** Only a session that was taken over from Kimi CLI has its replies and results as whole messages. */
   private readMessage(message: Fields): void {
-    const { writer } = this;
+    const { writer, context } = this;
+    if (message.role !== "assistant") reportOtherParts(context, message.content);
     if (message.role === "assistant") {
       writer.responseId = undefined;
-      for (const part of partsOf(message.content)) writePart(writer, part);
+      for (const part of partsOf(message.content)) writePart(writer, part, context);
       for (const call of asFieldsList(message.toolCalls)) {
         const { name, arguments: input } = { ...call, ...asFields(call.function) };
         this.calls.start(call.id, name, parseArguments(input));
@@ -104,9 +106,13 @@ export class Thread {
       const hasFailed = message.isError === true || result.startsWith("<system>ERROR");
       this.calls.end(message.toolCallId, { status: hasFailed ? "error" : "ok", result });
     } else if (message.role === "user") {
+      checkKnown(context, "origin", asFields(message.origin).kind ?? "user", ORIGINS, "aside");
       const id = `${this.agent}-turn-${++this.turnCount}`;
       if (writeUserMessage(writer, message, id)) this.turns.push(id);
-    } else writer.injected("system", textIn(message.content));
+    } else {
+      checkKnown(context, "role", message.role, ["system"]);
+      writer.injected("system", textIn(message.content));
+    }
   }
 
   private readEvent(event: Fields): void {
@@ -116,13 +122,14 @@ export class Thread {
     if (!writer.parentId && (type === "step.begin" || type === "step.end"))
       this.context.status?.({ isInTurn: type === "step.begin" || undefined });
     if (type === "step.begin") writer.responseId = asText(event.uuid);
-    else if (type === "content.part") writePart(writer, asFields(event.part));
+    else if (type === "content.part") writePart(writer, asFields(event.part), this.context);
     else if (type === "tool.call") {
       const id = calls.start(toolCallId, event.name, parseArguments(event.args));
       if (DELEGATING.has(event.name)) this.delegations.set(toolCallId, id);
     } else if (type === "tool.result") {
       const { output, note, isError } = asFields(event.result);
       const [tool, text] = [calls.toolOf(toolCallId), textIn(output)];
+      reportOtherParts(this.context, output);
       if (DELEGATING.has(tool)) for (const agent of agentsNamedIn(text)) this.adopt(toolCallId, agent, true);
       calls.end(toolCallId, { ...outcomeOf(tool, text, asText(note), isError === true), images: imagesOf(output) });
     } else if (type !== "step.end") this.context.unknown(`event/${asText(type)}`);

@@ -6,6 +6,10 @@ import { imagesOf } from "./content.js";
 
 export const ELEMENTS = new Set(["system-reminder", "system", "git-context"]);
 
+export const ORIGINS =
+  `user system_trigger shell_command skill_activation plugin_command injection compaction_summary task
+  background_task cron_job cron_missed hook_result hook_additional_context retry`.split(/\s+/);
+
 const ENTITIES: Record<string, string> = { "&lt;": "<", "&gt;": ">", "&quot;": '"', "&amp;": "&" };
 const unescaped = (text = "") => text.replace(/&(lt|gt|quot|amp);/g, (entity) => ENTITIES[entity] ?? entity).trim();
 

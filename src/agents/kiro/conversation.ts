@@ -53,12 +53,12 @@ class ConversationReader implements Reader {
     const said = asFields(Object.values(asFields(content))[0]);
     const prompt = asText(said.prompt) ?? "";
     for (const result of asFieldsList(said.tool_use_results)) {
-      const outcome = outcomeOf(result);
+      const outcome = outcomeOf(result, this.context);
       if (prompt.startsWith("I deny this tool request.")) outcome.status = "denied";
       writer.result(asText(result.tool_use_id), outcome);
     }
     if (OWN_PROMPT.test(prompt)) writer.injected("kiro", prompt);
-    else writer.prompt(prompt, { images: prompt ? imagesOf([...asList(images)]) : undefined });
+    else writer.prompt(prompt, { images: prompt ? imagesOf(asList(images)) : undefined });
 
     const reply = asFields(Object.values(asFields(assistant))[0]);
     writer.time = isoTime(end) ?? writer.time;

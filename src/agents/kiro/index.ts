@@ -10,7 +10,7 @@ export const kiro: AgentAdapter = {
   id: "kiro",
   name: "Kiro CLI",
   aliases: ["kiro-cli"],
-  version: 1,
+  version: 2,
   roots,
   formats: [
     {

@@ -1,6 +1,7 @@
 // A session's file: `{version, kind, data}` on each line.
 import { asFields, asFieldsList, asText, type Fields } from "../../transcript/values.js";
 import type { Reader, ReaderContext } from "../shared/format.js";
+import { checkKnown } from "../shared/unknown-values.js";
 import { isoTime, Writer } from "../shared/writer.js";
 import { childrenOf, type Details, detailsOf } from "./details.js";
 import { imagesOf, outcomeOf, writeReply } from "./outcome.js";
@@ -68,11 +69,12 @@ class SessionReader implements Reader {
 
   private readResults({ message_id: messageId, content, results }: Fields): void {
     for (const { kind, data } of asFieldsList(content)) {
+      checkKnown(this.context, "content", kind, ["text", "image", "toolResult"]);
       if (kind !== "toolResult") continue;
       const id = asText(asFields(data).toolUseId);
       const { result } = asFields(asFields(results)[id ?? ""]);
       if (id && this.delegations.has(id)) this.readSubagents(id, this.details.turns.get(messageId)?.end);
-      this.writer.result(id, outcomeOf(asFields(data), result === "Cancelled"));
+      this.writer.result(id, outcomeOf(asFields(data), this.context, result === "Cancelled"));
     }
   }
 

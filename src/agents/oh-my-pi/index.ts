@@ -6,7 +6,7 @@ export const ohMyPi: AgentAdapter = {
   id: "oh-my-pi",
   name: "oh-my-pi",
   aliases: ["omp"],
-  version: 1,
+  version: 2,
   roots,
   formats: [
     {

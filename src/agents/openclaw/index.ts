@@ -7,7 +7,7 @@ import { tools } from "./tools.js";
 export const openclaw: AgentAdapter = {
   id: "openclaw",
   name: "OpenClaw",
-  version: 1,
+  version: 2,
   roots,
   formats: [
     {

@@ -8,7 +8,7 @@ import { tools } from "./tools.js";
 export const opencode: AgentAdapter = {
   id: "opencode",
   name: "opencode",
-  version: 4,
+  version: 5,
   roots: storesIn,
   formats: [recordsFormat("opencode session", "opencode"), opencodeExport],
   tools,

@@ -2,6 +2,7 @@ import type { BlockDraft } from "../../transcript/events.js";
 import { asFields, asText, type Fields } from "../../transcript/values.js";
 import { reportMissingCounts } from "../shared/counts.js";
 import type { ReaderContext } from "../shared/format.js";
+import { reportOtherParts } from "../shared/unknown-values.js";
 import { blocksOfAside, errorBlock } from "./asides.js";
 import { callIn, delegates } from "./call.js";
 import { Calls } from "./calls.js";
@@ -134,7 +135,8 @@ export class Thread {
       this.context.unknown("assistant/no-content", "conversation");
     reportMissingCounts(info.tokens, ["input", "output"], this.context);
     for (const { fields } of parts) {
-      const { status } = asFields(fields.state);
+      const { status, content } = asFields(fields.state);
+      reportOtherParts(this.context, content);
       if (fields.type === "tool" && !KNOWN_STATUSES.has(status))
         this.context.unknown(`tool/${asText(status) ?? "no-status"}`, "conversation");
     }

@@ -4,6 +4,7 @@ import { asFields, asFieldsList, asList, asText, type Fields, isFields } from ".
 import { writeTask } from "../shared/evaluation-runs.js";
 import type { ReaderContext } from "../shared/format.js";
 import { imagesIn, parseArguments, textIn } from "../shared/message-parts.js";
+import { reportOtherParts } from "../shared/unknown-values.js";
 import type { Writer } from "../shared/writer.js";
 import { recordedChange, terminalEnd } from "./outcome.js";
 
@@ -72,6 +73,7 @@ export class Events {
     const { writer } = this;
     const message = asFields(llm_message);
     const text = textIn(message.content);
+    reportOtherParts(this.context, message.content);
     if (source === "agent") {
       this.readThinking(message);
       writer.reply("text", text);
@@ -99,13 +101,14 @@ export class Events {
     const name = event.tool_name;
     const tasks = name === "task" ? [action.prompt] : name === "delegate" ? Object.values(asFields(action.tasks)) : [];
     this.readThinking(event);
+    reportOtherParts(this.context, event.thought);
     writer.reply("text", textIn(event.thought));
-
     const id = writer.call(name, input, { id: asText(event.tool_call_id), delegates: tasks.length > 0 || undefined });
     for (const task of tasks) if (typeof task === "string") this.delegations.set(task, id);
   }
 
   private readObservation(callId: string | undefined, observation: Fields): void {
+    reportOtherParts(this.context, observation.content);
     const outcome = this.outcomeOf(observation);
     const isLastWord = observation.kind === "FinishObservation" && outcome.status === "ok";
     this.writer.result(callId, isLastWord ? { ...outcome, output: "" } : outcome);
@@ -122,13 +125,7 @@ export class Events {
     }
     if (hasFailed) return { status: "error", result };
     const changes = recordedChange(observation, this.context.needs);
-    return {
-      status: "ok",
-      result,
-
-      images: picturesIn(content),
-      changes,
-    };
+    return { status: "ok", result, images: picturesIn(content), changes };
   }
 
   private readHook({ hook_event_type, success, blocked, reason, error, stderr }: Fields): void {

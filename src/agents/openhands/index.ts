@@ -14,7 +14,7 @@ const orItsHistory = (is: (record: Fields) => boolean) => (record: Fields) =>
 export const openhands: AgentAdapter = {
   id: "openhands",
   name: "OpenHands",
-  version: 1,
+  version: 2,
   roots,
   formats: [
     { name: "OpenHands conversation", recognises: ({ type }) => type === CONVERSATION || type === EVENT, load },

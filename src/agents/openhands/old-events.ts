@@ -1,12 +1,12 @@
 // The actions and observations of version 0. An observation names its action as its `cause`.
 import type { Outcome } from "../../transcript/blocks.js";
-
 import { asFields, asFieldsList, asText, type Fields } from "../../transcript/values.js";
 import { digest, isOwnId, writeTask } from "../shared/evaluation-runs.js";
 import type { ReaderContext } from "../shared/format.js";
 import { addTokens, noTokens, responseTokens, tokensBeyond } from "../shared/litellm-usage.js";
 import { parseArguments } from "../shared/message-parts.js";
-import type { Writer } from "../shared/writer.js";
+import { checkKnown } from "../shared/unknown-values.js";
+import { commandEnd, type Writer } from "../shared/writer.js";
 import { picturesAt, writeCondensation } from "./events.js";
 import { recordedChange, terminalEnd } from "./outcome.js";
 import { tokensIn } from "./usage.js";
@@ -35,6 +35,9 @@ const SILENT = new Set<unknown>([
   "start",
   "initialize",
 ]);
+const OBSERVATIONS =
+  `run run_ipython read write edit browse delegate think task_tracking mcp download chat message success
+  error user_rejected condense recall loop_detection`.split(/\s+/);
 const NUDGE = /^Please continue working on the task on whatever approach/;
 
 export class OldEvents {
@@ -91,7 +94,7 @@ export class OldEvents {
     else if (action === "run" && source === "user" && args.hidden !== true) {
       writer.block({ kind: "command", text: `!${asText(args.command) ?? ""}` });
       this.ownCommand = event.id;
-    }
+    } else if (!TOOLS.has(action)) this.context.unknown(action);
   }
 
   private readCall(event: Fields, { thought, ...args }: Fields): void {
@@ -146,7 +149,9 @@ export class OldEvents {
     const action = cause ?? this.latest.get(observation);
     const callId = this.open.get(action);
     this.open.delete(action);
-    if (callId) writer.result(callId, this.outcomeOf(observation, text, extras));
+    const isKnown = checkKnown(this.context, "observation", observation, OBSERVATIONS);
+    if (callId)
+      writer.result(callId, isKnown ? this.outcomeOf(observation, text, extras) : commandEnd(text, undefined));
     else if (observation === "error") writer.block({ kind: "notice", level: "error", text });
     else if (observation === "condense") writeCondensation(writer, text);
     else if (observation === "recall") this.readRecall(extras);

@@ -15,7 +15,7 @@ function isReply({ type, message }: Fields): boolean {
 export const pi: AgentAdapter = {
   id: "pi",
   name: "pi",
-  version: 1,
+  version: 2,
   roots,
   formats: [
     {

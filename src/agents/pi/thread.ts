@@ -2,6 +2,7 @@ import { asFields, asFieldsList, asNumber, asText, type Fields } from "../../tra
 import { reportMissingCounts } from "../shared/counts.js";
 import type { ReaderContext } from "../shared/format.js";
 import { imagesIn, parseArguments, partsOf, textIn } from "../shared/message-parts.js";
+import { checkKnown, reportOtherParts } from "../shared/unknown-values.js";
 import { isoTime, type Writer } from "../shared/writer.js";
 import { Branches } from "./branches.js";
 import { nestedOutcome, neverRan, type OpenCall, outcomeOf } from "./outcome.js";
@@ -21,6 +22,7 @@ const PRINTED_EVENT =
 /** OpenClaw notes under these names what it sent itself. */
 const NO_MODEL = new Set<unknown>(["delivery-mirror", "gateway-injected"]);
 const SILENT_PARTS = new Set<unknown>(["redactedThinking", "image", "fallback"]);
+const STOP_REASONS = [undefined, "stop", "toolUse", "length", "pending", "deferred", "aborted", "error"];
 
 /** The entries of one log: a session's own, or a subagent's. */
 export class Thread {
@@ -70,6 +72,7 @@ export class Thread {
     const key = start === undefined ? undefined : `${asText(role)} ${start} ${asText(message.toolCallId)}`;
     if (branches.isCopy(key)) return;
     if (role !== "toolResult") this.settle();
+    if (role !== "assistant") reportOtherParts(this.context, content);
     if (!writer.parentId && (role === "user" || role === "assistant"))
       this.context.status?.({ isInTurn: message.stopReason === "stop" ? false : undefined });
 
@@ -138,6 +141,7 @@ export class Thread {
     this.model = modelIn(message) ?? this.model;
     reportMissingCounts(message.usage, ["input", "output"], this.context);
     this.count(message, this.model);
+    checkKnown(this.context, "stopReason", stopReason, STOP_REASONS, "aside");
     if (stopReason === "aborted") writer.block({ kind: "interrupt" });
     if (stopReason === "error")
       writer.block({ kind: "api_error", text: asText(message.errorMessage) ?? "The request failed" });

@@ -29,7 +29,7 @@ export const rooCode: AgentAdapter = {
   id: "roo-code",
   name: "Roo Code",
   aliases: ["roo"],
-  version: 1,
+  version: 2,
   roots: (env) => [...taskFolders(env, ...EXTENSIONS), join(homeFolder(env), CLI_HOME, "global-storage", "tasks")],
   formats: [task, panel],
   tools,

@@ -30,7 +30,7 @@ export const sweAgent: AgentAdapter = {
   id: "swe-agent",
   name: "SWE-agent",
   aliases: ["mini-swe-agent", "sweagent"],
-  version: 1,
+  version: 2,
   roots: () => [],
   formats: [
     { name: "SWE-agent trajectory", recognises: isTrajectory, load: () => import("./log.js") },

@@ -5,6 +5,7 @@ import type { Reader, ReaderContext } from "../shared/format.js";
 import { tokensFrom } from "../shared/litellm-usage.js";
 import { parseArguments, textIn } from "../shared/message-parts.js";
 import { under } from "../shared/patch.js";
+import { checkKnown } from "../shared/unknown-values.js";
 import { Writer } from "../shared/writer.js";
 import { callOf } from "./action.js";
 import { outcomeOf } from "./outcome.js";
@@ -60,6 +61,7 @@ class Attempt {
 
   write(): void {
     const { writer, context, key } = this;
+    for (const { role } of this.history) checkKnown(context, "role", role, ["system", "user", "assistant", "tool"]);
     for (const { role, content, is_demo } of this.history) {
       if (is_demo) writer.injected("demonstration", textIn(content));
       else if (role === "system") writer.injected("system prompt", textIn(content));

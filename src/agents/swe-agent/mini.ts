@@ -1,11 +1,11 @@
 // mini-swe-agent: a list of chat messages, bare or in a document with the run's settings.
 import type { Outcome } from "../../transcript/blocks.js";
-
 import { asFields, asFieldsList, asNumber, asText, type Fields } from "../../transcript/values.js";
 import { digest, isOwnId, writeTask } from "../shared/evaluation-runs.js";
 import type { Reader, ReaderContext } from "../shared/format.js";
 import { responseTokens } from "../shared/litellm-usage.js";
 import { imagesIn, textIn } from "../shared/message-parts.js";
+import { reportOtherParts } from "../shared/unknown-values.js";
 import { commandEnd, isoTime, Writer } from "../shared/writer.js";
 import { replyIn } from "./mini-reply.js";
 import { miniOutcomeOf } from "./outcome.js";
@@ -84,6 +84,7 @@ class MiniReader implements Reader {
     const [extra, response] = [asFields(message.extra), responseOf(message)];
     writer.time = isoTime(extra.timestamp ?? response.created) ?? writer.time;
     const isReply = role === "assistant" || Array.isArray(message.output);
+    reportOtherParts(this.context, content);
     if (isReply || response.usage) this.startResponse(response);
     if (isReply) this.readReply(message);
     else if (role === "system") writer.injected("system prompt", textIn(content));

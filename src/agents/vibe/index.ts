@@ -21,7 +21,7 @@ export const vibe: AgentAdapter = {
   id: "vibe",
   name: "Mistral Vibe",
   aliases: ["mistral-vibe"],
-  version: 1,
+  version: 2,
   roots,
   formats: [
     { name: "Vibe messages", needsCompanions: true, recognises: isMessage, load },

@@ -2,6 +2,7 @@ import { asFields, asFieldsList, asText, type Fields } from "../../transcript/va
 import type { ReaderContext } from "../shared/format.js";
 import { parseArguments, textIn } from "../shared/message-parts.js";
 import { tagContent } from "../shared/tags.js";
+import { reportOtherParts } from "../shared/unknown-values.js";
 import type { Writer } from "../shared/writer.js";
 import { outcomeOf } from "./outcome.js";
 
@@ -24,6 +25,7 @@ export class Thread {
   ) {}
 
   read(message: Fields): void {
+    reportOtherParts(this.context, message.content);
     if (message.role === "user") this.readUser(message);
     else if (message.role === "assistant") this.readReply(message);
     else if (message.role === "tool") this.readResult(message);

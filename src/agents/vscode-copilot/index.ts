@@ -29,7 +29,7 @@ export const vscodeCopilot: AgentAdapter = {
   id: "vscode-copilot",
   name: "VS Code Copilot Chat",
   aliases: ["vscode"],
-  version: 1,
+  version: 2,
   roots,
   formats,
   tools,

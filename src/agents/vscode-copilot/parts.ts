@@ -32,7 +32,15 @@ function proseOf({ kind, value, content, inlineReference, name }: Fields): strin
   return `\`${asText(name ?? target.name) ?? baseName(pathOfUri(target.uri ?? target)) ?? ""}\``;
 }
 
-export function writeParts(parts: Fields[], writer: Writer, isFinished: boolean, context: ReaderContext): void {
+export function reportUnknownParts(parts: Fields[], context: ReaderContext): void {
+  for (const part of parts) {
+    const kind = asText(part.kind) ?? "";
+    const isKnown = proseOf(part) !== undefined || kind === "thinking" || isEdit(part) || DECORATION.test(kind);
+    if (!isKnown) context.unknown(`response/${kind}`, "aside");
+  }
+}
+
+export function writeParts(parts: Fields[], writer: Writer, isFinished: boolean): void {
   const invocations = new Invocations(parts);
   const edits = editsByInvocation(parts);
   const claimed = new Set([...edits.values()].flat());
@@ -43,20 +51,18 @@ export function writeParts(parts: Fields[], writer: Writer, isFinished: boolean,
     prose = "";
   };
   for (const part of parts) {
-    const [text, kind] = [proseOf(part), asText(part.kind)];
+    const text = proseOf(part);
     if (text !== undefined) {
       prose += text;
-    } else if (kind === "thinking") {
+    } else if (part.kind === "thinking") {
       endProse();
       writer.reply("thinking", [part.value].flat().filter(asText).join(""));
     } else if (isInvocation(part) && !part.subAgentInvocationId) {
       endProse();
       const isWaiting = !isFinished && part.isConfirmed === undefined;
       writeInvocation(part, writer, { edits: edits.get(part) ?? [], below: invocations.below(part), isWaiting });
-    } else if (isEdit(part)) {
-      if (!claimed.has(part)) writeEdit(part, writer);
-    } else if (!DECORATION.test(kind ?? "")) {
-      context.unknown(`response/${kind}`, "aside");
+    } else if (isEdit(part) && !claimed.has(part)) {
+      writeEdit(part, writer);
     }
   }
   endProse();

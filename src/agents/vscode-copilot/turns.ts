@@ -2,7 +2,7 @@ import { asFields, asFieldsList, asNumber, asText, type Fields } from "../../tra
 import type { ReaderContext } from "../shared/format.js";
 import { isoTime, type Writer } from "../shared/writer.js";
 import { Invocations } from "./invocations.js";
-import { writeParts, writeUnclaimedEdits } from "./parts.js";
+import { reportUnknownParts, writeParts, writeUnclaimedEdits } from "./parts.js";
 import { writeRound } from "./rounds.js";
 import { writeSummaryUsage, writeUsage } from "./usage.js";
 
@@ -70,6 +70,7 @@ export class Turns {
       for (const summary of summaries) if (isDue(summary.toolCallRoundId)) this.summary(summary, request);
     };
 
+    reportUnknownParts(parts, context);
     writer.responseId = asText(request.responseId);
     summarise((id) => !roundIds.has(id));
     if (rounds.some(({ response, toolCalls }) => response || asFieldsList(toolCalls).length > 0)) {
@@ -89,7 +90,7 @@ export class Turns {
       writeUnclaimedEdits(parts, rounds, writer);
     } else {
       writer.time = end ?? writer.time;
-      writeParts(parts, writer, isFinished(request), context);
+      writeParts(parts, writer, isFinished(request));
     }
     this.close(request, rounds.length);
   }

@@ -14,7 +14,7 @@ import {
   user,
 } from "../../../../test/support/cline.js";
 import { folderWith } from "../../../../test/support/files.js";
-import { read } from "../../../../test/support/read.js";
+import { read, unknownTypesIn } from "../../../../test/support/read.js";
 
 async function callOf(name, input, content, fields) {
   const [call] = await callsWithContents([
@@ -91,6 +91,14 @@ test("a subagent stands under the call that gave it its task, or else by itself"
   });
   expect(ofKind("text").map(({ parentId, text }) => `${parentId} ${text}`)).toEqual(["a Did: Look", "two Did: Other"]);
   expect(usage.map(({ inputTokens }) => inputTokens)).toEqual([70, 70, 70]);
+});
+
+test("a subagent's message with an unknown role is reported", async () => {
+  const files = jsonFiles("s", {
+    "s.messages": sessionFile("s", [user("Go"), reply(use("a", "spawn_agent", { task: "Look" }))]),
+    "one.messages": sessionFile("s__one", [user("Look"), { ...reply("Looked"), role: "model" }], { agent: "subagent" }),
+  });
+  expect(await unknownTypesIn(join(folderWith(files), "s/s.messages.json"))).toEqual({ "role/model": 1 });
 });
 
 test("the manifest names the session, and a compaction stands where it was made", async () => {

@@ -3,6 +3,7 @@ import { asFields, asNumber, asText, type Fields } from "../../../transcript/val
 import type { ReaderContext } from "../../shared/format.js";
 import { imagesIn, partsOf } from "../../shared/message-parts.js";
 import { reportPart, writeReplyPart } from "../../shared/reply-part.js";
+import { checkKnown } from "../../shared/unknown-values.js";
 import { isoTime, type Writer } from "../../shared/writer.js";
 import { outcomeOf } from "./outcome.js";
 
@@ -26,7 +27,7 @@ export class Thread {
   write(message: Fields): void {
     this.writer.time = isoTime(message.ts);
     if (message.role === "assistant") this.writeReply(message);
-    else this.writeUser(message);
+    else if (checkKnown(this.context, "role", message.role, ["user"])) this.writeUser(message);
   }
 
   private writeReply({ id, content, modelInfo, metrics }: Fields): void {

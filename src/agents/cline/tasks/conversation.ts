@@ -6,6 +6,7 @@ import type { ReaderContext } from "../../shared/format.js";
 import { imagesIn, partsOf, textIn } from "../../shared/message-parts.js";
 import { reportPart, writeReplyPart } from "../../shared/reply-part.js";
 import type { Tools } from "../../shared/tool-spec.js";
+import { reportOtherParts } from "../../shared/unknown-values.js";
 import type { Writer } from "../../shared/writer.js";
 import { savedText } from "./file-texts.js";
 import { ENVIRONMENT } from "./makers.js";
@@ -175,6 +176,7 @@ export class Conversation {
 
   private nativeResult({ tool_use_id, content, is_error }: Fields): Result {
     const text = textIn(content);
+    reportOtherParts(this.context, content);
     const call = this.take(({ loggedId }) => loggedId === tool_use_id);
     return { call, text: headedResult(text)?.body ?? text, images: imagesIn(content), isFlagged: is_error === true };
   }

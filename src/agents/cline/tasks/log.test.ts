@@ -16,7 +16,7 @@ import {
   xml,
 } from "../../../../test/support/cline.js";
 import { folderWith } from "../../../../test/support/files.js";
-import { read } from "../../../../test/support/read.js";
+import { read, unknownTypesIn } from "../../../../test/support/read.js";
 
 async function callOf(name, input, result) {
   return (await callsWithContents([opening("Go"), reply(xml(name, input)), user(headed(name, result))]))[0];
@@ -176,4 +176,12 @@ test.for([
     user(headed(call.name, toolError("Not allowed"))),
   ]);
   expect(calls).toMatchObject([call]);
+});
+
+test("a message with an unknown role is reported when the task is opened by its panel too", async () => {
+  const history = taskWith([opening("Go"), { ...reply("Done"), role: "model" }], {
+    ui_messages: [say(0, "text", "Go", { conversationHistoryIndex: -1 })],
+  });
+  for (const path of [history, join(history, "../ui_messages.json")])
+    expect(await unknownTypesIn(path)).toEqual({ model: 1 });
 });

@@ -4,7 +4,7 @@ import { Writer } from "../../shared/writer.js";
 import { HISTORY, ITEM, METADATA, PANEL } from "./files.js";
 import { TaskFolder } from "./folder.js";
 import { messagesIn } from "./panel.js";
-import { type Dialect, isMessage, Task } from "./task.js";
+import { type Dialect, Task } from "./task.js";
 
 /** The modules of the formats of a task's two files. */
 export function readersOf(dialect: Dialect) {
@@ -36,11 +36,7 @@ function begin(context: ReaderContext, { agent }: Dialect, name: string): [Write
 function historyReader(context: ReaderContext, dialect: Dialect): Reader {
   const task = new Task(context, dialect, ...begin(context, dialect, HISTORY));
   return {
-    read(record) {
-      if (isMessage(record)) task.write(record);
-      // Roo Code keeps OpenAI's sealed reasoning between the messages.
-      else if (record.type !== "reasoning") context.unknown(record.type);
-    },
+    read: (record) => task.write(record),
     pause: () => task.finish(),
     end: () => task.end(),
   };
@@ -56,9 +52,9 @@ function panelReader(context: ReaderContext, dialect: Dialect): Reader {
       else context.unknown(record.type);
     },
     end() {
-      const history = folder?.history().filter(isMessage) ?? [];
+      const history = folder?.history() ?? [];
       const task = new Task(context, dialect, writer, folder, entries);
-      for (const message of history.length > 0 ? history : messagesIn(entries)) task.write(message);
+      for (const message of history.length > 0 ? history : messagesIn(entries, context)) task.write(message);
       task.end();
     },
   };

@@ -1,5 +1,7 @@
 // The panel's entries are often shared without the history. They hold nearly all of it, so messages are made from them.
 import { asFields, asFieldsList, asText, type Fields, parseJson } from "../../../transcript/values.js";
+import type { ReaderContext } from "../../shared/format.js";
+import { checkKnown } from "../../shared/unknown-values.js";
 import { ENVIRONMENT } from "./makers.js";
 import { requestOf } from "./requests.js";
 
@@ -16,6 +18,19 @@ const TOOLS = new Map<unknown, [name: string, content?: string]>([
   ["summarizeTask", ["summarize_task", "context"]],
 ]);
 
+/** The entries that give a message or a part of one. */
+const READ = `task text reasoning user_feedback api_req_started tool command completion_result followup plan_mode_respond
+  load_mcp_documentation browser_action_launch browser_action use_mcp_server`;
+/** Those that the next request repeats, or that are only for the user's eyes. */
+const PASSED_OVER = `api_req_finished api_req_failed api_req_retried api_req_retry_delayed api_req_rate_limited
+  api_req_deleted deleted_api_reqs error error_retry diff_error clineignore_error rooignore_error info task_progress
+  command_output command_permission_denied shell_integration_warning shell_integration_warning_with_suggestion
+  browser_action_result browser_session_status mcp_server_request_started mcp_server_response mcp_notification
+  codebase_search_result subtask_result subagent subagent_usage user_feedback_diff user_edit_todos checkpoint_created
+  checkpoint_saved hook_status hook_output_stream conditional_rules_applied resume_task resume_completed_task
+  mistake_limit_reached auto_approval_max_req_reached`;
+const KINDS = `${READ} ${PASSED_OVER}`.split(/\s+/);
+
 const HEADING = String.raw`\[[a-z_]+(?:\]| for [^\0]{0,4000}?\]) Result:`;
 const RESUMPTION = String.raw`\[TASK RESUMPTION\]|New instructions for task continuation:`;
 /** The panel has the parts of a message as one text. */
@@ -28,12 +43,13 @@ const FILE_WRITE = /^\{"tool":"(newFileCreated|editedExistingFile)","path":("(?:
 const textPart = (text: unknown) => ({ type: "text", text });
 const call = (name: string, input: Fields) => ({ type: "tool_use", name, input });
 
-export function messagesIn(entries: Fields[]): Fields[] {
+export function messagesIn(entries: Fields[], context: ReaderContext): Fields[] {
   const messages: { role: string; ts: unknown; content: Fields[] }[] = [];
   /** What the user said since the last request, for one that does not repeat it. */
   let said: Fields[] = [];
   for (const entry of entries) {
     const { ts, say, text } = entry;
+    checkKnown(context, "entry", say ?? entry.ask, KINDS);
     const request = say === "api_req_started" ? requestOf(entry) : undefined;
     if (request) {
       const sent = asText(request.details.request)?.replace(/\] Result:\n\n/g, "] Result:\n");

@@ -32,7 +32,7 @@ export class Task {
   private lastCached = 0;
 
   constructor(
-    context: ReaderContext,
+    private readonly context: ReaderContext,
     private readonly dialect: Dialect,
     private readonly writer: Writer,
     folder: TaskFolder | undefined,
@@ -59,6 +59,11 @@ export class Task {
   }
 
   write(message: Fields): void {
+    if (!isMessage(message)) {
+      // Roo Code keeps OpenAI's sealed reasoning between the messages.
+      if (message.type !== "reasoning") this.context.unknown(message.type ?? message.role);
+      return;
+    }
     const position = this.position++;
     if (message.role === "assistant" && !message.isSummary) {
       this.writeReply(message, position);
@@ -132,11 +137,11 @@ export class Task {
   }
 }
 
-export const isMessage = ({ role }: Fields) => role === "user" || role === "assistant";
+const isMessage = ({ role }: Fields) => role === "user" || role === "assistant";
 
 function readSubtask(context: ReaderContext, dialect: Dialect, writer: Writer, folder: TaskFolder): void {
   const task = new Task(context, dialect, writer, folder);
   context.attribute?.(undefined);
-  for (const message of folder.history().filter(isMessage)) task.write(message);
+  for (const message of folder.history()) task.write(message);
   task.end();
 }

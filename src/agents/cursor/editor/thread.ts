@@ -2,6 +2,7 @@ import { firstOf } from "../../../render/presenters/parts.js";
 import { asFields, asFieldsList, asNumber, asText, type Fields } from "../../../transcript/values.js";
 import type { ReaderContext } from "../../shared/format.js";
 import { parseArguments } from "../../shared/message-parts.js";
+import { checkKnown } from "../../shared/unknown-values.js";
 import { isoTime, type Writer } from "../../shared/writer.js";
 import { inputOf, outcomeOf } from "./call.js";
 import { childOf } from "./records.js";
@@ -10,6 +11,7 @@ const [USER, ASSISTANT] = [1, 2];
 const SUMMARIZATION = 22;
 /** The editor chose the model, and does not say which. */
 const AUTO = "default";
+const UNFINISHED = [undefined, "loading", "pending", "running"];
 
 /** What has been written of a bubble, whose row comes again whenever it changes. */
 interface Progress {
@@ -102,7 +104,10 @@ export class Thread {
     const child = childOf(bubble);
     if (child) this.callsByChild.set(child, progress.callId);
     const outcome = outcomeOf(call, contents, this.context.needs === "contents");
-    if (!outcome) return;
+    if (!outcome) {
+      checkKnown(this.context, "status", call.status, UNFINISHED);
+      return;
+    }
     progress.done.add("result");
     // The bubble's own time is the call's start.
     const start = this.writer.time;

@@ -2,6 +2,7 @@ import { TEXT_LINE } from "../../../sources/bytes/splitter.js";
 import { asFields, asText, type Fields } from "../../../transcript/values.js";
 import type { ReaderContext } from "../../shared/format.js";
 import { imagesIn, partsOf, textIn } from "../../shared/message-parts.js";
+import { reportOtherParts } from "../../shared/unknown-values.js";
 import { isoTime, type Writer } from "../../shared/writer.js";
 import { TextTranscript } from "./text.js";
 import { writeUserMessage } from "./user.js";
@@ -29,7 +30,7 @@ export class Thread {
     this.writer.time = isoTime(record.timestamp);
     if (!this.name) this.context.status?.({ isInTurn: record.type === "turn_ended" ? false : undefined });
     if (record.type === TEXT_LINE) this.text.read(asText(record.line) ?? "");
-    else if (record.role === "user") writeUserMessage(this.writer, textIn(content), imagesIn(content));
+    else if (record.role === "user") this.readUser(content);
     else if (record.role === "assistant") for (const part of partsOf(content)) this.readPart(part);
     else if (record.type === "turn_ended" || record.type === "error") this.readEnd(record);
     else this.context.unknown(record.type ?? record.role);
@@ -41,6 +42,11 @@ export class Thread {
 
   end(): void {
     this.text.flush();
+  }
+
+  private readUser(content: unknown): void {
+    reportOtherParts(this.context, content);
+    writeUserMessage(this.writer, textIn(content), imagesIn(content));
   }
 
   private readPart(part: Fields): void {

@@ -2,6 +2,7 @@ import { entryOf } from "../../../text/groups.js";
 import { asFields, asNumber, asText, type Fields, isFields, parseJson } from "../../../transcript/values.js";
 import type { ReaderContext } from "../../shared/format.js";
 import { parseArguments, textIn } from "../../shared/message-parts.js";
+import { reportOtherParts } from "../../shared/unknown-values.js";
 import { isoTime, type Writer } from "../../shared/writer.js";
 import { agentsNamedIn, Calls, DELEGATING, imagesOf, outcomeOf, writePart } from "../content.js";
 import { WIRE } from "../folders.js";
@@ -62,7 +63,7 @@ export class CliThread {
         writer.responseId = `${writer.parentId ?? "step"} ${asNumber(timestamp)} ${asNumber(payload.n)}`;
         break;
       case "ContentPart":
-        writePart(writer, payload);
+        writePart(writer, payload, this.context);
         break;
       case "ToolCall":
         this.unfinished = { id: payload.id, name: asFields(payload.function).name, json: "" };
@@ -114,6 +115,7 @@ export class CliThread {
 
   private readInput(input: unknown): void {
     const { writer } = this;
+    reportOtherParts(this.context, input);
     const text = writer.withoutElements(textIn(input), ELEMENTS);
     if (this.depth === 0 && /^\/[\w:-]+(\s|$)/.test(text)) writer.block({ kind: "command", text });
     else writer.prompt(text, { images: imagesOf(input) });
@@ -138,6 +140,7 @@ export class CliThread {
     if (this.unfinished?.id === loggedId) this.finishCall();
     const [tool, text] = [this.calls.toolOf(loggedId), textIn(output)];
     if (DELEGATING.has(tool) && text.startsWith("task_id: ")) this.openLog(loggedId, agentsNamedIn(text)[0]);
+    reportOtherParts(this.context, output);
     const outcome = outcomeOf(tool, text, asText(message), is_error === true);
     this.calls.end(loggedId, { ...outcome, images: imagesOf(output) });
   }
