@@ -2,7 +2,8 @@
 import { asFields, asFieldsList, asNumber, asText, type Fields } from "../../transcript/values.js";
 import { emitBlock, emitUsage, hasKnownKind } from "../shared/exported-blocks.js";
 import type { Reader, ReaderContext } from "../shared/format.js";
-import { SESSION, shaped } from "../shared/shapes.js";
+import { CALL_STATUSES, SESSION, shaped } from "../shared/shapes.js";
+import { checkKnown } from "../shared/unknown-values.js";
 import { stepTokens } from "./metrics.js";
 
 /** Between the texts of one response. */
@@ -27,6 +28,7 @@ export function createReader({ emit, unknown, attribute }: ReaderContext): Reade
       emit({ type: "session", info: shaped(asFields(ownIn(record).session), SESSION) });
       for (const { block, usage, step } of entriesIn(record, unknown)) {
         attribute?.(step);
+        if (block?.kind === "tool_call") checkKnown({ unknown }, "status", block.status, CALL_STATUSES);
         if (usage) emitUsage(usage, emit);
         else if (block && hasKnownKind(block)) emitBlock(block, emit);
         else unknown(block?.kind);

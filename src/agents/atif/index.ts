@@ -12,7 +12,7 @@ export const atif: AgentAdapter = {
   id: "atif",
   name: "ATIF",
   aliases: ["harbor"],
-  version: 1,
+  version: 2,
   roots: () => [],
   formats: [
     {

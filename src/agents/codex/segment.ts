@@ -1,6 +1,7 @@
 import type { BlockDraft, SessionInfo } from "../../transcript/events.js";
 import { asFields, asList, asNumber, asText, type Fields, isFields, parseJson } from "../../transcript/values.js";
 import { reportMissingCounts } from "../shared/counts.js";
+import { checkKnown, reportOtherParts } from "../shared/unknown-values.js";
 import { agentMessageBlock } from "./agent-messages.js";
 import { QUIET_EVENTS, QUIET_ITEMS, QUIET_RECORDS } from "./bookkeeping.js";
 import { readContent } from "./content.js";
@@ -165,6 +166,8 @@ export class Segment {
 
   private readItem(item: Fields, typePrefix: string): void {
     if (item.type === "message") {
+      checkKnown(this.context, "role", item.role, ["user", "assistant", "developer", "system"]);
+      reportOtherParts(this.context, item.content, "refusal");
       this.loggedRoles.add(item.role);
       this.unconfirmed = this.unconfirmed.filter(({ message }) => message.role !== item.role);
     }

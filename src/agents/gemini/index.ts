@@ -10,7 +10,7 @@ export const gemini: AgentAdapter = {
   id: "gemini",
   name: "Gemini CLI",
   aliases: ["gemini-cli"],
-  version: 5,
+  version: 6,
   roots,
   formats: [geminiChat, geminiStream],
   tools,

@@ -1,6 +1,7 @@
 import { type BlockDraft, blockEvent } from "../../transcript/events.js";
 import { asFields, asNumber, asText, type Fields } from "../../transcript/values.js";
 import type { Reader, ReaderContext } from "../shared/format.js";
+import { checkKnown } from "../shared/unknown-values.js";
 import { outcomeOf } from "./outcome.js";
 import { SHELL_TOOL } from "./shell-report.js";
 import { tokensOf } from "./tokens.js";
@@ -31,6 +32,7 @@ class GeminiStreamReader implements Reader {
         this.context.emit({ type: "session", info: { id: asText(record.session_id) } });
         break;
       case "message":
+        checkKnown(this.context, "role", record.role, ["user"]);
         this.add({ kind: "prompt", time, text: asText(record.content) ?? "" });
         this.responseCount++;
         break;
@@ -44,6 +46,8 @@ class GeminiStreamReader implements Reader {
       case "tool_result": {
         const text = asText(asFields(record.error).message) ?? asText(record.output) ?? "";
         const outcome = { ...outcomeOf(undefined, text, record.status), endTime: time };
+        if (!checkKnown(this.context, "status", record.status, ["success", "error", "cancelled"]))
+          outcome.exitUnknown = true;
         // The stream has what the user saw of a command, which lacks its exit code.
         if (this.shellCalls.delete(asText(record.tool_id)) && outcome.status === "ok") outcome.exitUnknown = true;
         // The stream leaves out the results of the tools that read and write files.

@@ -12,7 +12,7 @@ export const qwen: AgentAdapter = {
   id: "qwen",
   name: "Qwen Code",
   aliases: ["qwen-code"],
-  version: 1,
+  version: 2,
   roots,
   formats: [
     { name: "Qwen Code chat", recognises: isChatRecord, load: () => import("./chat.js") },

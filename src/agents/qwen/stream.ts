@@ -4,6 +4,7 @@ import { asFields, asNumber, asText, type Fields } from "../../transcript/values
 import { tokensOf } from "../gemini/tokens.js";
 import type { Reader, ReaderContext } from "../shared/format.js";
 import { partsOf, textIn } from "../shared/message-parts.js";
+import { reportOtherParts } from "../shared/unknown-values.js";
 import { Writer } from "../shared/writer.js";
 import { outcomeOf } from "./outcome.js";
 import { DELEGATING } from "./thread.js";
@@ -35,6 +36,7 @@ class StreamReader implements Reader {
 
   private readReply(writer: Writer, { id, model, content, usage }: Fields): void {
     writer.responseId = asText(id);
+    reportOtherParts(this.context, content, "thinking", "tool_use");
     for (const part of partsOf(content)) {
       writer.reply("thinking", part.thinking);
       writer.reply("text", part.text);
@@ -51,6 +53,7 @@ class StreamReader implements Reader {
   }
 
   private readUser(writer: Writer, { content }: Fields): void {
+    reportOtherParts(this.context, content, "tool_result");
     writer.prompt(textIn(content));
     for (const part of partsOf(content).filter(({ type }) => type === "tool_result")) {
       const response = { [part.is_error ? "error" : "output"]: textIn(part.content) };

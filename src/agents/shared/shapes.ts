@@ -97,8 +97,11 @@ const checks = listOf({
 
 export const COMMON: Shape = { ...all(maybeText, "id", "parentId", "responseId", "time"), conversation: asNumber };
 
+const ENDINGS = ["ok", "error", "denied", "cancelled", "unanswered"];
+export const CALL_STATUSES = [...ENDINGS, "running"];
+
 export const OUTCOME: Shape = {
-  status: oneOf("ok", "error", "denied", "cancelled", "unanswered"),
+  status: oneOf(...ENDINGS),
   result: text,
   ...all(maybeText, "output", "endTime", "taskId"),
   endedTask,

@@ -2,7 +2,8 @@ import type { Emit } from "../../transcript/events.js";
 import { asFieldsList, type Fields, isFields } from "../../transcript/values.js";
 import { emitBlock, emitUsage, hasKnownKind } from "../shared/exported-blocks.js";
 import type { LogFormat } from "../shared/format.js";
-import { SESSION, shaped } from "../shared/shapes.js";
+import { CALL_STATUSES, SESSION, shaped } from "../shared/shapes.js";
+import { checkKnown } from "../shared/unknown-values.js";
 
 /** A filtered file has gaps that are never filled, so blocks wait behind one only up to this size. */
 const MAX_HELD_BYTES = 32 * 2 ** 20;
@@ -30,6 +31,7 @@ export const blockLines: LogFormat = {
     return {
       read(record, size) {
         if (!isBlock(record)) unknown(record.kind ?? record.type);
+        if (record.kind === "tool_call") checkKnown({ unknown }, "status", record.status, CALL_STATUSES);
         if (typeof record.index !== "number") return;
         // Two files in a row count from 0 twice.
         if (held.has(record.index)) releaseAll();

@@ -9,7 +9,7 @@ import { tools } from "./tools.js";
 export const toolreel: AgentAdapter = {
   id: "toolreel",
   name: "toolreel",
-  version: 3,
+  version: 4,
   roots: (env) => [runsFolder(env)],
   formats: [toolreelRun, blockLines],
   tools,
