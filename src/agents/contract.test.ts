@@ -76,12 +76,55 @@ const PER_SAMPLE = runs(40);
 const chunkSizes = fc.array(fc.integer({ min: 1, max: 300 }), { minLength: 1, maxLength: 8 });
 const readText = (text) => readTranscript([Buffer.from(text)]);
 
+/** Each field and each member of a list, with what holds it. */
 function* placesIn(value) {
   if (typeof value !== "object" || value === null) return;
   for (const key of Object.keys(value)) {
     yield [value, key];
     yield* placesIn(value[key]);
   }
+}
+
+/** The fields whose value says what a record, a message or a part is, or how a call ended. */
+const DISCRIMINATOR = /^(type|subtype|kind|role|source|status|stopReason|event|say|ask|action|observation)$/;
+
+/** Copies of a log, each with one such value misspelt, or with one part of a message replaced by a part of a new type. */
+function* withOneNovelty(records) {
+  const copy = JSON.parse(JSON.stringify(records));
+  function* changed(holder, key, value, word) {
+    const before = holder[key];
+    holder[key] = value;
+    yield { word, text: jsonl(copy), change: `${key}: ${JSON.stringify(before).slice(0, 60)} as ${word}` };
+    holder[key] = before;
+  }
+  for (const [holder, key] of placesIn(copy)) {
+    const value = holder[key];
+    if (DISCRIMINATOR.test(key) && typeof value === "string" && /^[\w.-]+$/.test(value)) {
+      const word = (value === value.toUpperCase() ? "X" : "x") + value;
+      yield* changed(holder, key, word, word);
+    }
+    if ((key !== "content" && key !== "parts") || !Array.isArray(value)) continue;
+    for (const [at, part] of value.entries()) {
+      const field = ["type", "kind"].find((name) => part?.[name]);
+      if (field) yield* changed(value, at, { [field]: "novelty", novel: "x" }, "novelty");
+    }
+  }
+}
+
+/** All that a user reads of a log, and whether the reader owns up to anything that it did not understand. */
+async function readingOf(text) {
+  const report = emptyReport();
+  try {
+    await readLog(Buffer.from(text), { report, emit() {} });
+  } catch (error) {
+    if (error instanceof LogError) return { isReported: true };
+    throw error;
+  }
+  if (report.unknownTypes.size > 0) return { isReported: true };
+  const { blocks, usage } = await readText(text);
+  const counts = usage.map(({ inputTokens, outputTokens }) => [inputTokens, outputTokens]);
+  const shown = renderTranscript(blocks, { tools: "full", thinking: true });
+  return { isReported: false, seen: shown + JSON.stringify([blocks.map(({ status }) => status), counts]) };
 }
 
 /** Whatever is read must draw, without one control character. */
@@ -193,7 +236,7 @@ for (const agent of agents().filter(({ keepsCopies }) => !keepsCopies)) {
       describe.each(logs)("%s", (_name, records) => {
         const damageable = ["one record a line", "pretty-printed", "an array"].map((name) => LAYOUTS[name](records));
         describeSample(agent, format, jsonl(records), damageable);
-        describeRecords(records);
+        describeRecords(agent, records);
       });
     }
     if (agent.stores) describeStores(agent);
@@ -279,7 +322,7 @@ function describeSample(agent, format, text, damageable) {
     ));
 }
 
-function describeRecords(records) {
+function describeRecords(agent, records) {
   const clean = readText(jsonl(records));
 
   test("gives calls, outcomes and replies in the shared model", async () => {
@@ -314,6 +357,18 @@ function describeRecords(records) {
     const mixed = [novel, ...records.flatMap((record) => [record, novel])];
     expect((await readText(jsonl(mixed))).blocks).toEqual((await clean).blocks);
     expect(await unknownTypesIn(mixed)).toEqual({ novelty: records.length + 1 });
+  });
+
+  // The messages in recorded traffic are what a client sent. Whatever is not the model's is shown as the user's, whole.
+  test.skipIf(agent.id === "recording")("reports a role, a type or a status that it does not know", async () => {
+    const { seen: whole } = await readingOf(jsonl(records));
+    const silent = [];
+    for (const { word, text, change } of withOneNovelty(records)) {
+      const { isReported, seen } = await readingOf(text);
+      // Nothing is hidden where all reads as before, or where the new word is there to be read.
+      if (!isReported && seen !== whole && !seen.includes(word)) silent.push(change);
+    }
+    expect(silent).toEqual([]);
   });
 
   test("survives any value in any field", () =>
