@@ -1,28 +1,24 @@
-import {
-  always,
-  baseName,
-  byField,
-  byFileName,
-  commandView,
-  firstLineOf,
-  firstOf,
-} from "../../render/presenters/parts.js";
+import { baseName, byField, byFileName, commandView, firstLineOf, firstOf } from "../../render/presenters/parts.js";
 import type { FileChange, Outcome } from "../../transcript/blocks.js";
 import type { FileText } from "../../transcript/facts.js";
 import { asFields, asList, asNumber, asText } from "../../transcript/values.js";
-import { internal, loadsSkill, searchesPath, shellAction, writesPath } from "../shared/actions.js";
+import { searchesPath, shellAction, writesPath } from "../shared/actions.js";
 import { pathOf } from "../shared/call-contents.js";
 import {
   deleteTool,
   editTool,
   fetchTool,
+  internalTool,
+  internalToolCalled,
   listTool,
   oneEdit,
   patchTool,
   readTool,
   searchTool,
+  skillTool,
   subagentTool,
   todoTool,
+  toolsNamed,
   writeTool,
 } from "../shared/common-tools.js";
 import { numberedRows, textOfRows } from "../shared/numbered-rows.js";
@@ -70,15 +66,7 @@ const helper = (name: string): ToolSpec => ({
   actions: () => [{ type: "agent", name }],
 });
 
-const ON_GITHUB = [
-  "read_github",
-  "search_github",
-  "glob_github",
-  "list_directory_github",
-  "list_repositories",
-  "commit_search",
-  "diff",
-];
+const ON_GITHUB = "read_github search_github glob_github list_directory_github list_repositories commit_search diff";
 
 export const tools: Tools = {
   Bash: shell,
@@ -101,9 +89,7 @@ export const tools: Tools = {
 
   read_web_page: fetchTool(),
   web_search: byField("objective", "query"),
-  ...Object.fromEntries(
-    ON_GITHUB.map((name) => [name, byField("path", "pattern", "filePattern", "query", "repository")]),
-  ),
+  ...toolsNamed(ON_GITHUB, byField("path", "pattern", "filePattern", "query", "repository")),
   read_mcp_resource: { ...byField("uri"), actions: ({ server }) => [{ type: "mcp", server: asText(server) ?? "" }] },
   read_thread: byField("goal", "threadID"),
   find_thread: byField("query"),
@@ -114,11 +100,11 @@ export const tools: Tools = {
   codebase_search_agent: helper("finder"),
   librarian: helper("librarian"),
   code_review: helper("code_review"),
-  skill: { ...byField("name"), ...loadsSkill("name") },
-  handoff: { ...byField("goal"), ...internal },
+  skill: skillTool("name"),
+  handoff: internalTool("goal"),
   painter: byField("prompt"),
-  mermaid: { ...always("diagram"), ...internal },
+  mermaid: internalToolCalled("diagram"),
   todo_write: todoTool(),
-  todo_read: { ...always("todos"), ...internal },
-  task_list: { ...byField("title", "action"), ...internal },
+  todo_read: internalToolCalled("todos"),
+  task_list: internalTool("title", "action"),
 };

@@ -1,7 +1,7 @@
-import { always, baseName, byField, commandView, firstLineOf, textView } from "../../render/presenters/parts.js";
+import { baseName, byField, commandView, firstLineOf, textView } from "../../render/presenters/parts.js";
 import { asFields, asText } from "../../transcript/values.js";
-import { internal, loadsSkill, shellAction } from "../shared/actions.js";
-import { editTool, oneEdit, questionTool } from "../shared/common-tools.js";
+import { internal, shellAction } from "../shared/actions.js";
+import { editTool, internalToolCalled, oneEdit, questionTool, skillTool, toolsNamed } from "../shared/common-tools.js";
 import type { ToolSpec, Tools } from "../shared/tool-spec.js";
 import { editorChanges } from "./sessions/editor.js";
 import { commandsIn, filesIn, listOf } from "./sessions/inputs.js";
@@ -50,12 +50,12 @@ export const tools: Tools = {
     actions: ({ requests }) => urlsIn(requests).map((url) => ({ type: "fetch", url })),
     returns: "markdown",
   },
-  skills: { ...byField("skill"), ...loadsSkill("skill") },
+  skills: skillTool("skill"),
   ask_question: questionTool("question"),
-  submit_and_exit: { ...always("task"), ...internal },
+  submit_and_exit: internalToolCalled("task"),
 
   spawn_agent: delegating("general"),
   ux_verifier: delegating("ux_verifier"),
   team_run_task: delegating("teammate"),
-  ...Object.fromEntries(TEAM_TOOLS.split(/\s+/).map((name) => [`team_${name}`, teamTool])),
+  ...toolsNamed(TEAM_TOOLS, teamTool, "team_"),
 };

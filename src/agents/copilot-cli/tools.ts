@@ -1,15 +1,17 @@
 import { always, byField, firstLineOf, firstOf, textView } from "../../render/presenters/parts.js";
 import { asList, asText, type Fields } from "../../transcript/values.js";
-import { asksUser, internal, loadsSkill } from "../shared/actions.js";
+import { asksUser, internal } from "../shared/actions.js";
 import {
   editTool,
   fetchTool,
+  internalTool,
   internalToolCalled,
   oneEdit,
   patchTool,
   questionTool,
   readTool,
   shellTool,
+  skillTool,
   subagentTool,
   writeTool,
 } from "../shared/common-tools.js";
@@ -20,7 +22,7 @@ const powershell: ToolSpec = {
   ...bash,
   actions: ({ command }) => [{ type: "shell", command: asText(command) ?? "", isPowerShell: true }],
 };
-const runningShell = { ...byField("shellId", "sessionId"), ...internal };
+const runningShell = internalTool("shellId", "sessionId");
 
 const search: ToolSpec = {
   ...byField("pattern"),
@@ -74,8 +76,8 @@ export const tools: Tools = {
   web_fetch: fetchTool(),
   web_search: byField("query"),
   fetch_copilot_cli_documentation: internalToolCalled("documentation"),
-  skill: { ...byField("skill"), ...loadsSkill("skill") },
-  tool_search_tool_regex: { ...byField("pattern"), ...internal },
+  skill: skillTool("skill"),
+  tool_search_tool_regex: internalTool("pattern"),
 
   task: subagentTool(["description", "name"], ["agent_type"]),
   read_agent: { ...byField("agent_id"), returns: "markdown", ...internal },
@@ -96,10 +98,10 @@ export const tools: Tools = {
     views: [textView("summary", "markdown")],
     ...internal,
   },
-  report_intent: { ...byField("intent"), ...internal },
+  report_intent: internalTool("intent"),
   think: { label: ({ thought }) => firstLineOf(thought), ...internal },
   update_todo: { ...always("todos", textView("todos", "markdown")), ...internal },
-  store_memory: { ...byField("subject", "fact"), ...internal },
+  store_memory: internalTool("subject", "fact"),
   sql,
   session_store_sql: sql,
 };

@@ -1,12 +1,4 @@
-import {
-  always,
-  baseName,
-  byField,
-  byFileName,
-  firstLineOf,
-  firstOf,
-  textView,
-} from "../../render/presenters/parts.js";
+import { baseName, byField, byFileName, firstLineOf, firstOf, textView } from "../../render/presenters/parts.js";
 import { asFields, asFieldsList, asList, asText, type Fields } from "../../transcript/values.js";
 import { asksUser, internal, shellAction, todoOf, writesPath } from "../shared/actions.js";
 import { replacementsIn } from "../shared/call-contents.js";
@@ -15,6 +7,7 @@ import {
   editTool,
   fetchTool,
   internalTool,
+  internalToolCalled,
   listTool,
   oneEdit,
   patchTool,
@@ -162,7 +155,7 @@ export const tools: Tools = {
   ask_question: question,
   TodoWrite: todos,
   todo_write: todos,
-  todo_read: { ...always("todos"), ...internal },
+  todo_read: internalToolCalled("todos"),
   CreatePlan: plan,
   create_plan: plan,
   SwitchMode: internalTool("target_mode_id", "explanation"),
@@ -171,5 +164,5 @@ export const tools: Tools = {
   updateCurrentStep: internalTool("current_step"),
   update_current_step: internalTool("current_step", "currentStep"),
   update_memory: internalTool("title", "action"),
-  fetch_rules: { ...always("rules"), ...internal },
+  fetch_rules: internalToolCalled("rules"),
 };

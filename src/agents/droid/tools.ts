@@ -1,20 +1,22 @@
-import { always, byField, firstLineOf, textView } from "../../render/presenters/parts.js";
+import { byField, firstLineOf, textView } from "../../render/presenters/parts.js";
 import type { Outcome } from "../../transcript/blocks.js";
 import type { FileText } from "../../transcript/facts.js";
 import { asFields, asFieldsList, asList, asText } from "../../transcript/values.js";
-import { asksUser, internal, loadsSkill, searchesPath } from "../shared/actions.js";
+import { asksUser, searchesPath } from "../shared/actions.js";
 import { pathOf } from "../shared/call-contents.js";
 import { checklistTool } from "../shared/checklist-text.js";
 import {
   editTool,
   fetchTool,
   internalTool,
+  internalToolCalled,
   listTool,
   oneEdit,
   patchTool,
   readTool,
   searchTool,
   shellTool,
+  skillTool,
   subagentTool,
   writeTool,
 } from "../shared/common-tools.js";
@@ -65,10 +67,10 @@ export const tools: Tools = {
   Task: subagentTool(["description"], ["subagent_type"]),
   TaskOutput: internalTool("task_id"),
   TaskStop: internalTool("task_id"),
-  Skill: { ...byField("skill"), ...loadsSkill("skill") },
+  Skill: skillTool("skill"),
   ToolSearch: internalTool("query"),
   GenerateDroid: byField("description"),
-  UpgradeSessionModel: { ...always("model"), ...internal },
+  UpgradeSessionModel: internalToolCalled("model"),
   TodoWrite: checklistTool("todos"),
   AskUser: {
     label: ({ questionnaire }) => firstLineOf(questionnaire),

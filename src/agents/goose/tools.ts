@@ -1,7 +1,17 @@
-import { always, byField, byFileName, firstLineOf, firstOf, textView } from "../../render/presenters/parts.js";
+import { always, byFileName, firstLineOf, firstOf, textView } from "../../render/presenters/parts.js";
 import { asFields, type Fields } from "../../transcript/values.js";
-import { internal, loadsSkill } from "../shared/actions.js";
-import { editTool, fetchTool, listTool, oneEdit, readTool, shellTool, writeTool } from "../shared/common-tools.js";
+import { internal } from "../shared/actions.js";
+import {
+  editTool,
+  fetchTool,
+  listTool,
+  oneEdit,
+  readTool,
+  shellTool,
+  skillTool,
+  toolsNamed,
+  writeTool,
+} from "../shared/common-tools.js";
 import type { ToolSpec, Tools } from "../shared/tool-spec.js";
 
 const PATH = ["path"];
@@ -48,8 +58,7 @@ const housekeeping = (label: string): ToolSpec => ({
   label: (input) => firstOf("extension_name", "uri", "name", "query", "category")(input) ?? label,
   ...internal,
 });
-const ofExtension = (extension: string, names: string, tool: ToolSpec) =>
-  Object.fromEntries(names.split(" ").map((name) => [`${extension}__${name}`, tool]));
+const ofExtension = (extension: string, names: string, tool: ToolSpec) => toolsNamed(names, tool, `${extension}__`);
 const MANAGING = "search_available_extensions manage_extensions list_resources read_resource manage_schedule";
 const todos: ToolSpec = { ...always("todos", textView("content", "markdown")), ...internal };
 
@@ -60,7 +69,7 @@ export const tools: Tools = {
   delegate: subagent,
   subagent,
   load: { label: (input) => firstOf("source")(input) ?? "sources", ...internal },
-  load_skill: { ...byField("name"), ...loadsSkill("name") },
+  load_skill: skillTool("name"),
   computercontroller__web_scrape: fetchTool(),
   ...ofExtension("todo", "todo_write todo_read write read", todos),
   ...ofExtension("extensionmanager", MANAGING, housekeeping("extensions")),

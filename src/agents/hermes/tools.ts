@@ -1,15 +1,18 @@
-import { always, byField, firstLineOf, firstOf, textView } from "../../render/presenters/parts.js";
+import { byField, firstLineOf, firstOf, textView } from "../../render/presenters/parts.js";
 import { asFields, asFieldsList, asList, asText, type Fields } from "../../transcript/values.js";
-import { internal, loadsSkill, todoOf } from "../shared/actions.js";
+import { internal, todoOf } from "../shared/actions.js";
 import {
   editTool,
+  internalToolCalled,
   oneEdit,
   patchTool,
   questionTool,
   readTool,
   searchTool,
   shellTool,
+  skillTool,
   todoTool,
+  toolsNamed,
   writeTool,
 } from "../shared/common-tools.js";
 import type { ToolSpec, Tools } from "../shared/tool-spec.js";
@@ -39,11 +42,9 @@ const todo: ToolSpec = {
 export const goalsIn = (input: Fields) =>
   [input, ...asFieldsList(input.tasks)].flatMap(({ goal }) => asText(goal) ?? []);
 
-const named = (names: string, tool: ToolSpec) => Object.fromEntries(names.split(" ").map((name) => [name, tool]));
 const about = (fallback: string): ToolSpec => ({
   label: (input) => firstOf("url", "title", "name", "query", "action", "ref", "key", "task_id")(input) ?? fallback,
 });
-const prefixed = (prefix: string, names: string) => names.replace(/\w+/g, `${prefix}_$&`);
 
 export const tools: Tools = {
   terminal: shellTool({ folder: "workdir" }),
@@ -63,17 +64,15 @@ export const tools: Tools = {
   },
   clarify: questionTool("question"),
   todo,
-  skill_view: { ...byField("name"), ...loadsSkill("name") },
-  skills_list: { ...always("skills"), ...internal },
-  ...named("skill_manage memory session_search", { ...about("memory"), ...internal }),
-  ...named("process cronjob send_message computer_use", about("list")),
-  ...named("vision_analyze image_generate text_to_speech", byField("question", "prompt", "text")),
-  ...named(
-    prefixed("browser", "navigate snapshot click type scroll back press console vision get_images"),
-    about("page"),
+  skill_view: skillTool("name"),
+  skills_list: internalToolCalled("skills"),
+  ...toolsNamed("skill_manage memory session_search", { ...about("memory"), ...internal }),
+  ...toolsNamed("process cronjob send_message computer_use", about("list")),
+  ...toolsNamed("vision_analyze image_generate text_to_speech", byField("question", "prompt", "text")),
+  ...toolsNamed("navigate snapshot click type scroll back press console vision get_images", about("page"), "browser_"),
+  ...toolsNamed(
+    "show list create complete block unblock comment heartbeat link",
+    { ...about("task"), ...internal },
+    "kanban_",
   ),
-  ...named(prefixed("kanban", "show list create complete block unblock comment heartbeat link"), {
-    ...about("task"),
-    ...internal,
-  }),
 };

@@ -1,9 +1,9 @@
-import { always, byField, byFileName, firstOf } from "../../render/presenters/parts.js";
+import { byField, byFileName, firstOf } from "../../render/presenters/parts.js";
 import type { Fields } from "../../transcript/values.js";
 import { tools as opencode } from "../opencode/tools.js";
 import { tools as rooCode } from "../roo-code/tools.js";
 import { internal, shellAction, writesPath } from "../shared/actions.js";
-import { deleteTool, searchTool } from "../shared/common-tools.js";
+import { deleteTool, internalTool, internalToolCalled, searchTool } from "../shared/common-tools.js";
 import type { ToolSpec, Tools } from "../shared/tool-spec.js";
 
 /** For a name that both of its bases use. `isOpencodes` tells by the input which one a call is of. */
@@ -48,10 +48,10 @@ export const tools: Tools = {
     },
   },
   kilo_local_recall: byField("query", "sessionID", "mode"),
-  link_pr: { ...byField("url"), ...internal },
+  link_pr: internalTool("url"),
   goal: housekeeping("goal", "objective", "action"),
   board_post: housekeeping("board", "body"),
-  board_read: { ...always("board"), ...internal },
+  board_read: internalToolCalled("board"),
   schedule_wakeup: housekeeping("wake-up", "reason", "prompt"),
   cancel_wakeup: housekeeping("wake-up", "id"),
   cron_create: housekeeping("schedule", "prompt"),

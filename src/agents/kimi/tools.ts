@@ -1,14 +1,7 @@
-import {
-  always,
-  byField,
-  byFileName,
-  checklistView,
-  firstQuestion,
-  questionsView,
-} from "../../render/presenters/parts.js";
+import { always, byField, byFileName, checklistView } from "../../render/presenters/parts.js";
 import type { InputView } from "../../render/presenters/presenter.js";
 import { asFields, asFieldsList, type Fields } from "../../transcript/values.js";
-import { asksUser, loadsSkill, readsPath, todoOf } from "../shared/actions.js";
+import { asksUser, readsPath, todoOf } from "../shared/actions.js";
 import { pathOf } from "../shared/call-contents.js";
 import {
   editTool,
@@ -16,9 +9,11 @@ import {
   internalTool,
   internalToolCalled,
   oneEdit,
+  questionsTool,
   readTool,
   searchTool,
   shellTool,
+  skillTool,
   subagentTool,
   writeTool,
 } from "../shared/common-tools.js";
@@ -84,7 +79,7 @@ export const tools: Tools = {
   FetchURL: fetchTool(),
   WebSearch: byField("query"),
   SearchWeb: byField("query"),
-  Skill: { ...byField("skill"), ...loadsSkill("skill") },
+  Skill: skillTool("skill"),
 
   Agent: subagent,
   Task: subagent,
@@ -95,7 +90,7 @@ export const tools: Tools = {
   TaskStop: internalTool("task_id"),
   WaitFor: internalToolCalled("tasks"),
 
-  AskUserQuestion: { label: firstQuestion, views: [questionsView], ...asksUser },
+  AskUserQuestion: questionsTool,
   EnterPlanMode: internalToolCalled("plan"),
   ExitPlanMode: { ...always("plan"), ...asksUser },
   TodoList: todos,

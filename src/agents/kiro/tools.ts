@@ -1,18 +1,18 @@
-import {
-  always,
-  baseName,
-  byField,
-  byFileName,
-  contentView,
-  firstLineOf,
-  firstOf,
-} from "../../render/presenters/parts.js";
+import { baseName, byField, byFileName, contentView, firstLineOf, firstOf } from "../../render/presenters/parts.js";
 import type { FileChange } from "../../transcript/blocks.js";
 import type { Action, Todo } from "../../transcript/facts.js";
 import { asFields, asFieldsList, asList, asText, type Fields } from "../../transcript/values.js";
-import { internal, writesPath } from "../shared/actions.js";
+import { writesPath } from "../shared/actions.js";
 import { pathOf } from "../shared/call-contents.js";
-import { editTool, fetchTool, oneEdit, searchTool, shellTool } from "../shared/common-tools.js";
+import {
+  editTool,
+  fetchTool,
+  internalTool,
+  internalToolCalled,
+  oneEdit,
+  searchTool,
+  shellTool,
+} from "../shared/common-tools.js";
 import type { ToolSpec, Tools } from "../shared/tool-spec.js";
 
 const PURPOSE = "__tool_use_purpose";
@@ -109,11 +109,11 @@ export const tools: Tools = {
   subagent,
   use_subagent: subagent,
   delegate: subagent,
-  summary: { ...byField("taskDescription", PURPOSE), ...internal },
+  summary: internalTool("taskDescription", PURPOSE),
   todo_list: todos,
   todo: todos,
   knowledge: byField("query", "command"),
-  introspect: { ...byField("query", "doc_path"), ...internal },
-  thinking: { ...always("thought"), ...internal },
+  introspect: internalTool("query", "doc_path"),
+  thinking: internalToolCalled("thought"),
   report_issue: byField("title"),
 };

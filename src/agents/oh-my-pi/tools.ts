@@ -1,17 +1,15 @@
-import {
-  always,
-  baseName,
-  byField,
-  firstLineOf,
-  firstOf,
-  firstQuestion,
-  questionsView,
-  textView,
-} from "../../render/presenters/parts.js";
+import { baseName, byField, firstLineOf, firstOf, textView } from "../../render/presenters/parts.js";
 import { asFieldsList, asList, asText, type Fields } from "../../transcript/values.js";
 import { edits, PATH, tools as piTools } from "../pi/tools.js";
-import { asksUser, internal } from "../shared/actions.js";
-import { editTool, fetchTool, searchTool } from "../shared/common-tools.js";
+import { internal } from "../shared/actions.js";
+import {
+  editTool,
+  fetchTool,
+  internalToolCalled,
+  questionsTool,
+  searchTool,
+  toolsNamed,
+} from "../shared/common-tools.js";
 import { patchActions } from "../shared/patch.js";
 import type { ToolSpec, Tools } from "../shared/tool-spec.js";
 
@@ -69,7 +67,6 @@ const task: ToolSpec = {
 
 /** Most calls say what they are for in `i`. */
 const described = (...fields: string[]) => byField(...fields, "i", "_i", "op", "action");
-const housekeeping = (...fields: string[]): ToolSpec => ({ ...described(...fields), ...internal });
 const script: ToolSpec = { label: ({ title, code }) => asText(title) ?? firstLineOf(code), views: [textView("code")] };
 const search = searchTool(["pattern", "pat", "query", "path"], ["path"]);
 
@@ -90,17 +87,14 @@ export const tools: Tools = {
   fetch: fetchTool(),
   web_search: byField("query"),
   task,
-  ask: { label: firstQuestion, views: [questionsView], ...asksUser },
+  ask: questionsTool,
   todo: { label: ({ op, task }) => [op, task].filter(asText).join(" ") || "todos", ...internal },
-  todo_write: { ...always("todos"), ...internal },
-  yield: { ...always("result"), ...internal },
-  submit_result: { ...always("result"), ...internal },
-  ...Object.fromEntries(
-    ["hub", "github", "debug", "browser", "ida", "security_scan"].map((name) => [name, described()]),
-  ),
-  ...Object.fromEntries(
-    "wait goal think checkpoint rewind context_notes new_context memory_edit retain recall reflect learn manage_skill"
-      .split(" ")
-      .map((name) => [name, housekeeping("query", "goal", "name")]),
+  todo_write: internalToolCalled("todos"),
+  yield: internalToolCalled("result"),
+  submit_result: internalToolCalled("result"),
+  ...toolsNamed("hub github debug browser ida security_scan", described()),
+  ...toolsNamed(
+    "wait goal think checkpoint rewind context_notes new_context memory_edit retain recall reflect learn manage_skill",
+    { ...described("query", "goal", "name"), ...internal },
   ),
 };

@@ -1,104 +1,65 @@
-import { drawReplacement } from "../../render/diff.js";
+import { always, byField, byFileName, contentView, firstLineOf, textView } from "../../render/presenters/parts.js";
+import { asksUser, writesPath } from "../shared/actions.js";
 import {
-  always,
-  baseName,
-  byField,
-  byFileName,
-  checklistView,
-  commandView,
-  contentView,
-  firstLineOf,
-  firstOf,
-  firstQuestion,
-  patchView,
-  questionsView,
-  textView,
-} from "../../render/presenters/parts.js";
-import type { InputView } from "../../render/presenters/presenter.js";
-import { asText } from "../../transcript/values.js";
-import {
-  asksUser,
-  internal,
-  listsTodos,
-  loadsSkill,
-  readsPath,
-  searchesPath,
-  shellAction,
-  writesPath,
-} from "../shared/actions.js";
-import { changesPatchedBy, patchActions } from "../shared/patch.js";
+  editTool,
+  fetchTool,
+  internalToolCalled,
+  listTool,
+  oneEdit,
+  patchTool,
+  questionsTool,
+  readTool,
+  searchTool,
+  shellTool,
+  skillTool,
+  subagentTool,
+  todoTool,
+} from "../shared/common-tools.js";
 import type { ToolSpec, Tools } from "../shared/tool-spec.js";
 import { textRead } from "./read-text.js";
 
 /** In version 1, and in version 2. */
 const PATH = ["filePath", "path"];
 
-const replacementView: InputView = {
-  fields: ["oldString", "newString"],
-  isEdit: true,
-  render: ({ oldString: before, newString: after }) =>
-    typeof before === "string" && typeof after === "string" ? drawReplacement(before, after) : undefined,
-};
+const shell = shellTool({ folder: "workdir" });
 
-const shell: ToolSpec = {
-  label: firstOf("description", "command"),
-  views: [commandView("command")],
-  actions: ({ command, workdir }) => [shellAction(command, workdir)],
-};
+const patch: ToolSpec = { ...patchTool("patchText"), changes: undefined };
 
-const patch: ToolSpec = {
-  label: ({ patchText }) =>
-    changesPatchedBy(patchText)
-      ?.map(({ path }) => baseName(path))
-      .join(", "),
-  views: [patchView("patchText")],
-  actions: ({ patchText }) => patchActions(patchText) ?? [],
-};
+const subagent = subagentTool(["description"], ["subagent_type", "agent"]);
+const search = searchTool(["pattern"], ["path"]);
 
-const subagent: ToolSpec = {
-  ...byField("description"),
-  returns: "markdown",
-  actions: (input) => [{ type: "agent", name: asText(input.subagent_type ?? input.agent) ?? "general" }],
-};
-
-const search = { ...byField("pattern"), ...searchesPath("path") };
-
-/** Version 2 renamed some, and keeps the old names in the sessions that it took over. */
+/** Version 2 renamed some, and keeps the old names in the sessions that it took over. The reader gives their changes. */
 export const tools: Tools = {
   bash: shell,
   shell,
   execute: { label: ({ code }) => firstLineOf(code), views: [textView("code", "javascript")] },
 
-  read: { ...byFileName(PATH), ...readsPath(...PATH), returns: "file", reads: textRead },
+  read: { ...readTool(...PATH), reads: textRead },
   write: { ...byFileName(PATH, contentView("content")), ...writesPath(...PATH) },
-  edit: { ...byFileName(PATH, replacementView), ...writesPath(...PATH) },
+  edit: { ...editTool(PATH, oneEdit("oldString", "newString")), changes: undefined },
   multiedit: {
     ...byFileName(PATH, { fields: ["edits"], isEdit: true, render: () => undefined }),
     ...writesPath(...PATH),
   },
   apply_patch: patch,
   patch,
-  list: { label: ({ path = "." }) => baseName(asText(path)), ...searchesPath("path") },
+  list: listTool("path"),
   glob: search,
   grep: search,
   lsp: byField("operation"),
 
-  webfetch: {
-    ...byField("url"),
-    returns: "markdown",
-    actions: ({ url }) => [{ type: "fetch", url: asText(url) ?? "" }],
-  },
+  webfetch: fetchTool(),
   websearch: byField("query"),
   codesearch: byField("query"),
-  skill: { ...byField("name", "id"), ...loadsSkill("name", "id") },
+  skill: skillTool("name", "id"),
 
   task: subagent,
   subagent,
-  question: { label: firstQuestion, views: [questionsView], ...asksUser },
+  question: questionsTool,
   plan_enter: { ...always("plan"), ...asksUser },
   plan_exit: { ...always("plan"), ...asksUser },
-  todowrite: { ...always("todos", checklistView("todos")), ...listsTodos("todos") },
-  todoread: { ...always("todos"), ...internal },
-  batch: { ...always("calls"), ...internal },
+  todowrite: todoTool(),
+  todoread: internalToolCalled("todos"),
+  batch: internalToolCalled("calls"),
   invalid: byField("tool"),
 };

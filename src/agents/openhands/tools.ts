@@ -1,16 +1,20 @@
 import { always, byField, checklistView, firstLineOf, firstOf, textView } from "../../render/presenters/parts.js";
 import { asFields, asFieldsList, asText, type Fields } from "../../transcript/values.js";
-import { internal, loadsSkill, shellAction, todoOf } from "../shared/actions.js";
+import { internal, shellAction, todoOf } from "../shared/actions.js";
 import {
   editTool,
   fetchTool,
+  internalTool,
+  internalToolCalled,
   listTool,
   oneEdit,
   patchTool,
   readTool,
   searchTool,
   shellTool,
+  skillTool,
   subagentTool,
+  toolsNamed,
   writeTool,
 } from "../shared/common-tools.js";
 import type { ToolSpec, Tools } from "../shared/tool-spec.js";
@@ -40,7 +44,7 @@ const taskTracker: ToolSpec = {
 };
 
 const BROWSER_ACTIONS = `click type get_state get_content scroll go_back list_tabs switch_tab close_tab get_storage
-  set_storage start_recording stop_recording`.split(/\s+/);
+  set_storage start_recording stop_recording`;
 const inBrowser: ToolSpec = { label: (input) => firstOf("summary", "text", "direction", "tab_id")(input) ?? "page" };
 const script = (syntax: string): ToolSpec => ({
   label: ({ code }) => firstLineOf(code),
@@ -68,7 +72,7 @@ export const tools: Tools = {
   browser: script("python"),
   browser_navigate: fetchTool(),
   web_read: fetchTool(),
-  ...Object.fromEntries(BROWSER_ACTIONS.map((action) => [`browser_${action}`, inBrowser])),
+  ...toolsNamed(BROWSER_ACTIONS, inBrowser, "browser_"),
 
   task: subagentTool(["description", "summary", "prompt"], ["subagent_type"]),
   delegate: {
@@ -80,12 +84,12 @@ export const tools: Tools = {
   },
   delegate_to_browsing_agent: subagentTool(["task"]),
   workflow: byField("name"),
-  invoke_skill: { ...byField("name"), ...loadsSkill("name") },
+  invoke_skill: skillTool("name"),
   task_tracker: taskTracker,
   think: { label: ({ thought }) => firstLineOf(thought), views: [textView("thought", "markdown")], ...internal },
   finish: { label: (input) => firstOf("summary")(input) ?? "task", ...internal },
-  switch_llm: { ...byField("profile_name"), ...internal },
-  request_condensation: { ...always("history"), ...internal },
-  consult_tom: { ...byField("reason"), ...internal },
+  switch_llm: internalTool("profile_name"),
+  request_condensation: internalToolCalled("history"),
+  consult_tom: internalTool("reason"),
   inspect_image_with_vision: byField("question"),
 };

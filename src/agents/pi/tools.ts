@@ -1,9 +1,10 @@
-import { byField, firstLineOf, textView } from "../../render/presenters/parts.js";
+import { firstLineOf, textView } from "../../render/presenters/parts.js";
 import { asFieldsList, type Fields, isFields, parseJson } from "../../transcript/values.js";
-import { internal, shellAction } from "../shared/actions.js";
+import { shellAction } from "../shared/actions.js";
 import {
   type EditFields,
   editTool,
+  internalTool,
   listTool,
   readTool,
   searchTool,
@@ -51,5 +52,5 @@ export const tools: Tools = {
   grep: search,
   find: search,
   codemode: { label: ({ code, input }) => firstLineOf(code ?? input), views: [textView("code", "javascript")] },
-  tool_search: { ...byField("query"), ...internal },
+  tool_search: internalTool("query"),
 };

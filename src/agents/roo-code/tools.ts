@@ -5,11 +5,11 @@ import { asFields, asNumber, asText, type Fields } from "../../transcript/values
 import { insertion } from "../cline/insertion.js";
 import { asSaved } from "../cline/tasks/file-texts.js";
 import { taskTools } from "../cline/tasks/tools.js";
-import { internal, loadsSkill, writesPath } from "../shared/actions.js";
+import { writesPath } from "../shared/actions.js";
 import { pathOf, replacementsIn } from "../shared/call-contents.js";
 import { checklistTool } from "../shared/checklist-text.js";
-import { editTool, patchTool, searchTool } from "../shared/common-tools.js";
-import type { Call, ToolSpec, Tools } from "../shared/tool-spec.js";
+import { editTool, internalTool, patchTool, searchTool, skillTool } from "../shared/common-tools.js";
+import type { Call, Tools } from "../shared/tool-spec.js";
 
 const PATH = ["path", "file_path"];
 
@@ -52,8 +52,6 @@ function inserted(call: Call): FileChange[] | undefined {
   return [place && text ? insertion(path, place, text) : { path, action: "update" }];
 }
 
-const skill = (field: string): ToolSpec => ({ ...byField(field), ...loadsSkill(field) });
-
 export const tools: Tools = {
   ...taskTools,
   edit,
@@ -72,9 +70,9 @@ export const tools: Tools = {
     returns: "markdown",
     actions: ({ mode }) => [{ type: "agent", name: asText(mode) ?? "general" }],
   },
-  switch_mode: { ...byField("mode_slug", "mode"), ...internal },
+  switch_mode: internalTool("mode_slug", "mode"),
   update_todo_list: checklistTool("todos"),
-  fetch_instructions: { ...byField("task"), ...internal },
-  run_slash_command: skill("command"),
-  skill: skill("skill"),
+  fetch_instructions: internalTool("task"),
+  run_slash_command: skillTool("command"),
+  skill: skillTool("skill"),
 };

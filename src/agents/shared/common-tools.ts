@@ -9,15 +9,26 @@ import {
   commandView,
   contentView,
   firstOf,
+  firstQuestion,
   patchView,
+  questionsView,
 } from "../../render/presenters/parts.js";
 import type { InputView } from "../../render/presenters/presenter.js";
 import type { Replacement } from "../../transcript/facts.js";
 import { asFields, asText, type Fields } from "../../transcript/values.js";
-import { asksUser, internal, listsTodos, readsPath, searchesPath, shellAction, writesPath } from "./actions.js";
+import {
+  asksUser,
+  internal,
+  listsTodos,
+  loadsSkill,
+  readsPath,
+  searchesPath,
+  shellAction,
+  writesPath,
+} from "./actions.js";
 import { pathOf } from "./call-contents.js";
 import { changesPatchedBy, patchActions } from "./patch.js";
-import type { ToolSpec } from "./tool-spec.js";
+import type { ToolSpec, Tools } from "./tool-spec.js";
 
 export function shellTool({ command = "command", folder = "cwd", description = "description" } = {}): ToolSpec {
   return {
@@ -142,3 +153,12 @@ export const todoTool = (field = "todos"): ToolSpec => ({
 });
 
 export const questionTool = (...question: string[]): ToolSpec => ({ ...byField(...question), ...asksUser });
+
+/** For several questions at once, in the field `questions`. */
+export const questionsTool: ToolSpec = { label: firstQuestion, views: [questionsView], ...asksUser };
+
+export const skillTool = (...name: string[]): ToolSpec => ({ ...byField(...name), ...loadsSkill(...name) });
+
+/** One tool under each of these names, which have white space between them. `prefix` goes before each. */
+export const toolsNamed = (names: string, tool: ToolSpec, prefix = ""): Tools =>
+  Object.fromEntries(names.split(/\s+/).map((name) => [prefix + name, tool]));

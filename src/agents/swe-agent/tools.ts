@@ -1,7 +1,7 @@
-import { always, baseName, byFileName, contentView, firstOf } from "../../render/presenters/parts.js";
+import { baseName, byFileName, contentView, firstOf } from "../../render/presenters/parts.js";
 import { asNumber, asText } from "../../transcript/values.js";
 import { internal, readsPath, writesPath } from "../shared/actions.js";
-import { editTool, fetchTool, oneEdit, searchTool, shellTool } from "../shared/common-tools.js";
+import { editTool, fetchTool, internalToolCalled, oneEdit, searchTool, shellTool } from "../shared/common-tools.js";
 import type { ToolSpec, Tools } from "../shared/tool-spec.js";
 import { fileEditor } from "./file-editor.js";
 import { textOfWindow, windowIn } from "./window.js";
@@ -43,5 +43,5 @@ export const tools: Tools = {
   open_site: fetchTool(),
 
   submit: { label: (input) => firstOf("answer")(input) ?? "changes", ...internal },
-  exit_forfeit: { ...always("give up"), ...internal },
+  exit_forfeit: internalToolCalled("give up"),
 };

@@ -1,16 +1,18 @@
-import { always, byField, firstLineOf, firstQuestion, questionsView } from "../../render/presenters/parts.js";
+import { always, byField, firstLineOf } from "../../render/presenters/parts.js";
 import type { Outcome } from "../../transcript/blocks.js";
 import type { FileText, Replacement } from "../../transcript/facts.js";
 import { asFields, asText, type Fields } from "../../transcript/values.js";
-import { asksUser, loadsSkill } from "../shared/actions.js";
+import { asksUser } from "../shared/actions.js";
 import { pathOf } from "../shared/call-contents.js";
 import {
   editTool,
   fetchTool,
   oneEdit,
+  questionsTool,
   readTool,
   searchTool,
   shellTool,
+  skillTool,
   subagentTool,
   todoTool,
   writeTool,
@@ -61,9 +63,9 @@ export const tools: Tools = {
   grep: searchTool(["pattern"], ["path"]),
   web_fetch: fetchTool(),
   web_search: byField("query"),
-  skill: { ...byField("name"), ...loadsSkill("name") },
+  skill: skillTool("name"),
   task: { ...subagentTool([], ["agent"]), label: ({ task }) => firstLineOf(task) },
   todo: { ...todos, actions: (input) => (input.todos ? (todos.actions?.(input) ?? []) : [{ type: "internal" }]) },
-  ask_user_question: { label: firstQuestion, views: [questionsView], ...asksUser },
+  ask_user_question: questionsTool,
   exit_plan_mode: { ...always("plan"), ...asksUser },
 };

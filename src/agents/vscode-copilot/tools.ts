@@ -10,10 +10,11 @@ import {
 } from "../../render/presenters/parts.js";
 import type { FileChange } from "../../transcript/blocks.js";
 import { asFields, asFieldsList, asList, asText, type Fields } from "../../transcript/values.js";
-import { asksUser, internal, searchesPath, shellAction, todoOf, writesPath } from "../shared/actions.js";
+import { asksUser, searchesPath, shellAction, todoOf, writesPath } from "../shared/actions.js";
 import { pathOf } from "../shared/call-contents.js";
 import {
   editTool,
+  internalTool,
   internalToolCalled,
   listTool,
   oneEdit,
@@ -77,7 +78,7 @@ const questions: ToolSpec = {
   label: (input) => firstOf("question", "header")(asFieldsList(input.questions)[0] ?? input) ?? "questions",
   ...asksUser,
 };
-const runningTerminal = { ...byField("id", "shellId", "description"), ...internal };
+const runningTerminal = internalTool("id", "shellId", "description");
 const namedSubagent = (name: string): ToolSpec => ({
   ...subagentTool(["description", "query"]),
   actions: () => [{ type: "agent", name }],
@@ -152,13 +153,13 @@ export const tools: Tools = {
   runSubagent: subagentTool(["description"], ["agentName"]),
   search_subagent: namedSubagent("search"),
   execution_subagent: namedSubagent("execution"),
-  switch_agent: { ...byField("agentName"), ...internal },
+  switch_agent: internalTool("agentName"),
   ask_questions: questions,
   vscode_askQuestions: questions,
   manage_todo_list: todos,
-  memory: { ...byField("path", "command"), ...internal },
-  resolve_memory_file_uri: { ...byField("path"), ...internal },
-  tool_search: { ...byField("query"), ...internal },
-  think: { ...byField("thoughts"), ...internal },
-  task_complete: { ...byField("summary"), ...internal },
+  memory: internalTool("path", "command"),
+  resolve_memory_file_uri: internalTool("path"),
+  tool_search: internalTool("query"),
+  think: internalTool("thoughts"),
+  task_complete: internalTool("summary"),
 };

@@ -1,6 +1,6 @@
 import { always, baseName, byField, firstLineOf, firstOf, textView } from "../../../render/presenters/parts.js";
 import { asText, type Fields } from "../../../transcript/values.js";
-import { asksUser, internal, loadsSkill } from "../../shared/actions.js";
+import { asksUser, internal } from "../../shared/actions.js";
 import { checklistTool } from "../../shared/checklist-text.js";
 import {
   editTool,
@@ -11,6 +11,7 @@ import {
   questionTool,
   searchTool,
   shellTool,
+  skillTool,
   writeTool,
 } from "../../shared/common-tools.js";
 import type { ToolSpec, Tools } from "../../shared/tool-spec.js";
@@ -76,7 +77,7 @@ export const taskTools: Tools = {
   use_mcp_tool: mcp("tool_name"),
   access_mcp_resource: mcp("uri"),
   load_mcp_documentation: internalToolCalled("MCP"),
-  use_skill: { ...byField("skill_name"), ...loadsSkill("skill_name") },
+  use_skill: skillTool("skill_name"),
   use_subagents: {
     label: ({ prompt_1 }) => firstLineOf(prompt_1),
     returns: "markdown",
