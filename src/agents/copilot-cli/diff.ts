@@ -1,14 +1,8 @@
 // The agent's diffs come from splitting a file at each line end. So what follows the last one is a row too, even if it is empty.
+import { type Hunk, hunkText } from "../shared/hunks.js";
 
 const HEADER = /^@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@/;
 const NO_LINE_END = "\\ No newline at end of file";
-
-export interface Hunk {
-  oldStart: number;
-  newStart: number;
-  /** With their signs. */
-  rows: string[];
-}
 
 /** Each file's hunks, by its path less the first slash. */
 export function hunksByFile(diff: string): Map<string, Hunk[]> {
@@ -27,14 +21,7 @@ export function hunksByFile(diff: string): Map<string, Hunk[]> {
 /** As `diff -u` would have written them. */
 export function unifiedHunks(hunks: Hunk[]): string {
   return hunks
-    .map(({ oldStart, newStart, rows: logged }, at) => {
-      const rows = at === hunks.length - 1 ? withTrueEnd(logged) : logged;
-      const range = (start: number, sign: string) => {
-        const count = rows.filter((row) => row[0] === " " || row[0] === sign).length;
-        return `${count > 0 ? start : Math.max(0, start - 1)},${count}`;
-      };
-      return [`@@ -${range(oldStart, "-")} +${range(newStart, "+")} @@`, ...rows, ""].join("\n");
-    })
+    .map((hunk, at) => hunkText(at === hunks.length - 1 ? { ...hunk, rows: withTrueEnd(hunk.rows) } : hunk))
     .join("");
 }
 

@@ -3,8 +3,9 @@ import { inputFields } from "../../render/presenters/table.js";
 import type { FileChange, Outcome } from "../../transcript/blocks.js";
 import type { FileText } from "../../transcript/facts.js";
 import { asFields, asList, asText, type Fields } from "../../transcript/values.js";
+import type { Hunk } from "../shared/hunks.js";
 import type { LoggedCall } from "./calls.js";
-import { type Hunk, hunksByFile, unifiedHunks } from "./diff.js";
+import { hunksByFile, unifiedHunks } from "./diff.js";
 import { tools } from "./tools.js";
 
 const hunksIn = (end: Fields) => hunksByFile(asText(asFields(end.result).detailedContent) ?? "");

@@ -1,6 +1,7 @@
 import type { FileChange, Outcome } from "../../transcript/blocks.js";
 import { asFields, asNumber, asText, type Fields, isFields, parseJson } from "../../transcript/values.js";
 import { oneEdit } from "../shared/common-tools.js";
+import { hunksOfPatch } from "../shared/hunks.js";
 import { commandEnd } from "../shared/writer.js";
 import { readable } from "./readable.js";
 
@@ -60,9 +61,8 @@ function terminalEnd(result: string, fields: Fields, error: string | undefined):
 
 /** A text is matched loosely, so the diff says best what changed. A whole patch is taken from the input. */
 function replacedBy(input: Fields, { diff }: Fields): FileChange[] | undefined {
-  const [path, text] = [asText(input.path), asText(diff) ?? ""];
-  const start = text.search(/^@@ -\d/m);
-  if (input.mode === "patch" || !path || start < 0) return undefined;
+  const [path, hunks] = [asText(input.path), hunksOfPatch(diff)];
+  if (input.mode === "patch" || !path || !hunks) return undefined;
   const replacements = replacing.replacementsIn(input);
-  return [{ path, action: "update", diff: text.slice(start), replacements, fidelity: "line-ends" }];
+  return [{ path, action: "update", diff: hunks, replacements, fidelity: "line-ends" }];
 }

@@ -2,6 +2,7 @@
 import { unifiedDiff } from "../../text/unified-diff.js";
 import type { FileChange } from "../../transcript/blocks.js";
 import { asFields, asFieldsList, asText, type Fields } from "../../transcript/values.js";
+import { hunksOfPatch } from "../shared/hunks.js";
 import { changesPatchedBy } from "../shared/patch.js";
 import type { LoggedCall } from "./call.js";
 
@@ -52,7 +53,7 @@ function patched(input: Fields, files: Fields[]): FileChange[] | undefined {
     if (!file || change.action === "create") return change;
     if (change.action === "update") return { ...change, ...updateIn(file) };
     if (typeof file.before === "string") return { ...change, content: file.before };
-    const diff = hunksIn(file.patch ?? file.diff);
+    const diff = hunksOfPatch(file.patch ?? file.diff);
     return { ...change, content: diff && removedBy(diff), fidelity: "line-ends" };
   });
 }
@@ -60,13 +61,7 @@ function patched(input: Fields, files: Fields[]): FileChange[] | undefined {
 function updateIn({ before, after, patch, diff }: Fields): Partial<FileChange> {
   if (typeof before === "string" && typeof after === "string")
     return { diff: unifiedDiff(before, after), before, after };
-  return { diff: hunksIn(patch ?? diff), fidelity: "dedented" };
-}
-
-function hunksIn(patch: unknown): string | undefined {
-  const text = asText(patch) ?? "";
-  const start = text.search(/^@@ /m);
-  return start < 0 ? undefined : text.slice(start);
+  return { diff: hunksOfPatch(patch ?? diff), fidelity: "dedented" };
 }
 
 function removedBy(diff: string): string {

@@ -2,6 +2,7 @@
 import { unifiedDiff } from "../../text/unified-diff.js";
 import type { FileChange } from "../../transcript/blocks.js";
 import { asFieldsList, asText, type Fields } from "../../transcript/values.js";
+import { hunksOfPatch } from "../shared/hunks.js";
 import { hunksFromNumbered } from "./numbered-diff.js";
 import { edits } from "./tools.js";
 
@@ -34,14 +35,11 @@ function changeIn(input: Fields, file: Fields, withContents: boolean): FileChang
       ...(withContents && { before, after }),
     };
 
-  const diff = hunksIn(file.patch) ?? hunksFromNumbered(wholeText(file.diff) ?? "") ?? hunksIn(file.diff);
+  const diff =
+    hunksOfPatch(wholeText(file.patch)) ??
+    hunksFromNumbered(wholeText(file.diff) ?? "") ??
+    hunksOfPatch(wholeText(file.diff));
   const found = edits.replacementsIn(input);
   const replacements = found.length > 0 && (withContents || !diff) ? found : undefined;
   return { path, action: "update", movedTo, diff, replacements, fidelity: "line-ends" };
-}
-
-function hunksIn(patch: unknown): string | undefined {
-  const text = wholeText(patch) ?? "";
-  const start = text.search(/^@@ -\d/m);
-  return start < 0 ? undefined : text.slice(start);
 }

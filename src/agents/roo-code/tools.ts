@@ -2,13 +2,13 @@ import { byField, byFileName, contentView, firstLineOf, textView } from "../../r
 import type { FileChange } from "../../transcript/blocks.js";
 import type { Replacement } from "../../transcript/facts.js";
 import { asFields, asNumber, asText, type Fields } from "../../transcript/values.js";
-import { insertion } from "../cline/insertion.js";
 import { asSaved } from "../cline/tasks/file-texts.js";
 import { taskTools } from "../cline/tasks/tools.js";
 import { writesPath } from "../shared/actions.js";
 import { pathOf, replacementsIn } from "../shared/call-contents.js";
 import { checklistTool } from "../shared/checklist-text.js";
 import { editTool, internalTool, patchTool, searchTool, skillTool } from "../shared/common-tools.js";
+import { insertion } from "../shared/hunks.js";
 import type { Call, Tools } from "../shared/tool-spec.js";
 
 const PATH = ["path", "file_path"];

@@ -4,6 +4,7 @@ import type { FileChange } from "../../transcript/blocks.js";
 import { asFields, asNumber, asText, type Fields } from "../../transcript/values.js";
 import { numberedText } from "../claude-code/call-contents.js";
 import { editTool, oneEdit } from "../shared/common-tools.js";
+import { insertion } from "../shared/hunks.js";
 import type { ToolSpec } from "../shared/tool-spec.js";
 
 /** It has no other sign of failure than that it says none of these. */
@@ -21,10 +22,7 @@ function changeOf({ command, path, file_text, old_str, new_str, insert_line }: F
   if (command === "str_replace" && typeof old_str === "string")
     return { path, action: "update", replacements: [{ old: old_str, new: text }], fidelity: "line-ends" };
   const line = asNumber(insert_line);
-  if (command !== "insert" || line === undefined) return { path, action: "update" };
-  const added = text.split("\n").map((each) => `+${each}\n`);
-  const diff = `@@ -${line},0 +${line + 1},${added.length} @@\n${added.join("")}`;
-  return { path, action: "update", diff, fidelity: "line-ends" };
+  return command === "insert" && line !== undefined ? insertion(path, line + 1, text) : { path, action: "update" };
 }
 
 export const fileEditor: ToolSpec = {

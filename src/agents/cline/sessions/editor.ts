@@ -1,8 +1,8 @@
 import type { FileChange, Outcome } from "../../../transcript/blocks.js";
 import { asFields, asNumber } from "../../../transcript/values.js";
 import { pathOf } from "../../shared/call-contents.js";
+import { hunkText, insertion } from "../../shared/hunks.js";
 import type { Call } from "../../shared/tool-spec.js";
-import { insertion } from "../insertion.js";
 
 /** One tool creates, inserts and replaces. */
 export function editorChanges(call: Call, { result }: Outcome): FileChange[] | undefined {
@@ -28,7 +28,6 @@ function hunkIn(result: string): string | undefined {
   if ([removed, added].some((side) => side.some(([, , line], at) => Number(line) !== start + at))) return undefined;
   // What follows the file's last line end is no line.
   if (removed.at(-1)?.[3] === "" && added.at(-1)?.[3] === "") for (const side of [removed, added]) side.pop();
-  const range = ({ length }: unknown[]) => `${length > 0 ? start : start - 1},${length}`;
-  const lines = [...removed, ...added].map(([, sign, , text]) => `${sign}${text}\n`);
-  return `@@ -${range(removed)} +${range(added)} @@\n${lines.join("")}`;
+  const changed = [...removed, ...added].map(([, sign, , text]) => `${sign}${text}`);
+  return hunkText({ oldStart: start, newStart: start, rows: changed });
 }
