@@ -60,7 +60,7 @@ const read = { ...readTool("path"), reads: textRead };
 const rewrite = withHunks({ ...byFileName(["path"]), ...writesPath("path") });
 const glob = { ...byField("filePattern"), ...searchesPath() };
 
-const helper = (name: string): ToolSpec => ({
+const namedSubagent = (name: string): ToolSpec => ({
   label: (input) => firstLineOf(firstOf("task", "query", "objective", "diff_description")(input)),
   returns: "markdown",
   actions: () => [{ type: "agent", name }],
@@ -95,11 +95,11 @@ export const tools: Tools = {
   find_thread: byField("query"),
 
   Task: subagentTool(["description"]),
-  oracle: helper("oracle"),
-  finder: helper("finder"),
-  codebase_search_agent: helper("finder"),
-  librarian: helper("librarian"),
-  code_review: helper("code_review"),
+  oracle: namedSubagent("oracle"),
+  finder: namedSubagent("finder"),
+  codebase_search_agent: namedSubagent("finder"),
+  librarian: namedSubagent("librarian"),
+  code_review: namedSubagent("code_review"),
   skill: skillTool("name"),
   handoff: internalTool("goal"),
   painter: byField("prompt"),

@@ -1,7 +1,7 @@
-import { statSync } from "node:fs";
 import { join } from "node:path";
 import { homeFolder } from "../../storage/folders.js";
 import type { Env, Layout } from "../shared/adapter.js";
+import { statsOf } from "../shared/folders.js";
 
 export const LOGS = [".system_generated", "logs"];
 /** The first has long texts whole, and the others cut them. */
@@ -20,17 +20,11 @@ export function placeOf(log: string): { home: string; id: string } | undefined {
 
 /** The logs of a conversation have the same steps, unless one was begun late or cut short. */
 export function fullestIn(folder: string): string | undefined {
-  const sizes = LOG_NAMES.map((name) => sizeOf(join(folder, name)) ?? sizeOf(join(folder, `${name}.gz`)) ?? -1);
+  const sizes = LOG_NAMES.map(
+    (name) => (statsOf(join(folder, name)) ?? statsOf(join(folder, `${name}.gz`)))?.size ?? -1,
+  );
   const largest = Math.max(...sizes);
   return largest < 0 ? undefined : LOG_NAMES[sizes.indexOf(largest)];
-}
-
-function sizeOf(path: string): number | undefined {
-  try {
-    return statSync(path, { throwIfNoEntry: false })?.size;
-  } catch {
-    return undefined;
-  }
 }
 
 export const layout: Layout = {

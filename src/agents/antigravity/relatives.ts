@@ -1,8 +1,8 @@
 // What other files know of a conversation: its folder, and its subagents' or parent's logs.
-import { statSync } from "node:fs";
 import { join } from "node:path";
 import type { CompanionPath, Companions } from "../../sources/companions.js";
 import { asFields, asText, parseJson } from "../../transcript/values.js";
+import { statsOf } from "../shared/folders.js";
 import { fullestIn, LOGS } from "./folders.js";
 
 /** From a log's folder to `brain`, and to the agent's own. */
@@ -23,7 +23,7 @@ export class Relatives {
   workspaceOf(id: string): string | undefined {
     const home = this.companions.above(TO_HOME);
     if (!home.has([HISTORY])) return undefined;
-    const stats = statSync(join(home.folder, HISTORY), { throwIfNoEntry: false });
+    const stats = statsOf(join(home.folder, HISTORY));
     const state = `${home.folder} ${stats?.size} ${stats?.mtimeMs}`;
     if (history?.state !== state) {
       const entries = (home.readText([HISTORY]) ?? "").split("\n").map((line) => asFields(parseJson(line)));

@@ -50,7 +50,7 @@ const BOOKKEEPING = [
   /^(hook|permission|model|mcp|external_tool|tool_search|human_response|skill|subagent)\./,
   /^(system\.message|assistant\.(turn_start|turn_end|fusion_\w+))$/,
   /^session\.(\w+_changed|(canvas|schedule|fusion|mode|model|permission)[._].+)$/,
-  /^session\.(auto_mode_resolved|compaction_start|completion_receipt|handoff|task_complete|usage_checkpoint)$/,
+  /^session\.(compaction_start|completion_receipt|handoff|task_complete|usage_checkpoint)$/,
   /^session\.(import_legacy|request_body_compression_disabled)$/,
 ];
 

@@ -1,7 +1,8 @@
 import type { Companions } from "../../sources/companions.js";
 import type { FileChange } from "../../transcript/blocks.js";
 import type { FileText } from "../../transcript/facts.js";
-import { asFields, asFieldsList, asText, parseJson } from "../../transcript/values.js";
+import { asFields, asFieldsList, asText } from "../../transcript/values.js";
+import { readFields } from "../shared/json-file.js";
 import { SNAPSHOTS } from "./folders.js";
 
 /** For `/rewind`, the agent saves each file as a turn's first edit of it found it. */
@@ -10,7 +11,7 @@ export class Snapshots {
   private readonly names = new Map<string, string | undefined>();
 
   constructor(private readonly companions: Companions) {
-    const { snapshots } = asFields(parseJson(companions.readText([SNAPSHOTS, "index.json"]) ?? ""));
+    const { snapshots } = readFields(companions, [SNAPSHOTS, "index.json"]);
     for (const { eventId, files } of asFieldsList(snapshots))
       for (const { path, preimage } of asFieldsList(Object.values(asFields(files))))
         this.names.set(`${asText(eventId)} ${asText(path)}`, asText(asFields(preimage).backupFile));

@@ -1,8 +1,7 @@
-import { readdirSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { homeFolder } from "../../storage/folders.js";
 import type { Env, Layout } from "../shared/adapter.js";
-import { desktopFolders, foldersBelow, foldersIn } from "../shared/folders.js";
+import { desktopFolders, foldersBelow, foldersIn, namesIn, statsOf } from "../shared/folders.js";
 
 const TRANSCRIPTS = "agent-transcripts";
 const PLACE =
@@ -47,7 +46,7 @@ function fullestOf(transcripts: string, id: string): string | undefined {
   let fullest: { path: string; size: number } | undefined;
   for (const name of [join(id, `${id}.jsonl`), `${id}.jsonl`, join(id, `${id}.txt`), `${id}.txt`]) {
     const path = join(transcripts, name);
-    const size = attempt(() => statSync(path, { throwIfNoEntry: false })?.size) ?? -1;
+    const size = statsOf(path)?.size ?? -1;
     if (size > (fullest?.size ?? -1)) fullest = { path, size };
   }
   return fullest?.path;
@@ -55,7 +54,7 @@ function fullestOf(transcripts: string, id: string): string | undefined {
 
 /** Subagents' folders, and the transcripts that no other of the same session outdoes. */
 function wantedAmong(folder: string, transcripts: string): RegExp {
-  const outdone = (attempt(() => readdirSync(folder)) ?? []).filter((name) => {
+  const outdone = namesIn(folder).filter((name) => {
     const id = /^([\w-]+)\.(jsonl|txt)$/.exec(name)?.[1];
     return id && (fullestOf(transcripts, id) ?? join(folder, name)) !== join(folder, name);
   });
@@ -92,11 +91,3 @@ export const layout: Layout = {
   filesWith: subagentsBeside,
   homeOf: (log) => placeOf(log)?.home,
 };
-
-function attempt<T>(action: () => T): T | undefined {
-  try {
-    return action();
-  } catch {
-    return undefined;
-  }
-}

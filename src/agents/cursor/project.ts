@@ -1,7 +1,8 @@
 // Cursor names a project's folder for its path, in a way that cannot be turned back.
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { asFields, asText } from "../../transcript/values.js";
+import { namesIn } from "../shared/folders.js";
 
 const PATH_FIELD = /(path|file|directory|cwd)$/i;
 const ABSOLUTE = /^([a-z]:[\\/]|\/)/i;
@@ -42,12 +43,4 @@ function matchesBelow(folder: string, slug: string): string[] {
     if (start === slug) return existsSync(`${path}/`) ? [path] : [];
     return start && slug.startsWith(`${start}-`) ? matchesBelow(path, slug.slice(start.length + 1)) : [];
   });
-}
-
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
 }

@@ -1,5 +1,6 @@
-import { asFields, asNumber, asText, type Fields, parseJson } from "../../transcript/values.js";
+import { asFields, asNumber, asText, type Fields } from "../../transcript/values.js";
 import type { Reader, ReaderContext } from "../shared/format.js";
+import { readFields } from "../shared/json-file.js";
 import { imagesIn, partsOf, textIn } from "../shared/message-parts.js";
 import { reportPart, writeReplyPart } from "../shared/reply-part.js";
 import { checkKnown, reportOtherParts } from "../shared/unknown-values.js";
@@ -50,7 +51,7 @@ class SessionReader implements Reader {
   }
 
   pause(): void {
-    const settings = asFields(parseJson(this.context.companions?.readText([`${this.name}.settings.json`]) ?? ""));
+    const settings = readFields(this.context.companions, [`${this.name}.settings.json`]);
     // A subagent that was cut short is named by no result.
     for (const id of Object.keys(asFields(settings.childInclusiveTokenUsageBySessionId))) this.openChild(id);
     for (const { reader, readOn } of this.children) {

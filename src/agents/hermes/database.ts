@@ -6,7 +6,7 @@ import { asFields, asNumber, asText, type Fields, parseJson } from "../../transc
 
 const USUAL_PLACE = /[/\\](\.hermes|Local[/\\]hermes)([/\\]profiles[/\\][^/\\]+)?[/\\]state\.db$/;
 
-const COUNTS = [
+export const COUNTS = [
   "input_tokens",
   "output_tokens",
   "cache_read_tokens",
@@ -49,12 +49,11 @@ export const database = familyStore({
   messagesOf,
 });
 
-/** How it came of its parent, where its settings say. A session hands them on, so they must name its own parent. */
+/** How its settings say that it was made. A child inherits them, so a mark counts only if it names this parent. */
 function originOf({ parent_session_id: parentId }: Fields, settings: unknown): string | undefined {
-  const marks = asFields(parentId && parseJson(asText(settings) ?? ""));
-  return parentId
-    ? ["delegate", "branched", "reset"].find((origin) => marks[`_${origin}_from`] === parentId)
-    : undefined;
+  if (!parentId) return undefined;
+  const marks = asFields(parseJson(asText(settings) ?? ""));
+  return ["delegate", "branched", "reset"].find((origin) => marks[`_${origin}_from`] === parentId);
 }
 
 /** A branch, a reset and a compression name a parent too, but they start once it has ended. */

@@ -1,5 +1,4 @@
-// Parts the user's words from what Hermes sends in the user's name.
-
+// Separates the user's words from what Hermes sends in the user's name.
 import type { Image } from "../../transcript/blocks.js";
 import type { Writer } from "../shared/writer.js";
 

@@ -1,8 +1,7 @@
-import { createHash } from "node:crypto";
 import { entryOf } from "../../text/groups.js";
-import { stringify } from "../../text/json.js";
 import { isLastingId } from "../../transcript/usage.js";
 import { asFields, asFieldsList, asText, type Fields, parseJson } from "../../transcript/values.js";
+import { digest } from "../shared/evaluation-runs.js";
 import type { Delegations, Member } from "../shared/family.js";
 import type { ReaderContext } from "../shared/format.js";
 import { imagesIn, parseArguments, textIn } from "../shared/message-parts.js";
@@ -23,8 +22,6 @@ export function contentOf({ content }: Fields): unknown {
     ? parseJson(content.slice(JSON_MARK.length))
     : content;
 }
-
-const digest = (...values: unknown[]) => createHash("sha1").update(stringify(values)).digest("base64");
 
 /** The rows of one session. */
 export class Thread implements Member {

@@ -1,26 +1,18 @@
 import { groupBy } from "../../text/groups.js";
 import { asNumber, asText, type Fields } from "../../transcript/values.js";
 import { isoTime, type Writer } from "../shared/writer.js";
+import { COUNTS } from "./database.js";
 
 const total = (rows: Fields[], column: string) =>
   rows.reduce((sum, row) => sum + Math.max(0, asNumber(row[column]) ?? 0), 0);
 
-const COLUMNS = [
-  "input_tokens",
-  "output_tokens",
-  "cache_read_tokens",
-  "cache_write_tokens",
-  "estimated_cost_usd",
-  "actual_cost_usd",
-];
-
 /** Hermes keeps only totals: for the session, and in later versions for each model. Side tasks are only in the latter. */
 export function writeTotals(writer: Writer, session: Fields, byModel: Fields[]): void {
   const main = byModel.filter(({ task }) => !task);
-  const rest = Object.fromEntries(COLUMNS.map((column) => [column, total([session], column) - total(main, column)]));
+  const rest = Object.fromEntries(COUNTS.map((column) => [column, total([session], column) - total(main, column)]));
   for (const [model, rows] of groupBy([...byModel, { ...rest, model: session.model }], ({ model }) => asText(model))) {
     const [inputTokens = 0, outputTokens = 0, cacheReadTokens = 0, cacheWriteTokens = 0, estimated, actual] =
-      COLUMNS.map((column) => total(rows, column));
+      COUNTS.map((column) => total(rows, column));
     if (inputTokens + outputTokens + cacheReadTokens + cacheWriteTokens === 0) continue;
     const lastSeen = rows.reduce((latest, row) => Math.max(latest, asNumber(row.last_seen) ?? 0), 0);
     writer.usage({

@@ -58,14 +58,14 @@ export class Calls {
   constructor(private readonly writer: Writer) {}
 
   /** Returns the call's id in the transcript. */
-  start(loggedId: unknown, name: unknown, input: unknown, cwd?: string): string {
+  start(loggedId: unknown, name: unknown, input: unknown): string {
     const { writer } = this;
     let id = asText(loggedId);
     // Kimi's API counts its ids up in each session, and a long one would pass for another session's call.
     if (id && isLastingId(id) && /^[A-Za-z][\w.-]*[_:]\d{1,5}$/.test(id))
       id += `-${Date.parse(writer.time ?? "") || 0}`;
     this.open.set(loggedId, { id, name });
-    return writer.call(name, input, { id, cwd, delegates: DELEGATING.has(name) || undefined });
+    return writer.call(name, input, { id, delegates: DELEGATING.has(name) || undefined });
   }
 
   toolOf = (loggedId: unknown) => this.open.get(loggedId)?.name;

@@ -1,6 +1,7 @@
 import { basename, dirname } from "node:path";
-import { asFields, asText, type Fields, parseJson } from "../../transcript/values.js";
+import { asFields, asText, type Fields } from "../../transcript/values.js";
 import type { Reader, ReaderContext } from "../shared/format.js";
+import { readFields } from "../shared/json-file.js";
 import { isoTime, Writer } from "../shared/writer.js";
 import { idInFolder, MAIN, STATE } from "./folders.js";
 import { Subagents } from "./subagents.js";
@@ -11,7 +12,7 @@ export function createReader(context: ReaderContext): Reader {
   const agents = companions && basename(dirname(companions.folder)) === "agents" ? companions.above(1) : undefined;
   const agent = companions && agents ? basename(companions.folder) : MAIN;
   const session = agents?.above(1);
-  const state = asFields(parseJson(session?.readText([STATE]) ?? ""));
+  const state = readFields(session, [STATE]);
 
   const writer = new Writer(context);
   const subagents = new Subagents(context, agent === MAIN && !alone ? agents : undefined);

@@ -1,7 +1,8 @@
 // `<id>.json`, beside a session's log, has all that is known of the session but its messages.
 import type { Companions } from "../../sources/companions.js";
 import type { SessionInfo } from "../../transcript/events.js";
-import { asFields, asFieldsList, asList, asNumber, asText, parseJson } from "../../transcript/values.js";
+import { asFields, asFieldsList, asList, asNumber, asText } from "../../transcript/values.js";
+import { readFields } from "../shared/json-file.js";
 import { isoTime } from "../shared/writer.js";
 
 export interface Details {
@@ -11,7 +12,7 @@ export interface Details {
 }
 
 export function detailsOf(companions: Companions | undefined, name = companions?.logName): Details {
-  const details = asFields(parseJson(companions?.readText([`${name}.json`]) ?? ""));
+  const details = readFields(companions, [`${name}.json`]);
   const id = asText(details.session_id);
   if (!id) return { info: {}, turns: new Map() };
   // Every session gives `subagent` as its reason, and one that was rewound names its origin as its parent.

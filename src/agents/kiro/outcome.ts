@@ -7,7 +7,7 @@ import { commandEnd, type Writer } from "../shared/writer.js";
 
 const CANCELLED = /^Tool use was cancelled by the user/;
 const DENIED = /^(Tool use (with \S+ )?was (rejected|denied)|User denied)/;
-/** Kiro puts these in the model's mouth when the user stops it. */
+/** Kiro logs these as the model's reply when the user stops it. */
 const INTERRUPTED =
   /^(Tool uses were interrupted, waiting for the next user prompt|Response was interrupted by the user)$/;
 

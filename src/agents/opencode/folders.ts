@@ -1,7 +1,6 @@
-import { readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Env, Layout } from "../shared/adapter.js";
-import { xdgData } from "../shared/folders.js";
+import { namesIn, xdgData } from "../shared/folders.js";
 import { DATABASE_NAME } from "./stores/database.js";
 
 /** The stores themselves, since their folder also holds logins. */
@@ -18,14 +17,6 @@ export function databasesIn(folder: string, usual: string, chosen: string | unde
     ...namesIn(folder).filter((name) => anyName.test(name)),
   ];
   return [...new Set(names.map((name) => resolve(folder, name)))];
-}
-
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder).sort();
-  } catch {
-    return [];
-  }
 }
 
 export const layout: Layout = {

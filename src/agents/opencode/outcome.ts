@@ -33,7 +33,7 @@ function completionOf(call: LoggedCall): Outcome {
   const outcome: Outcome = { status: name === "invalid" ? "error" : "ok", result: texts.join("\n") };
   if (metadata.truncated && (metadata.outputPath || name === "shell")) outcome.truncated = true;
   if (metadata.status === "running" || metadata.background === true) outcome.inBackground = true;
-  if (isShell(call)) return { ...outcome, ...commandEnd(call) };
+  if (isShell(call)) return { ...outcome, ...endOfCommand(call) };
   if (delegates(call)) outcome.output = subagentReply(outcome.result);
   if (name === "read") outcome.output = withoutFileTags(outcome.result);
   if (name === "question") outcome.answers = answersOf(call);
@@ -41,7 +41,7 @@ function completionOf(call: LoggedCall): Outcome {
 }
 
 /** A command completes however it exits. */
-function commandEnd({ texts, metadata }: LoggedCall): Partial<Outcome> {
+function endOfCommand({ texts, metadata }: LoggedCall): Partial<Outcome> {
   const text = texts.filter((piece, at) => at === 0 || !NOTE_PIECE.test(piece)).join("\n");
   const notes = SHELL_NOTES.exec(text.slice(-1000));
   const printed = notes ? text.slice(0, -notes[0].length) : text;

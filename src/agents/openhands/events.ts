@@ -21,10 +21,9 @@ const SILENT = new Set<unknown>([
   "TokenEvent",
 ]);
 
-export const picturesAt = (urls: unknown): Image[] | undefined =>
+export const imagesAt = (urls: unknown): Image[] | undefined =>
   imagesIn(asList(urls).map((url) => ({ type: "image_url", image_url: url })));
-const picturesIn = (content: unknown) =>
-  picturesAt(asFieldsList(content).flatMap(({ image_urls }) => asList(image_urls)));
+const imagesOf = (content: unknown) => imagesAt(asFieldsList(content).flatMap(({ image_urls }) => asList(image_urls)));
 
 /** One conversation's, or one subagent's. */
 export class Events {
@@ -83,7 +82,7 @@ export class Events {
       const abandoned = this.prompts.splice(this.promptsAt.get(parent_id) ?? this.prompts.length);
       if (abandoned.length > 0) writer.block({ kind: "rewind", targetId: abandoned[0] });
       this.prompts.push(asText(id));
-      writeTask(writer, text, { id: asText(id), images: picturesIn(message.content) });
+      writeTask(writer, text, { id: asText(id), images: imagesOf(message.content) });
     }
   }
 
@@ -125,7 +124,7 @@ export class Events {
     }
     if (hasFailed) return { status: "error", result };
     const changes = recordedChange(observation, this.context.needs);
-    return { status: "ok", result, images: picturesIn(content), changes };
+    return { status: "ok", result, images: imagesOf(content), changes };
   }
 
   private readHook({ hook_event_type, success, blocked, reason, error, stderr }: Fields): void {

@@ -8,13 +8,13 @@ import { Events } from "./events.js";
 import { OldEvents } from "./old-events.js";
 import { CONVERSATION, EVENT, isEvent, isOldEvent } from "./records.js";
 import { usageIn } from "./state.js";
-import { Bills } from "./usage.js";
+import { HeldUsage } from "./usage.js";
 
 export const createReader = (context: ReaderContext): Reader => new OpenHandsReader(context);
 
 class OpenHandsReader implements Reader {
   private readonly writer: Writer;
-  private readonly bills: Bills;
+  private readonly usage: HeldUsage;
   private readonly delegations = new Map<string, string>();
   private readonly main: Events;
   private readonly subagents = new Map<string, Events>();
@@ -24,7 +24,7 @@ class OpenHandsReader implements Reader {
 
   constructor(private readonly context: ReaderContext) {
     this.writer = new Writer(context);
-    this.bills = new Bills(context);
+    this.usage = new HeldUsage(context);
     this.main = new Events(this.writer, context, this.delegations);
     this.writer.session({ agent: "openhands" });
   }
@@ -40,7 +40,7 @@ class OpenHandsReader implements Reader {
 
   pause(): void {
     this.writer.responseId = undefined;
-    this.bills.flush(this.writer);
+    this.usage.flush(this.writer);
   }
 
   end(): void {
@@ -48,7 +48,8 @@ class OpenHandsReader implements Reader {
     this.old?.flush();
   }
 
-  private name(id: string | undefined): string {
+  /** The first id that is offered stays the session's. Returns it. */
+  private identify(id: string | undefined): string {
     if (this.id === undefined) this.writer.session({ id });
     this.id ??= id;
     return this.id ?? "";
@@ -56,7 +57,7 @@ class OpenHandsReader implements Reader {
 
   private readState({ id, cwd, title, branch, usage }: Fields, thread: string | undefined): void {
     if (!thread) this.writer.session({ cwd: asText(cwd), title: asText(title), branch: asText(branch) });
-    this.bills.add(asFields(usage), this.name(asText(id)), !thread);
+    this.usage.add(asFields(usage), this.identify(asText(id)), !thread);
   }
 
   private readStored(event: Fields, key: unknown, thread: string | undefined): void {
@@ -73,9 +74,9 @@ class OpenHandsReader implements Reader {
   private readEvaluated({ history, metrics, instance_id }: Fields): void {
     const events = asFieldsList(history);
     const key = digest(events[0]);
-    this.name([asText(instance_id), key.slice(0, 8)].filter(Boolean).join("-"));
+    this.identify([asText(instance_id), key.slice(0, 8)].filter(Boolean).join("-"));
     // The events of version 0 have their own usage.
-    if (events.some(isEvent)) this.bills.add(usageIn({ agent: metrics }), key, true);
+    if (events.some(isEvent)) this.usage.add(usageIn({ agent: metrics }), key, true);
     for (const event of events) {
       this.context.attribute?.(event);
       this.readEvent(event);
@@ -87,7 +88,7 @@ class OpenHandsReader implements Reader {
   private readEvent(event: Fields, thread?: string): void {
     const time = isoTime(event.timestamp);
     this.writer.time = time ?? this.writer.time;
-    if (this.id === undefined) this.name(isEvent(event) ? asText(event.id) : digest(event));
+    if (this.id === undefined) this.identify(isEvent(event) ? asText(event.id) : digest(event));
     if (!isEvent(event)) {
       this.old ??= new OldEvents(this.writer, this.context, digest(event));
       this.old.read(event);
@@ -97,7 +98,7 @@ class OpenHandsReader implements Reader {
     if (!events) return;
     events.writer.time = time;
     events.read(event);
-    this.bills.write(events.writer);
+    this.usage.write(events.writer);
   }
 
   /** Only its first message, which is its task, tells which call started it. */

@@ -7,7 +7,7 @@ import { addTokens, noTokens, responseTokens, tokensBeyond } from "../shared/lit
 import { parseArguments } from "../shared/message-parts.js";
 import { checkKnown } from "../shared/unknown-values.js";
 import { commandEnd, type Writer } from "../shared/writer.js";
-import { picturesAt, writeCondensation } from "./events.js";
+import { imagesAt, writeCondensation } from "./events.js";
 import { recordedChange, terminalEnd } from "./outcome.js";
 import { tokensIn } from "./usage.js";
 
@@ -82,7 +82,7 @@ export class OldEvents {
     else if (action === "condensation") writeCondensation(writer, args.summary);
     else if (action === "message" && source === "agent") writer.reply("text", text);
     else if (action === "message" && (source !== "user" || NUDGE.test(text))) writer.injected("harness", text);
-    else if (action === "message") writeTask(writer, text, { images: picturesAt(args.image_urls ?? args.images_urls) });
+    else if (action === "message") writeTask(writer, text, { images: imagesAt(args.image_urls ?? args.images_urls) });
     else if (
       action === "change_agent_state" &&
       source === "user" &&

@@ -1,13 +1,15 @@
 // A conversation's `events` folder is a store with one session, which goes by the name of the folder above.
 // Where the files were copied to a folder of another name, the first of them stands for it.
-import { readdirSync, type Stats, statSync } from "node:fs";
+import { readdirSync, type Stats } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { Companions } from "../../sources/companions.js";
 import { LogError } from "../../sources/errors.js";
 import { LOG_NAME } from "../../sources/log-names.js";
 import { type StampedRecord, stampedCursor } from "../../sources/stamped-cursor.js";
 import type { SessionStore } from "../../sources/store.js";
-import { asFields, asText, type Fields, parseJson } from "../../transcript/values.js";
+import { asFields, asText, type Fields } from "../../transcript/values.js";
+import { statsOf } from "../shared/folders.js";
+import { readFields } from "../shared/json-file.js";
 import { EVENTS, STATE } from "./folders.js";
 import { CONVERSATION, EVENT, isOldEvent } from "./records.js";
 import { factsIn } from "./state.js";
@@ -55,15 +57,11 @@ class Conversation {
   }
 
   stat(file: string[]): Stats | undefined {
-    try {
-      return statSync(join(this.files.folder, ...file), { throwIfNoEntry: false });
-    } catch {
-      return undefined;
-    }
+    return statsOf(join(this.files.folder, ...file));
   }
 
   read(file: string[]): Fields {
-    return asFields(parseJson(this.files.readText(file) ?? ""));
+    return readFields(this.files, file);
   }
 
   *records(thread: Thread, id: string): Generator<StampedRecord> {

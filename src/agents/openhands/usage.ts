@@ -1,4 +1,6 @@
 // Tokens are kept apart from the events, and name the responses that they are for.
+
+import { entryOf } from "../../text/groups.js";
 import type { ResponseUsage, Tokens } from "../../transcript/usage.js";
 import { asFields, asFieldsList, asNumber, asText, type Fields } from "../../transcript/values.js";
 import { isOwnId } from "../shared/evaluation-runs.js";
@@ -15,7 +17,7 @@ export const tokensIn = (usage: Fields): Tokens | undefined =>
   });
 
 /** Holds each response's usage until its events come. A parent's state repeats that of its subagents. */
-export class Bills {
+export class HeldUsage {
   private readonly held = new Map<string, ResponseUsage[]>();
   private readonly seen = new Set<string>();
   private stated: (Tokens & { cost: number }) | undefined;
@@ -67,8 +69,7 @@ export class Bills {
 
   private hold(usage: ResponseUsage): void {
     this.seen.add(usage.id);
-    const key = usage.responseId ?? "";
-    if (!this.held.get(key)?.push(usage)) this.held.set(key, [usage]);
+    entryOf(this.held, usage.responseId ?? "", () => []).push(usage);
   }
 }
 

@@ -1,4 +1,4 @@
-// Parts a message to OpenClaw from what its gateway puts around it.
+// Separates a message to OpenClaw from what its gateway puts around it.
 import type { BlockDraft } from "../../transcript/events.js";
 
 export interface SplitPrompt {

@@ -36,7 +36,7 @@ export function outcomeOf(message: Fields, call: OpenCall | undefined, withConte
   const outcome: Outcome = { status, result, images: imagesIn(message.content) };
   // Its text is then only those details, as JSON.
   if (error && result.startsWith("{")) return { ...outcome, output: asText(details.message) ?? error };
-  if (SHELLS.has(name)) return { ...outcome, ...commandEnd(outcome, details) };
+  if (SHELLS.has(name)) return { ...outcome, ...endOfCommand(outcome, details) };
   if (name === "edit" && call && !hasFailed) outcome.changes = editedBy(call.input, details, withContents);
   if (name.startsWith("todo") && Array.isArray(details.phases)) outcome.actions = [todosIn(details.phases)];
   if (name === "process") outcome.endedTask = endedTaskIn(details);
@@ -48,7 +48,7 @@ function failureIn(result: string): Outcome["status"] {
   return NEVER_FINISHED.test(result) || COMMAND_ABORTED.test(result.slice(-LONGEST_NOTE)) ? "cancelled" : "error";
 }
 
-function commandEnd({ status, result }: Outcome, details: Fields): Partial<Outcome> {
+function endOfCommand({ status, result }: Outcome, details: Fields): Partial<Outcome> {
   const truncated = asText(details.fullOutputPath) ? true : undefined;
   if (details.status === "running" || asFields(details.async).state === "running")
     return { inBackground: true, exitUnknown: true, taskId: asText(details.sessionId) };

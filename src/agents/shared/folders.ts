@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync, type Stats, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { homeFolder } from "../../storage/folders.js";
 import { readTextFile } from "../../storage/text-file.js";
@@ -60,6 +60,15 @@ export function namesIn(folder: string): string[] {
     return existsSync(folder) ? readdirSync(folder).sort() : [];
   } catch {
     return [];
+  }
+}
+
+/** Nothing if the file is missing or cannot be reached. */
+export function statsOf(path: string): Stats | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
   }
 }
 

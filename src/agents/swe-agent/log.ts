@@ -1,5 +1,5 @@
 // SWE-agent's `.traj`: one document for a run.
-import { asFields, asFieldsList, asNumber, asText, type Fields, parseJson } from "../../transcript/values.js";
+import { asFields, asFieldsList, asNumber, asText, type Fields } from "../../transcript/values.js";
 import { digest, writeTask } from "../shared/evaluation-runs.js";
 import type { Reader, ReaderContext } from "../shared/format.js";
 import { tokensFrom } from "../shared/litellm-usage.js";
@@ -110,8 +110,7 @@ class Attempt {
   private writeUsage(stats: Fields): void {
     const tokens = tokensFrom({ prompt: stats.tokens_sent, output: stats.tokens_received });
     if (!tokens) return;
-    const { replay_config: logged } = this.record;
-    const config = asFields(typeof logged === "string" ? parseJson(logged) : logged);
+    const config = asFields(parseArguments(this.record.replay_config));
     const model = asText(asFields(asFields(config.agent).model).name);
     const recordedCost = asNumber(stats.instance_cost) || undefined;
     this.writer.usage({ id: `swe-agent ${this.key}`, model, ...tokens, recordedCost, sum: { hidesCache: true } });

@@ -29,7 +29,7 @@ class MiniReader implements Reader {
   private model: string | undefined;
   /** Tells this run from others, where the whole of it is at hand. */
   private key: string | undefined;
-  /** A document that starts as another agent's envelope comes as itself without messages, each message, and itself again. */
+  /** A document that is taken for another agent's envelope arrives in pieces: without its messages, each message, and its end. */
   private split: { messages: Fields[] } | undefined;
   private replies = 0;
   private hasTask = false;

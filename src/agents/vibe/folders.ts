@@ -1,9 +1,10 @@
 import { dirname, join } from "node:path";
 import { Companions } from "../../sources/companions.js";
 import { homeFolder } from "../../storage/folders.js";
-import { asFields, asText, type Fields, parseJson } from "../../transcript/values.js";
+import { asText, type Fields } from "../../transcript/values.js";
 import type { Env, Layout } from "../shared/adapter.js";
 import { foldersIn } from "../shared/folders.js";
+import { readFields } from "../shared/json-file.js";
 
 export const MESSAGES = "messages.jsonl";
 const META = "meta.json";
@@ -17,8 +18,7 @@ export const roots = (env: Env) =>
 
 const folderOf = (log: string) => (log.includes(MESSAGES) && FOLDER.test(dirname(log)) ? dirname(log) : undefined);
 
-export const metaIn = (files: Companions | undefined, ...folder: string[]) =>
-  asFields(parseJson(files?.readText([...folder, META]) ?? ""));
+export const metaIn = (files: Companions | undefined, ...folder: string[]) => readFields(files, [...folder, META]);
 
 /** The name of the folder of the session that this one goes on from, among those beside it. */
 export function earlierFolder(files: Companions, { parent_session_id }: Fields): string | undefined {
@@ -31,7 +31,9 @@ const ignore = () => {};
 export const layout: Layout = {
   wantedIn(folder) {
     if (folder.endsWith(".vibe")) return /^logs$/;
-    return folder.at(-9) === "_" && FOLDER.test(folder) && isVibes(folder) ? /^(messages\.jsonl|agents)$/ : undefined;
+    return folder.at(-9) === "_" && FOLDER.test(folder) && hasSessionName(folder)
+      ? /^(messages\.jsonl|agents)$/
+      : undefined;
   },
 
   idOf: (log) => FOLDER.exec(folderOf(log) ?? "")?.[1],
@@ -59,4 +61,4 @@ export const layout: Layout = {
 };
 
 /** Other programs name folders by a time and an id too. */
-const isVibes = (folder: string) => /[/\\](session_|session[/\\]|agents[/\\])[^/\\]+$/.test(folder);
+const hasSessionName = (folder: string) => /[/\\](session_|session[/\\]|agents[/\\])[^/\\]+$/.test(folder);

@@ -62,7 +62,7 @@ const HOSTED_NAMES = new Map(
 
 export const isHosted = ({ toolId }: Fields) => HOSTED_NAMES.has(asText(toolId) ?? "");
 
-/** One tool calls these to do its work, or to ask for leave. */
+/** One tool calls these to do its work, or to ask for permission. */
 const INTERNAL = /_internal$|^vscode_get_\w*confirmation/;
 
 export const isInvocation = ({ kind, toolId }: Fields) =>

@@ -1,7 +1,8 @@
 import { basename } from "node:path";
 import type { Companions } from "../../sources/companions.js";
-import { asFields, asText, parseJson } from "../../transcript/values.js";
+import { asText } from "../../transcript/values.js";
 import { pathOfUri } from "../shared/file-uri.js";
+import { readFields } from "../shared/json-file.js";
 import { WORKSPACE_FILE } from "./folders.js";
 
 const LEVELS_BELOW_WORKSPACE = new Map([
@@ -13,6 +14,6 @@ const LEVELS_BELOW_WORKSPACE = new Map([
 export function projectBeside(companions: Companions | undefined): string | undefined {
   const levels = companions && LEVELS_BELOW_WORKSPACE.get(basename(companions.folder));
   if (!levels) return undefined;
-  const { folder, workspace } = asFields(parseJson(companions.above(levels).readText([WORKSPACE_FILE]) ?? ""));
+  const { folder, workspace } = readFields(companions.above(levels), [WORKSPACE_FILE]);
   return pathOfUri(folder ?? /^(.*)\/[^/]*\.code-workspace$/.exec(asText(workspace) ?? "")?.[1]);
 }

@@ -1,6 +1,6 @@
-import type { Companions } from "../../../sources/companions.js";
-import { asFields, asFieldsList, asNumber, asText, type Fields, parseJson } from "../../../transcript/values.js";
+import { asFields, asFieldsList, asNumber, asText, type Fields } from "../../../transcript/values.js";
 import type { Reader, ReaderContext } from "../../shared/format.js";
+import { readFields } from "../../shared/json-file.js";
 import { textIn } from "../../shared/message-parts.js";
 import { isoTime, Writer } from "../../shared/writer.js";
 import { Conversation } from "../tasks/conversation.js";
@@ -12,9 +12,6 @@ const MESSAGES = ".messages";
 const AFTER_TASK = /^(<user_input|Warning: this is a legacy conversation)/;
 
 export const createReader = (context: ReaderContext): Reader => new SessionReader(context);
-
-const readFields = (companions: Companions | undefined, name: string) =>
-  asFields(parseJson(companions?.readText([name]) ?? ""));
 
 interface Subagent {
   name: string;
@@ -40,8 +37,8 @@ class SessionReader implements Reader {
   constructor(private readonly context: ReaderContext) {
     const { companions } = context;
     const stem = companions?.logName.endsWith(MESSAGES) && companions.logName.slice(0, -MESSAGES.length);
-    this.manifest = stem ? readFields(companions, `${stem}.json`) : {};
-    this.compaction = stem ? readFields(companions, `${stem}.compaction.json`) : {};
+    this.manifest = stem ? readFields(companions, [`${stem}.json`]) : {};
+    this.compaction = stem ? readFields(companions, [`${stem}.compaction.json`]) : {};
     this.writer = new Writer(context);
     this.thread = this.threadOf(this.writer);
     this.writer.session({ agent: "cline" });
@@ -131,7 +128,7 @@ class SessionReader implements Reader {
       .list([])
       .flatMap(([file = ""]) => {
         const name = /^(.+)\.messages\.json$/.exec(file)?.[1];
-        const log = name && name + MESSAGES !== companions.logName ? readFields(companions, file) : {};
+        const log = name && name + MESSAGES !== companions.logName ? readFields(companions, [file]) : {};
         const messages = asFieldsList(log.messages);
         const isOurs = name && asText(log.sessionId)?.startsWith(`${this.id}__`) && messages.length > 0;
         return isOurs ? { name, task: textIn(messages[0]?.content), messages } : [];

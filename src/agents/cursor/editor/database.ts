@@ -123,7 +123,7 @@ function batchedRows(path: string, keys: string[]): (at: number) => Fields {
 }
 
 /** Older versions name the project only in what they sent with a request. */
-function requestContextOf(db: Sqlite, id: string): Fields | undefined {
+function requestContextOf(db: Sqlite, id: string): Fields {
   const value = db.value(`SELECT ${bytes("value")} ${UNDER} ORDER BY rowid LIMIT 1`, `messageRequestContext:${id}`);
   const { projectLayouts, gitStatusRaw } = asFields(parseJson(text(value)));
   const { rootPath, listDirV2Result } = asFields(parseJson(asText(asList(projectLayouts)[0]) ?? ""));

@@ -1,5 +1,6 @@
 // No id joins a subagent's transcript to the call that started it. Its first query is that call's prompt.
 import type { CompanionPath, Companions } from "../../../sources/companions.js";
+import { entryOf } from "../../../text/groups.js";
 import { asFields, asText } from "../../../transcript/values.js";
 import { textIn } from "../../shared/message-parts.js";
 import { queryIn } from "./user.js";
@@ -27,7 +28,7 @@ export class SubagentLogs {
       const brief = name && !this.seen.has(name) ? this.briefIn(file) : undefined;
       if (!name || brief === undefined) continue;
       this.seen.add(name);
-      if (!this.waiting.get(brief)?.push({ name, file, brief })) this.waiting.set(brief, [{ name, file, brief }]);
+      entryOf(this.waiting, brief, () => []).push({ name, file, brief });
     }
   }
 

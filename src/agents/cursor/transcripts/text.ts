@@ -1,4 +1,4 @@
-// The older transcripts are plain text in which nothing is escaped. This makes records like the newer ones of them.
+// The older transcripts are plain text in which nothing is escaped. This turns them into records like the newer ones.
 import { type Fields, parseJson } from "../../../transcript/values.js";
 
 const CALL = /^\[Tool call\] (\S+)$/;
@@ -62,7 +62,7 @@ export class TextTranscript {
     const name = this.role === "user" ? undefined : CALL.exec(line)?.[1];
     const isResult = this.role !== "user" && RESULT.test(line);
     if (!role && !name && !isResult) return false;
-    // A blank line parts messages, and is not the text's.
+    // The blank line between two messages belongs to neither.
     if (!name && this.isAfterBlank) this.call?.fields.get(this.call.field)?.pop();
     this.flush();
     if (role) this.role = role === "user" ? role : "assistant";

@@ -1,8 +1,9 @@
 import { createHash } from "node:crypto";
 import { basename, dirname } from "node:path";
 import type { Companions } from "../../../sources/companions.js";
-import { asFields, asFieldsList, asText, parseJson } from "../../../transcript/values.js";
+import { asFieldsList, asText } from "../../../transcript/values.js";
 import type { Reader, ReaderContext } from "../../shared/format.js";
+import { readFields } from "../../shared/json-file.js";
 import { Writer } from "../../shared/writer.js";
 import { STATE, WORK_DIRS } from "../folders.js";
 import { CliThread } from "./thread.js";
@@ -18,8 +19,8 @@ export function createReader(context: ReaderContext): Reader {
 function describe(companions: Companions | undefined) {
   const hash = companions && /(?:^|_)([\da-f]{32})$/.exec(basename(dirname(companions.folder)))?.[1];
   if (!companions || !hash) return {};
-  const { custom_title } = asFields(parseJson(companions.readText([STATE]) ?? ""));
-  const { work_dirs } = asFields(parseJson(companions.above(3).readText([WORK_DIRS]) ?? ""));
+  const { custom_title } = readFields(companions, [STATE]);
+  const { work_dirs } = readFields(companions.above(3), [WORK_DIRS]);
   const cwd = asFieldsList(work_dirs)
     .flatMap(({ path }) => asText(path) ?? [])
     .find((path) => createHash("md5").update(path).digest("hex") === hash);

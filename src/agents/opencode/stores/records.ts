@@ -2,6 +2,7 @@
 import { createHash } from "node:crypto";
 import { LogError } from "../../../sources/errors.js";
 import type { RecordCursor, StoreEntry } from "../../../sources/store.js";
+import { groupBy } from "../../../text/groups.js";
 import { asFields, asNumber, type Fields, isFields, parseJson } from "../../../transcript/values.js";
 import { DAMAGED, recordTypes } from "../record-types.js";
 
@@ -67,10 +68,7 @@ export function entriesOf<Session extends StoredSession>(
 }
 
 function familiesIn<Session extends StoredSession>(sessions: Session[]): (head: Session) => Family<Session> {
-  const children = new Map<string | undefined, Session[]>();
-  for (const session of sessions) {
-    if (!children.get(session.parentId)?.push(session)) children.set(session.parentId, [session]);
-  }
+  const children = groupBy(sessions, ({ parentId }) => parentId);
   // Each session has one parent, so a circle can only close at the head.
   const below = (session: Session, head: Session): Family<Session> => ({
     session,

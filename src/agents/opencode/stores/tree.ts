@@ -1,5 +1,4 @@
 // The folder `storage`, in which versions before the database kept a file for each session, message and part.
-
 import { existsSync, opendirSync, readdirSync, readFileSync, type Stats, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { causeOf, isSystemError, LogError } from "../../../sources/errors.js";
