@@ -1,6 +1,6 @@
 import { always, byField, byFileName, checklistView } from "../../render/presenters/parts.js";
 import type { InputView } from "../../render/presenters/presenter.js";
-import { asFields, asFieldsList, type Fields } from "../../transcript/values.js";
+import { asFields, asFieldsList, asText, type Fields } from "../../transcript/values.js";
 import { asksUser, readsPath, todoOf } from "../shared/actions.js";
 import { pathOf } from "../shared/call-contents.js";
 import {
@@ -47,8 +47,8 @@ const cliEdits = ({ edit }: Fields) => asFieldsList([edit].flat()).flatMap(cliEd
 
 const todosIn = ({ todos }: Fields) =>
   asFieldsList(todos).map(({ title, status }) => {
-    const state = String(typeof status === "string" && status).toLowerCase();
-    return { content: title, status: state === "done" ? "completed" : state.replace(" ", "_") };
+    const state = asText(status)?.toLowerCase();
+    return { content: title, status: state === "done" ? "completed" : state?.replace(" ", "_") };
   });
 const todosView: InputView = {
   fields: ["todos"],

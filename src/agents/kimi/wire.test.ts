@@ -115,3 +115,9 @@ test.for([
   ]);
   expect(reads).toMatchObject([{ text: "a\nb\n", reachesEnd }]);
 });
+
+test("a task without a status is not done", async () => {
+  const todos = [{ title: "One" }, { title: "Two", status: "In Progress" }, { title: "Three", status: "Done" }];
+  const { calls } = await read([call("a", "TodoList", { todos }), result("a", "Updated")]);
+  expect(calls[0].actions[0].todos.map(({ status }) => status)).toEqual([undefined, "in_progress", "done"]);
+});
