@@ -37,11 +37,15 @@ export function mcpActions(toolName: string): Action[] | undefined {
 export const asksUser: Actions = { actions: () => [{ type: "question" }] };
 export const internal: Actions = { actions: () => [{ type: "internal" }] };
 
+/** One that was dropped is no longer open either. Any other word leaves it open. */
+const CLOSED_TODO = /^(?:todo_status_)?(?:completed?|done|cancell?ed|deleted|abandoned|skipped)$/i;
+
 export function todoOf(item: Fields): Todo {
   const status = item.completed === true ? "done" : asText(item.status);
+  const open = /in.progress$/i.test(status ?? "") ? "in_progress" : "pending";
   return {
     text: asText(item.subject ?? item.content ?? item.step ?? item.description ?? item.text),
-    status: status === undefined || status === "pending" || status === "in_progress" ? status : "done",
+    status: status === undefined ? undefined : CLOSED_TODO.test(status) ? "done" : open,
   };
 }
 
