@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { stemOf } from "../../sources/log-names.js";
 import { asFields, asFieldsList, type Fields } from "../../transcript/values.js";
-import { Family } from "../shared/family.js";
+import { SessionWithSubagents } from "../shared/family.js";
 import type { Reader, ReaderContext } from "../shared/format.js";
 import { textIn } from "../shared/message-parts.js";
 import { Writer } from "../shared/writer.js";
@@ -10,7 +10,7 @@ import { Thread } from "./thread.js";
 /** Reads the database's records, an export, and the files of early versions. */
 export function createReader(context: ReaderContext): Reader {
   const writer = new Writer(context);
-  const family = new Family(
+  const family = new SessionWithSubagents(
     writer,
     (writer, delegations) => new Thread(context, writer, delegations),
     ({ content }) => textIn(content),

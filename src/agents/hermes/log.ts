@@ -1,5 +1,5 @@
 import { asFields, asFieldsList, asText, type Fields } from "../../transcript/values.js";
-import { Family } from "../shared/family.js";
+import { SessionWithSubagents } from "../shared/family.js";
 import type { Reader, ReaderContext } from "../shared/format.js";
 import { textIn } from "../shared/message-parts.js";
 import { Writer } from "../shared/writer.js";
@@ -8,7 +8,7 @@ import { contentOf, Thread } from "./thread.js";
 /** Reads the database's records, an export, and files of messages alone. */
 export function createReader(context: ReaderContext): Reader {
   const writer = new Writer(context);
-  const family = new Family(
+  const family = new SessionWithSubagents(
     writer,
     (writer, delegations) => new Thread(context, writer, delegations),
     (message) => textIn(contentOf(message)),

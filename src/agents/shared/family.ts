@@ -41,7 +41,7 @@ interface Place {
   member: Member;
 }
 
-export class Family {
+export class SessionWithSubagents {
   private readonly own: Place;
   private readonly subagents = new Map<unknown, Place>();
   /** The records of the subagents that have said nothing yet. */

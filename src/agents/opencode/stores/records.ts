@@ -32,9 +32,9 @@ export interface SessionSource<Session> {
 type Measure = Omit<StoreEntry, "id">;
 type StoreRecord = Fields & { key: string };
 
-interface Family<Session> {
+interface SessionWithSubagents<Session> {
   session: Session;
-  children: Family<Session>[];
+  children: SessionWithSubagents<Session>[];
 }
 
 /** Damaged text is kept, for the archive. */
@@ -51,7 +51,10 @@ export function entriesOf<Session extends StoredSession>(
 ): StoreEntry[] {
   const ids = new Set<string | undefined>(sessions.map(({ id }) => id));
   const familyOf = familiesIn(sessions);
-  const membersOf = ({ session, children }: Family<Session>): Session[] => [session, ...children.flatMap(membersOf)];
+  const membersOf = ({ session, children }: SessionWithSubagents<Session>): Session[] => [
+    session,
+    ...children.flatMap(membersOf),
+  ];
   return sessions
     .filter(({ id, parentId }) => (only === undefined ? !ids.has(parentId) : id === only))
     .map((session) => {
@@ -67,10 +70,12 @@ export function entriesOf<Session extends StoredSession>(
     });
 }
 
-function familiesIn<Session extends StoredSession>(sessions: Session[]): (head: Session) => Family<Session> {
+function familiesIn<Session extends StoredSession>(
+  sessions: Session[],
+): (head: Session) => SessionWithSubagents<Session> {
   const children = groupBy(sessions, ({ parentId }) => parentId);
   // Each session has one parent, so a circle can only close at the head.
-  const below = (session: Session, head: Session): Family<Session> => ({
+  const below = (session: Session, head: Session): SessionWithSubagents<Session> => ({
     session,
     children: (children.get(session.id) ?? []).filter((child) => child !== head).map((child) => below(child, head)),
   });
@@ -85,7 +90,7 @@ interface Walk<Session> {
   next: number;
 }
 
-const startWalk = <Session>({ session, children }: Family<Session>): Walk<Session> => ({
+const startWalk = <Session>({ session, children }: SessionWithSubagents<Session>): Walk<Session> => ({
   session,
   children: children.map(startWalk),
   next: 0,
@@ -108,7 +113,7 @@ export class FamilyCursor<Session extends StoredSession> implements RecordCursor
     if (family) yield* this.walk(startWalk(family), Number.POSITIVE_INFINITY);
   }
 
-  private family(): Family<Session> | undefined {
+  private family(): SessionWithSubagents<Session> | undefined {
     const sessions = this.source.sessionsAround(this.id);
     const head = sessions.find(({ id }) => id === this.id);
     return head && familiesIn(sessions)(head);
