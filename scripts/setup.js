@@ -24,8 +24,7 @@ const sources = readdirSync(join(root, "src"), { recursive: true })
   .filter((path) => /\.(tsx?|css)$/.test(path) && !path.endsWith(".test.ts"))
   .map((path) => join("src", path));
 const built = modified("dist/types/index.d.ts");
-if (
-  [...sources, "package.json", "scripts/build.js", "scripts/build-chunks.js"].some((path) => modified(path) > built)
-) {
+const builders = ["build.js", "build-chunks.js", "build-page.js"].map((name) => join("scripts", name));
+if ([...sources, ...builders, "package.json"].some((path) => modified(path) > built)) {
   run("Building", process.execPath, ["scripts/build.js"]);
 }
