@@ -2,7 +2,7 @@
 import type { Block, Outcome } from "../../transcript/blocks.js";
 import { type BlockDraft, blockEvent, type Emit } from "../../transcript/events.js";
 import type { ResponseUsage } from "../../transcript/usage.js";
-import type { Fields } from "../../transcript/values.js";
+import { asText, type Fields } from "../../transcript/values.js";
 import { CALL_STATUSES, COMMON, KINDS, OUTCOME, shaped, splitCall, USAGE } from "./shapes.js";
 
 export const hasKnownKind = ({ kind }: Fields) => typeof kind === "string" && Object.hasOwn(KINDS, kind);
@@ -18,7 +18,7 @@ export function emitBlock(record: Fields, emit: Emit): void {
   emit(blockEvent({ ...start, status: "running" } as BlockDraft));
   // A log that never has results gives its calls an empty one, with the changes that they asked for.
   const hasEnded =
-    CALL_STATUSES.includes(`${record.status}`) && block.status !== "running" && block.status !== "unanswered";
+    CALL_STATUSES.includes(asText(record.status) ?? "") && block.status !== "running" && block.status !== "unanswered";
   if (!hasEnded && block.result === undefined) return;
   const outcome = shaped(hasEnded ? end : { ...end, status: "unanswered" }, OUTCOME);
   emit({ type: "result", callId: block.id as string, outcome: outcome as unknown as Outcome });
