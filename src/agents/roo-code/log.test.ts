@@ -15,7 +15,7 @@ import {
   xml,
 } from "../../../test/support/cline.js";
 import { folderWith } from "../../../test/support/files.js";
-import { read } from "../../../test/support/read.js";
+import { read, unknownTypesIn } from "../../../test/support/read.js";
 
 const begin = (words) => user(`<user_message>\n${words}\n</user_message>`, ROO_DETAILS);
 const callOf = async (name, input, result) =>
@@ -137,4 +137,24 @@ test("a read is shown without its XML, and its lines are the file's", async () =
     output: "1 | a\n2 | </file>\n",
     reads: [{ text: "a\n</file>\n" }],
   });
+});
+
+test("a panel alone has its compactions, and its warnings are no unknown records", async () => {
+  const request = (ts) => say(ts, "api_req_started", { apiProtocol: "anthropic", tokensIn: 7, tokensOut: 2 });
+  const ui_messages = [
+    say(0, "text", "Go"),
+    say(1, "too_many_tools_warning", { toolCount: 70 }),
+    request(2),
+    say(3, "condense_context", undefined, { contextCondense: { summary: "So far" } }),
+    say(4, "text", "One"),
+    say(5, "sliding_window_truncation", undefined, { contextTruncation: { messagesRemoved: 2 } }),
+    say(6, "user_feedback", "More"),
+    say(7, "api_req_rate_limit_wait", { seconds: 1 }),
+    request(8),
+    say(9, "text", "Two"),
+  ];
+  const path = join(folderWith(jsonFiles("p", { ui_messages })), "p/ui_messages.json");
+  const { blocks, usage } = await read(path);
+  expect(blocks.map(({ kind, text }) => text ?? kind).join()).toBe("Go,compaction,So far,One,compaction,More,Two");
+  expect([usage.length, await unknownTypesIn(path)]).toEqual([2, {}]);
 });

@@ -1,4 +1,5 @@
 // The panel's entries are often shared without the history. They hold nearly all of it, so messages are made from them.
+import { entryOf } from "../../../text/groups.js";
 import { asFields, asFieldsList, asText, type Fields, parseJson } from "../../../transcript/values.js";
 import type { ReaderContext } from "../../shared/format.js";
 import { checkKnown } from "../../shared/unknown-values.js";
@@ -20,7 +21,7 @@ const TOOLS = new Map<unknown, [name: string, content?: string]>([
 
 /** The entries that give a message or a part of one. */
 const READ = `task text reasoning user_feedback api_req_started tool command completion_result followup plan_mode_respond
-  load_mcp_documentation browser_action_launch browser_action use_mcp_server`;
+  load_mcp_documentation browser_action_launch browser_action use_mcp_server condense_context sliding_window_truncation`;
 /** Those that the next request repeats, or that are only for the user's eyes. */
 const PASSED_OVER = `api_req_finished api_req_failed api_req_retried api_req_retry_delayed api_req_rate_limited
   api_req_deleted deleted_api_reqs error error_retry diff_error clineignore_error rooignore_error info task_progress
@@ -28,7 +29,8 @@ const PASSED_OVER = `api_req_finished api_req_failed api_req_retried api_req_ret
   browser_action_result browser_session_status mcp_server_request_started mcp_server_response mcp_notification
   codebase_search_result subtask_result subagent subagent_usage user_feedback_diff user_edit_todos checkpoint_created
   checkpoint_saved hook_status hook_output_stream conditional_rules_applied resume_task resume_completed_task
-  mistake_limit_reached auto_approval_max_req_reached`;
+  mistake_limit_reached auto_approval_max_req_reached api_req_rate_limit_wait too_many_tools_warning
+  condense_context_error image`;
 const KINDS = `${READ} ${PASSED_OVER}`.split(/\s+/);
 
 const HEADING = String.raw`\[[a-z_]+(?:\]| for [^\0]{0,4000}?\]) Result:`;
@@ -43,8 +45,12 @@ const FILE_WRITE = /^\{"tool":"(newFileCreated|editedExistingFile)","path":("(?:
 const textPart = (text: unknown) => ({ type: "text", text });
 const call = (name: string, input: Fields) => ({ type: "tool_use", name, input });
 
+type Message = { role: string; ts: unknown; content: Fields[] };
+
 export function messagesIn(entries: Fields[], context: ReaderContext): Fields[] {
-  const messages: { role: string; ts: unknown; content: Fields[] }[] = [];
+  const messages: Message[] = [];
+  /** By the message that they follow. They are kept apart, as one can come between a request and its reply. */
+  const compactions = new Map<Message | undefined, Fields[]>();
   /** What the user said since the last request, for one that does not repeat it. */
   let said: Fields[] = [];
   for (const entry of entries) {
@@ -58,7 +64,10 @@ export function messagesIn(entries: Fields[], context: ReaderContext): Fields[] 
       const isRetry = messages.at(-1)?.role === "user" && said.length === 0;
       if (!isRetry) messages.push({ role: "user", ts, content });
       said = [];
-    } else if (say === "user_feedback" || messages.length === 0) {
+    } else if (entry.contextCondense || entry.contextTruncation) {
+      const content = asText(asFields(entry.contextCondense).summary) ?? "";
+      entryOf(compactions, messages.at(-1), () => []).push({ role: "assistant", ts, content, isSummary: true });
+    } else if (say === "user_feedback" || (messages.length === 0 && (say === "task" || say === "text"))) {
       if (asText(text)) said.push(textPart(`<user_message>\n${text}\n</user_message>`));
     } else {
       // A command that comes with the answer is a field of that call.
@@ -69,7 +78,8 @@ export function messagesIn(entries: Fields[], context: ReaderContext): Fields[] 
       if (part) messages.at(-1)?.content.push(part);
     }
   }
-  return said.length > 0 ? [...messages, { role: "user", ts: entries.at(-1)?.ts, content: said }] : messages;
+  if (said.length > 0) messages.push({ role: "user", ts: entries.at(-1)?.ts, content: said });
+  return messages.flatMap((message) => [message, ...(compactions.get(message) ?? [])]);
 }
 
 function partOf({ say, ask, text, partial }: Fields): Fields | undefined {
