@@ -10,7 +10,7 @@ import {
   result,
   system,
 } from "../../../test/support/antigravity.js";
-import { read } from "../../../test/support/read.js";
+import { read, unknownTypesIn } from "../../../test/support/read.js";
 
 const run = (command) => call("run_command", encoded({ CommandLine: command }));
 const callOf = async (...steps) => (await read(numbered(...steps))).calls[0];
@@ -85,4 +85,10 @@ test("newer versions count tokens, with the effort in the model's name", async (
   const counts = { model: "gemini-3-pro-high", input_tokens: 5, cache_read_tokens: 90, output_tokens: 2 };
   const { usage } = await read(numbered(reply("A", counts), reply("B")));
   expect(usage).toMatchObject([{ model: "gemini-3-pro", inputTokens: 5, cacheReadTokens: 90, outputTokens: 2 }]);
+});
+
+test("a result without its call or its times is reported only if its type is new", async () => {
+  const alone = (type) => result("", { type, content: "Found" });
+  const steps = numbered(input("Go"), alone("VIEW_FILE"), alone("GREP_SEARCH"), alone("DREAM"));
+  expect(await unknownTypesIn(steps)).toEqual({ DREAM: 1 });
 });

@@ -8,6 +8,8 @@ import { hasTimes, outcomeOf, withoutTimes } from "./outcome.js";
 import { indexOf, StepOrder } from "./step-order.js";
 
 const CONTEXT_TYPES = /^(EPHEMERAL_MESSAGE|CONVERSATION_HISTORY|KNOWLEDGE_\w+|DIRECTORY_RULES)$/;
+const RESULT_TYPES =
+  /^(GENERIC|RUN_COMMAND|CODE_ACTION|VIEW_FILE|LIST_DIRECTORY|GREP_SEARCH|SEARCH_WEB|ASK_QUESTION|INVOKE_SUBAGENT)$/;
 const STATUSES = [undefined, "DONE", "RUNNING", "ERROR", "CANCELED", "INTERRUPTED"];
 
 export interface CallWatcher {
@@ -125,7 +127,8 @@ export class Thread {
     const call = index === undefined ? undefined : this.open.get(index);
     this.open.delete(index ?? -1);
     // Each tool can have a type of its own, so only its looks tell that a step of a new type is no result.
-    if (step.tool_calls || (!call && !hasTimes(step.content))) this.context.unknown(step.type, "conversation");
+    const looksLikeResult = call || hasTimes(step.content) || RESULT_TYPES.test(asText(step.type) ?? "");
+    if (step.tool_calls || !looksLikeResult) this.context.unknown(step.type, "conversation");
     const outcome = outcomeOf(step, call, this.context.needs === "contents");
     if (!checkKnown(this.context, "status", step.status, STATUSES)) outcome.exitUnknown = true;
     if (call?.name === "invoke_subagent") this.watcher.delegated(call.id, outcome.result);
