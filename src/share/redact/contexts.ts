@@ -3,7 +3,17 @@
 
 import type { Finding } from "./finding.js";
 import { GUTTER, matchesIn } from "./lines.js";
-import { isLocation, isOdd, isOpaque, isPassword, isPlaceholder, isRandom, isWords } from "./values.js";
+import {
+  isChosen,
+  isCode,
+  isLocation,
+  isOdd,
+  isOpaque,
+  isPassword,
+  isPlaceholder,
+  isRandom,
+  isWords,
+} from "./values.js";
 
 type Context = [kind: string, pattern: RegExp, isSecret: (value: string) => boolean];
 
@@ -111,6 +121,12 @@ const IN_SENTENCES: Context[] = [
     "named-value",
     /assword:?[ *]{0,2}["')]{1,2}[^"'\n]{0,20}\s{1,40}[^"'\n]{0,20}send(?:line)?[ (](?:-- )?["']((?:[^"'\s\\]){1,200})/g,
     isNoWords,
+  ],
+  // A table's row that has the name in one cell and the value in the next.
+  [
+    "named-value",
+    /\| {0,40}[*`]{0,2}password[*`]{0,2} {0,40}\| {0,40}`?([^\s|`]{8,200})(?=`? {0,40}\|)/gi,
+    (value) => isChosen(value) || (isOdd(value) && !isCode(value)),
   ],
   ["named-value", inSentence("token|secret|key"), (value) => isOdd(value) && !isLocation(value)],
   [

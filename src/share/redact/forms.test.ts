@@ -66,6 +66,10 @@ test.for([
   for (const wrap of WRAPPINGS) expect(unmarked(redact(wrap(form).replaceAll("§", "blue7horse")))).toBe(wrap(form));
 });
 
+test.for(["| admin | password | § |", "| **Password** | `§` |"])("takes a password out of the row %s", (form) => {
+  for (const wrap of WRAPPINGS) expect(unmarked(redact(wrap(form.replace("§", "Xk9mP2vLq8"))))).toBe(wrap(form));
+});
+
 test("finds a secret in decoded data by its neighbours, and in the list of a command's words", () => {
   const data = (secret) => [
     { sensitive: true, value: secret },

@@ -50,6 +50,8 @@ const SAID_TO_BE_PUBLIC =
   /(?:(?<![a-z])(?:id|sha\d*|md5|rev|ref|kid)|uuid|hash|commit|digest|checksum|fingerprint|nonce|version|request|session|public key)(?: is)?[^\w,]{1,4}$/i;
 /** The ids of the model APIs, and the hashes of lock files. */
 const PUBLIC = /^(?:(?:srv)?toolu|msg|req|resp|call|chatcmpl|sha\d{1,3}|rs|fc|pk|user|org|acct|cus)[_-]/;
+/** The name of an algorithm, such as `PBKDF2WithHmacSHA256`, changes case as often as a key does. */
+const ALGORITHM = /PBKDF2|Hmac|SHA(?:256|384|512)|AES_?(?:128|256)/;
 /** Not 40 digits, which are a commit's. */
 const HEX = /^(?![\da-f]{40}$)(?=.*[a-f])[\da-f]{32,128}$/;
 
@@ -131,12 +133,12 @@ function isSomethingElse(text: string, at: number): boolean {
 }
 
 function fits(value: string, cue: Cue): boolean {
-  if (isPlaceholder(value) || isLocation(value) || PUBLIC.test(value)) return false;
+  if (isPlaceholder(value) || isLocation(value) || PUBLIC.test(value) || ALGORITHM.test(value)) return false;
   return isKey(value, cue) || (cue.allowsPassword && (isChosen(value) || looksGenerated(value)));
 }
 
 function isKey(value: string, { allowsHex }: Cue): boolean {
-  if (value.length < 20 || PUBLIC.test(value) || isPath(value)) return false;
+  if (value.length < 20 || PUBLIC.test(value) || ALGORITHM.test(value) || isPath(value)) return false;
   // Dashes can break a long one into short pieces.
   const unbroken =
     value.length >= 32 && /\d/.test(value) && /[a-z][A-Z]/.test(value) ? value.replace(/[-_]/g, "") : value;

@@ -181,6 +181,9 @@ test.for([
   `<meta name="csrf-token" content="${VALUE}${VALUE}">`,
   `["jsonwebtoken", "", {}, "sha512-${VALUE}${VALUE}=="]`,
   "The password is hashed by PBKDF2PasswordHasher or Argon2id, as HmacSha256 is too quick.",
+  "Add password hashing with PBKDF2WithHmacSHA256",
+  "Use PBKDF2WithHmacSHA512 for the password",
+  "| password | VARCHAR(255) | not null |\n| password | Option<Vec<u8>> |",
   "The secret menu opens on Tab/Shift-Tab/n/p/q/Ctrl-C",
   "INSERT INTO users (name, password) VALUES ('Harbor2024', $1);",
 ])("leaves %j", (text) => expect(redact(text)).toBe(text));
