@@ -55,6 +55,19 @@ describe.for(DEVICES)("with $name", ({ open }) => {
       await eventually(() => restingTop(line("cakeStep1"))).toBe(top);
     }
   });
+
+  test("a long title and a long proposal leave the prompt in view", async (context) => {
+    const shop = repository();
+    const long = "We need tea on the menu, and take care with the prices. ".repeat(15);
+    shop.session("a", 1, [asked(long), said(`${long}Shall I?`), asked("ok"), wrote("a.js", code("tea"))]);
+    shop.put({ "a.js": code("tea") });
+    const { url } = await serve(["--root", shop.home]);
+    const { page, press } = await open(context, `${url}#/sessions/${ID("a")}?tab=changes&file=a.js`);
+    await press(page.locator(".blame .line").first());
+    const prompt = await originIn(page).getByText("ok", { exact: true }).boundingBox();
+    const links = await originIn(page).locator(".links").boundingBox();
+    expect(prompt.y + prompt.height).toBeLessThanOrEqual(links.y);
+  });
 });
 
 test("the keyboard reads each edit's prompt, and opens the edit", async (context) => {

@@ -3,6 +3,7 @@ import { paragraph, span } from "../../../render/paragraph.js";
 import { formatDay } from "../../../text/dates.js";
 import { formatCount, plural } from "../../../text/format.js";
 import { oneLine } from "../../../text/sanitize.js";
+import { truncate } from "../../../text/truncate.js";
 import type { BlamedEdit, FileBlame } from "../../view-model/api.js";
 import { useKept } from "../place/memory.js";
 import { hrefTo, sessionHref } from "../route.js";
@@ -15,6 +16,8 @@ import type { BlameSource } from "./source.js";
 
 /** A longer run of one edit's lines is drawn in parts. */
 const LINES_PER_ROW = 50;
+/** On a phone, a longer one pushes the prompt out of view. */
+const MAX_TITLE_LENGTH = 32;
 
 /** Shown while they are asked for again, so that going back is instant. */
 const blames = new Map<string, FileBlame>();
@@ -154,13 +157,15 @@ function Origin({ source, blame, line, onClose }: OriginProps) {
   return (
     <OriginBar links={links} onClose={onClose}>
       <strong>
-        Turn {edit.turn} of “{edit.title || "Untitled session"}” wrote line {line}.
+        Turn {edit.turn} of “{truncate(edit.title || "Untitled session", MAX_TITLE_LENGTH)}” wrote line {line}.
       </strong>{" "}
       {blamed?.source === "inferred" && <span class="badge">inferred</span>}
       <p class="note">{[edit.agent, edit.model, formatDay(new Date(edit.time)), commit].filter(Boolean).join(" · ")}</p>
       {error && <p class="error">{error}</p>}
       <dl class="session-details">
-        {Object.entries(said).flatMap(([name, text]) => (text ? [<dt>{name}</dt>, <dd>{text}</dd>] : []))}
+        {Object.entries(said).flatMap(([name, text]) =>
+          text ? [<dt>{name}</dt>, <dd class={name === "Prompt" ? "" : "background"}>{text}</dd>] : [],
+        )}
       </dl>
     </OriginBar>
   );
