@@ -56,6 +56,20 @@ describe.for(DEVICES)("with $name", ({ open }) => {
     }
   });
 
+  test("the last line in view stays in view when its prompt opens, and Escape closes that", async (context) => {
+    const { page, press } = await open(context, `${(await servedShop()).changes}&file=a.js`);
+    const line = page.locator(".blame .line", { hasText: "teaStep45" });
+    await line.dispatchEvent("wheel");
+    await line.evaluate((element) => element.scrollIntoView({ block: "end" }));
+    await restingTop(line);
+    await press(line);
+    await eventually(() => originIn(page).innerText()).toMatch(/Prompt\s+Add tea/);
+    await restingTop(line);
+    expect(await isInView(line)).toBe(true);
+    await page.keyboard.press("Escape");
+    await originIn(page).waitFor({ state: "detached" });
+  });
+
   test("a long title and a long proposal leave the prompt in view", async (context) => {
     const shop = repository();
     const long = "We need tea on the menu, and take care with the prices. ".repeat(15);

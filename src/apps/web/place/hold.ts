@@ -24,11 +24,15 @@ export function hold(scroller: HTMLElement, settle: () => boolean): AbortControl
   };
   const observer = new MutationObserver(run);
   observer.observe(scroller, { subtree: true, childList: true, attributeFilter: ["style"] });
+  // A place near the end may be in reach only once a panel under the scroller has grown.
+  const resizes = new ResizeObserver(run);
+  resizes.observe(scroller);
   const options = { signal: holding.signal, passive: true };
   for (const type of ["wheel", "touchmove", "pointerdown"]) scroller.addEventListener(type, stop, options);
   scroller.addEventListener("keydown", ({ key }) => (SCROLL_KEYS.has(key) || key === "Tab") && stop(), options);
   holding.signal.addEventListener("abort", () => {
     observer.disconnect();
+    resizes.disconnect();
     clearTimeout(timer);
   });
   releases.set(scroller, stop);

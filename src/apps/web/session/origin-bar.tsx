@@ -1,4 +1,5 @@
 import type { ComponentChildren } from "preact";
+import { useKeys } from "../ui/hooks.js";
 
 interface OriginBarProps {
   links: ComponentChildren;
@@ -8,6 +9,7 @@ interface OriginBarProps {
 
 /** Tells where the picked line came from. */
 export function OriginBar({ links, onClose, children }: OriginBarProps) {
+  useKeys({ Escape: onClose });
   return (
     <section class="origin-bar" aria-label="Where the line came from">
       <div role="status">{children}</div>

@@ -5,6 +5,7 @@ import { plural } from "../../../text/format.js";
 import { textOf } from "../../view-model/drawn.js";
 import { useKept } from "../place/memory.js";
 import { Code, Spans } from "./code.js";
+import { keepInView } from "./keep-in-view.js";
 import { Markdown } from "./markdown.js";
 
 const LINES = 200;
@@ -92,11 +93,15 @@ function Line({ paragraph, changedFile, isPicked, onPick, children }: LineProps)
   const { indent, marker, spans, syntax, overflow } = paragraph;
   const text = textOf(paragraph);
   const sign = grammarOf(changedFile) && signOf(paragraph);
+  const pick = ({ currentTarget }: { currentTarget: Element }) => {
+    keepInView(currentTarget);
+    onPick?.();
+  };
   return (
     // biome-ignore lint/a11y: a keyboard has the link in `aside` for the same
     <div
       class={`line is-${spans[0]?.style} ${overflow ?? ""} ${isPicked ? "picked" : ""}`}
-      onClick={onPick}
+      onClick={onPick && pick}
       style={indent ? { paddingLeft: `${indent + 1}ch` } : undefined}
     >
       {marker && <span class={`marker ${marker.style}`}>{marker.text}</span>}
