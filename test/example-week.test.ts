@@ -23,6 +23,15 @@ test.for([
   });
 });
 
+test("its figures do not depend on the name of the temporary folder", () => {
+  const figuresIn = (name) => {
+    const TMPDIR = join(folderWith({ [`${name}/file`]: "" }), name);
+    return tried("stats --by tool --json", { env: { TMPDIR } }).stdout;
+  };
+  expect(figuresIn("a")).toContain("Write");
+  expect(figuresIn("a".repeat(60))).toBe(figuresIn("a"));
+});
+
 test("a command that it suggests works in the next run", () => {
   const [, id, block] = /toolreel view (\w+) --at (\w+) --example/.exec(tried("blame src/gift-card.js:3").stdout);
   expect(parseLines(tried(`show ${id} --json`).stdout).map(({ id }) => id)).toContain(block);

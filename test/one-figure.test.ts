@@ -3,7 +3,7 @@ import { readTranscript } from "../src/agents/reading/read-transcript.js";
 import { Spending } from "../src/apps/tui/viewer/spending.js";
 import { embeddedSource } from "../src/apps/web/session/embedded-source.js";
 import { Outline } from "../src/apps/web/session/outline.js";
-import { findingsOf } from "../src/history/examine.js";
+import { analyserOf } from "../src/history/examine.js";
 import { describeReport } from "../src/insights/wording.js";
 import { loadPrices } from "../src/pricing/overrides.js";
 import { htmlText } from "../src/share/html.js";
@@ -66,7 +66,7 @@ test("every session of the corpus has one title, count of calls and failures, co
       .toEqual({ viewer: wanted, page: wanted, export: wanted });
 
     const timeOf = ({ sections }) => sections.find(({ key }) => key === "time")?.summary;
-    const explained = (await findingsOf(path)).report(prices);
+    const explained = (await analyserOf(path)).report(prices);
     expect.soft(timeOf(exported.report), path).toEqual(timeOf({ sections: describeReport(explained) }));
   }
   const failures = json("stats", "--by", "tool")[0].rows.reduce((sum, row) => sum + row.failures, 0);

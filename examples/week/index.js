@@ -98,6 +98,7 @@ function addMissingCent(saveLog, shop, end) {
   const shift = end - Date.parse("2026-03-14T09:27:09Z");
   const moved = (name) =>
     readFileSync(new URL(`../${name}`, import.meta.url), "utf8")
+      .replaceAll("The file /home/demo/teashop/", "The file ")
       .replaceAll("/home/demo/teashop", () => JSON.stringify(shop).slice(1, -1))
       .replace(/(?<="timestamp":")[^"]+/g, (time) => new Date(Date.parse(time) + shift).toISOString());
   const log = moved("session.jsonl");

@@ -1,5 +1,6 @@
 // Writes a made-up session as Claude Code would log it.
 import { createHash } from "node:crypto";
+import { basename } from "node:path";
 
 const SECONDS_PER_STEP = 6;
 const STARTING_TOKENS = 18_000;
@@ -11,7 +12,7 @@ export const calls = (name, input, result, more) => ({ name, input, result, ...m
 export const runs = (command, output, exitCode = 0) =>
   calls("Bash", { command }, exitCode ? `Exit code ${exitCode}\n${output}` : output, { fails: exitCode > 0 });
 export const writes = (filePath, content) =>
-  calls("Write", { file_path: filePath, content }, `File created successfully at: ${filePath}`, {
+  calls("Write", { file_path: filePath, content }, `File created successfully: ${basename(filePath)}`, {
     details: { type: "create", filePath, content, structuredPatch: [] },
   });
 
@@ -40,7 +41,9 @@ export function logOf({ title, cwd, branch = "main", end }, steps) {
   };
   let [cached, fresh] = [0, STARTING_TOKENS];
   const respond = (name, block) => {
-    const output_tokens = 60 + Math.ceil(JSON.stringify(block).length / 4);
+    // Without the folder, whose name is another at each run.
+    const text = JSON.stringify(block).replaceAll(JSON.stringify(cwd).slice(1, -1), "");
+    const output_tokens = 60 + Math.ceil(text.length / 4);
     const usage = {
       input_tokens: 4,
       cache_creation_input_tokens: fresh,
