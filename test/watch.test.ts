@@ -110,6 +110,15 @@ describe("states", () => {
     await watch.reaches({ state: "gone", reason: "it exited" });
   });
 
+  test("list takes an old log that was just copied for gone, until it gets a prompt", () => {
+    const here = machine();
+    const log = here.claude("s").add(DONE(), 3 * 24 * 60 * MINUTE);
+    const listed = () => parseLines(here.run(["list", "--json"]).stdout).map(({ state }) => state);
+    expect(listed()).toEqual(["gone"]);
+    log.add([user("Go on")]);
+    expect(listed()).toEqual(["working"]);
+  });
+
   test("a busy subagent means working, after the main turn has ended too", () => {
     const here = machine();
     const launched = { toolUseResult: { status: "async_launched", agentId: "x" } };

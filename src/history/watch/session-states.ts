@@ -2,6 +2,7 @@ import { isCheckpoint } from "../../sessions/checkpoints.js";
 import type { FoundLog, Roots } from "../../sessions/discovery.js";
 import type { IndexFile } from "../../sessions/index/index-file.js";
 import { findIndexedLogs } from "../../sessions/queries/sessions.js";
+import { lastPromptTimes } from "../../sessions/queries/standings.js";
 import type { Session } from "../../sessions/session.js";
 import { Signs } from "../../sessions/signs.js";
 
@@ -23,13 +24,16 @@ export class SessionStates {
   /** While the index is open. */
   want(index: IndexFile, sessions: Session[]): void {
     // A session's end in the index can be that of its last response, which a new prompt does not move.
+    const mayBeActive = ({ id, path, end }: Session, time = 0) =>
+      this.signs.mayBeActive(path, Math.max(end, time, this.signs.bySession.get(id)?.since ?? 0), this.now);
     const written = new Map(this.logs.map(({ path, modified }) => [path, modified]));
-    const candidates = sessions.filter(
-      ({ path, end, inArchiveOnly }) =>
-        !inArchiveOnly &&
-        this.signs.mayBeActive(path, Math.max(end, written.get(path) ?? 0), this.now) &&
-        !isCheckpoint(path),
+    const recent = sessions.filter(
+      (session) =>
+        !session.inArchiveOnly && mayBeActive(session, written.get(session.path)) && !isCheckpoint(session.path),
     );
+    // Old logs that were just copied here are recent files too, and there can be thousands.
+    const prompted = lastPromptTimes(index, recent);
+    const candidates = recent.filter((session) => mayBeActive(session, prompted.get(session.row) ?? this.now));
     this.candidates.push(...candidates);
     const rows = candidates.map(({ row }) => row);
     for (const { path, copyOf } of rows.length > 0 ? findIndexedLogs(index, "session", rows) : [])

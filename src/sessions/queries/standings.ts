@@ -1,6 +1,7 @@
 // The branch that a session was on, and what came of it.
 import { groupBy } from "../../text/groups.js";
 import { type IndexFile, LIST } from "../index/index-file.js";
+import { DEPTH } from "../index/schema.js";
 import type { Session, SessionOutcome } from "../session.js";
 
 type Time = number | null;
@@ -23,6 +24,13 @@ export function withStandings(index: IndexFile, sessions: Session[]): Session[] 
       outcome: main && outcomeOf(main, logs),
     });
   });
+}
+
+/** By a session's row. One is missing if the index lacks the facts of one of its logs, or the time of a prompt. */
+export function lastPromptTimes(index: IndexFile, sessions: Session[]): Map<number, number> {
+  const from = `(SELECT session, max(time) AS time FROM logs LEFT JOIN turns ON log = logs.id WHERE session IN ${LIST}
+    GROUP BY session HAVING min(depth) >= ${DEPTH.facts} AND count(time) = count(key) AND count(time) > 0)`;
+  return new Map(index.select<[number, number]>("session, time", from, JSON.stringify(sessions.map(({ row }) => row))));
 }
 
 /** Subagents' edits and commits are the session's, but its own log says how it ended. */
